@@ -1,0 +1,1 @@
+"""The deep agent that answers from the docs, and its chat routes."""

@@ -1,0 +1,1 @@
+"""The config file, the command line, and the assembly of the running app."""

@@ -1,0 +1,1 @@
+"""Retrieval and answer evaluation, and speed benchmarks."""

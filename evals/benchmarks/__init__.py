@@ -1,0 +1,1 @@
+"""Speed and fidelity benchmarks, each beside its peers."""

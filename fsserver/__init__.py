@@ -1,0 +1,1 @@
+"""One revision in memory, narrowed to each caller: shell, search, HTTP and MCP."""

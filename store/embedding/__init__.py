@@ -1,0 +1,1 @@
+"""Text to vectors, with a local ONNX model or an OpenAI-compatible endpoint."""

@@ -1,0 +1,1 @@
+"""The chat page, the reader and the widget."""

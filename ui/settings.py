@@ -1,11 +1,39 @@
 """The `[ui]` table."""
 
+import re
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, field_validator
+
+LOGO_TYPES = {
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".webp": "image/webp",
+    ".ico": "image/x-icon",
+}
 
 
 class UiSettings(BaseModel, extra="forbid", frozen=True):
-    name: str = "Docs"
+    name: str = Field("Docs", min_length=1)
     logo: Path | None = None
     accent: str = "#4f46e5"
+    starters: tuple[str, ...] = ()
+    """Questions offered on an empty chat. Without any, they are made from the page titles."""
+
+    @field_validator("accent")
+    @classmethod
+    def _six_hex_digits(cls, accent: str) -> str:
+        if not re.fullmatch(r"#(?:[0-9a-fA-F]{3}){1,2}", accent):
+            raise ValueError('write the colour in hex, such as "#4f46e5"')
+        return accent if len(accent) == 7 else re.sub(r"(\w)", r"\1\1", accent)
+
+    @field_validator("logo")
+    @classmethod
+    def _local_image(cls, logo: Path | None) -> Path | None:
+        if logo and (logo.parts[:1] in {("http:",), ("https:",)}):
+            raise ValueError("the page loads nothing from other hosts; give the path of a file")
+        if logo and logo.suffix.lower() not in LOGO_TYPES:
+            raise ValueError(f"give an image file: {', '.join(LOGO_TYPES)}")
+        return logo

@@ -9,7 +9,10 @@ class Files:
     """The files of one source at one moment, by POSIX name relative to its top."""
 
     stamps: Mapping[str, str]
-    """Every file that may be read, also outside `root`. A stamp changes when the bytes do."""
+    """Every file that may be read, also outside `root`.
+
+    A stamp changes when the bytes do. It may also change when they do not.
+    """
     read: Callable[[str], bytes]
     """Raises OSError for a file that cannot be read."""
     root: str = ""
@@ -20,3 +23,5 @@ class Files:
     """Where each file was downloaded from, for a web source."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """Files and folders that exist but could not be fetched or listed, with the reason."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Names and URLs that the source will not read, such as a link out of it, with the reason."""

@@ -1,0 +1,1 @@
+"""Where files come from: a folder, a git repository or a website."""

@@ -1,0 +1,42 @@
+"""One way in to every kind of source."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from ingest.files import Files
+from ingest.settings import SourceSettings
+from ingest.sources.folder import read_folder
+from ingest.sources.listing import clean_root
+from ingest.sources.location import kind, shown
+
+__all__ = ["fetch", "shown"]
+
+
+@contextmanager
+def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterator[Files]:
+    """The source's files as they are now, readable until the block ends.
+
+    With `reuse`, a repository or website that was fetched before is not asked again.
+    Raises DocshellError if the source is missing or unreachable.
+    """
+    root = clean_root(source.root)
+    which = kind(source)
+    if which == "folder":
+        yield read_folder(source.location, root)
+        return
+    # GitPython and httpx are slow to import, and a folder needs neither.
+    if which == "git":
+        from ingest.sources.git import open_repository as open_remote
+    else:
+        from ingest.sources.web import open_website as open_remote
+
+    # The mount tells apart two sources on one URL, which a sync holds open at once.
+    key = repr((shown(source.location), source.ref, source.root, source.mount, source.include))
+    folder = cache / f"{which}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock", is_singleton=True), open_remote(source, folder, reuse) as files:
+        yield files

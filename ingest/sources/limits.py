@@ -1,0 +1,11 @@
+"""How much a source may hold."""
+
+import errno
+
+MAX_FILES = 500_000
+MAX_FILE_BYTES = 50_000_000
+
+
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise OSError(errno.EFBIG, f"larger than {MAX_FILE_BYTES / 1e6:g} MB")

@@ -1,0 +1,122 @@
+"""The rules on names, links and the root that folders and repositories share."""
+
+import posixpath
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from ingest.files import Files
+from ingest.sources import limits
+from store.errors import DocshellError
+
+# Control characters, and the surrogates that stand for bytes which are not UTF-8.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_MAX_HOPS = 8
+
+
+def is_skipped(folder: str, root: str = "") -> bool:
+    """Whether a folder holds tools' files, not docs. The way to `root` is always open."""
+    name = folder.rpartition("/")[2]
+    return (name.startswith(".") or name == "node_modules") and not (
+        f"{root}/".startswith(f"{folder}/")
+    )
+
+
+def clean_root(root: str | None) -> str:
+    cleaned = posixpath.normpath((root or "").strip("/"))
+    if cleaned.split("/")[0] == "..":
+        raise DocshellError(f"root = {root!r} lies outside its source. Name a folder inside it.")
+    return "" if cleaned == "." else cleaned
+
+
+@dataclass
+class Listing:
+    """Collects the files of a source."""
+
+    place: str
+    """The source, as messages name it."""
+    stamps: dict[str, str] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    """The target of each symbolic link, relative to the top."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+    def add(self, name: str, stamp: str) -> None:
+        self.stamps[name] = stamp
+        if len(self.stamps) > limits.MAX_FILES:
+            raise DocshellError(
+                f"{self.place} holds more than {limits.MAX_FILES:,} files. "
+                "Give a source with only the docs in it."
+            )
+
+    def accepts(self, name: str) -> bool:
+        if UNPRINTABLE.search(name):
+            self.left_out[ascii(name)[1:-1]] = "name is not printable UTF-8"
+            return False
+        return True
+
+    def files(self, read: Callable[[str], bytes], root: str, version: str = "") -> Files:
+        """Finish the listing. `read` is asked for real files only, never for a link."""
+        aliases = self._follow_links()
+        self._check_root(root)
+
+        def read_listed(name: str) -> bytes:
+            if name not in self.stamps:
+                raise FileNotFoundError(2, "not a file of this source", name)
+            return read(aliases.get(name, name))
+
+        return Files(
+            self.stamps,
+            read_listed,
+            root=root,
+            version=version,
+            unreadable=self.unreadable,
+            left_out=self.left_out,
+        )
+
+    def _follow_links(self) -> dict[str, str]:
+        """List what links point to under the links' names.
+
+        Only listed files can be reached, so no link leads out, to an ignored file or in a circle.
+        """
+        names = sorted(self.stamps) if self.links else []
+        aliases = {}
+        for link in self.links:
+            target = self._resolve(link)
+            found = [] if link.startswith(f"{target}/") else _at_or_under(names, target)
+            if not found:
+                self.left_out[link] = "link to something outside the source"
+            for name in found:
+                alias = link + name[len(target) :]
+                aliases[alias] = name
+                self.add(alias, self.stamps[name])
+        return aliases
+
+    def _resolve(self, name: str) -> str:
+        for _ in range(_MAX_HOPS):
+            link = name
+            while link and link not in self.links:
+                link = link.rpartition("/")[0]
+            if not link:
+                break
+            name = posixpath.normpath(self.links[link] + name[len(link) :])
+        return name
+
+    def _check_root(self, root: str) -> None:
+        names = self.stamps.keys() | self.unreadable.keys() if root else ()
+        if root and not any(f"{name}/".startswith(f"{root}/") for name in names):
+            folders = {posixpath.dirname(name) for name in names}
+            folders |= {posixpath.dirname(folder) for folder in folders}
+            near = get_close_matches(root, folders, n=1)
+            fix = f'Did you mean root = "{near[0]}"?' if near else "Set root to the docs folder."
+            raise DocshellError(f"No files under {root!r} in {self.place}. {fix}")
+
+
+def _at_or_under(names: list[str], target: str) -> list[str]:
+    at = bisect_left(names, target)
+    if names[at : at + 1] == [target]:
+        return [target]
+    # "0" is the character after "/".
+    return names[bisect_left(names, f"{target}/") : bisect_left(names, f"{target}0")]

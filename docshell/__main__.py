@@ -1,0 +1,5 @@
+"""`python -m docshell`."""
+
+from docshell.cli import main
+
+main()

@@ -1,0 +1,73 @@
+"""`docshell serve`."""
+
+import logging
+import signal
+import sys
+import threading
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+from docshell.options import ConfigOption, SourceArgument
+from store.errors import DocshellError
+
+log = logging.getLogger(__name__)
+
+
+def serve(
+    source: SourceArgument = None,
+    host: Annotated[str | None, typer.Option(help="Default: 127.0.0.1")] = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 3333")] = None,
+    no_sync: Annotated[bool, typer.Option("--no-sync", help="Serve what is stored.")] = False,
+    config_file: ConfigOption = None,
+) -> None:
+    """Sync the docs, keep them in sync, and serve chat, HTTP and MCP."""
+    from docshell.config import load_config
+    from docshell.listen import address, http_server, listen
+    from docshell.logs import start_logs
+    from docshell.worker import Worker
+
+    config = load_config(config_file, source)
+    given = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
+    config = config.model_copy(update={"server": config.server.model_copy(update=given)})
+    start_logs(config.server.log)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(config.server.host, config.server.port))
+        worker = None if no_sync else Worker.of(config)
+        if worker:
+            worker.spawn()
+            stack.callback(worker.stop)
+
+        from docshell.app import build_app
+        from docshell.progress import progress_bar
+        from docshell.site import noted
+
+        app, url = build_app(config, sync=False, worker=worker), address(listener)
+        server, site = http_server(app), app.state.site
+        stack.enter_context(noted(config, url))
+        if worker:
+            worker.on_progress = stack.enter_context(progress_bar())
+
+        def announce() -> None:
+            if site:
+                site.settled.wait()
+            if worker and worker.fatal:
+                server.should_exit = True
+                return
+            if site and not site.snapshot:
+                log.warning("%s", site.problem or "No docs are stored yet. Waiting for a sync.")
+            config.remember()
+            log.info("Chat:  %s\nMCP:   %s/mcp", url, url)
+            # Logs that a collector reads must not hold a token.
+            if config.server.log == "text":
+                token = app.state.tokens.issue("admin", admin=True, seconds=86_400)
+                log.info("Admin: %s/admin#token=%s", url, token)
+
+        threading.Thread(target=announce, daemon=True).start()
+        server.run([listener])
+        if worker and worker.fatal:
+            raise DocshellError(worker.fatal)
+        if not server.started:
+            raise typer.Exit(1)

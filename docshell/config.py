@@ -1,0 +1,171 @@
+"""The config: `docshell.toml`, overridden by `.env` and `DOCSHELL_*` variables."""
+
+import json
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from dotenv import dotenv_values
+from pydantic import PrivateAttr, ValidationError
+
+from agent.settings import AssistantSettings
+from docshell.data import DataFolder
+from docshell.mistakes import explain
+from fsserver.settings import AuthSettings, ServerSettings
+from ingest.settings import IngestSettings, SourceSettings
+from store.errors import DocshellError
+from store.settings import StoreSettings
+from ui.settings import UiSettings
+
+NAME = "docshell.toml"
+PREFIX = "DOCSHELL_"
+
+
+class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
+    server: ServerSettings = ServerSettings()
+    auth: AuthSettings = AuthSettings()
+    ui: UiSettings = UiSettings()
+
+    _file: Path = PrivateAttr()
+    _existed: bool = PrivateAttr()
+    _source: str | None = PrivateAttr(None)
+    _secret: str | None = PrivateAttr(None)
+
+    @property
+    def file(self) -> Path:
+        """Where the config file is, or would be."""
+        return self._file
+
+    @property
+    def source(self) -> str | None:
+        """The location that stands in for `[[sources]]`."""
+        return self._source
+
+    @property
+    def folder(self) -> DataFolder:
+        return DataFolder(self._file.parent / ".docshell")
+
+    @property
+    def data(self) -> Path:
+        """This site's own part of the data folder."""
+        return self.folder.site(self._source)
+
+    @property
+    def secret(self) -> str:
+        if self._secret:
+            return self._secret
+        if self.store.url or self.server.docs_url:
+            raise DocshellError(
+                "Machines that share docs must share a signing secret. "
+                "Set DOCSHELL_SECRET to the same long random text on each."
+            )
+        return self.folder.secret()
+
+    def fresh(self) -> "Config":
+        """The same site under the config as it is now."""
+        return _load(self._file, self._existed, self._source, pinned=True)
+
+    def remember(self) -> None:
+        """Make this site the one that later commands use. Call it once the source has worked."""
+        if self._source:
+            self.folder.remember(self._source)
+
+
+def load_config(path: Path | None = None, source: str | None = None) -> Config:
+    named = path or os.environ.get(f"{PREFIX}CONFIG")
+    file = Path(named or NAME).expanduser().absolute()
+    if source is not None:
+        source = _located(SourceSettings(location=source), Path.cwd()).location
+    return _load(file, bool(named) or file.exists(), source, pinned=False)
+
+
+def manual() -> Path:
+    here = Path(__file__).parent
+    return here / "manual" if (here / "manual").is_dir() else here.parent / "docs"
+
+
+def _load(file: Path, required: bool, source: str | None, pinned: bool) -> Config:
+    values = _read(file) if required or file.exists() else {}
+    variables = _variables(file.parent / ".env")
+    _override(values, variables)
+    try:
+        config = Config.model_validate(values)
+    except ValidationError as error:
+        raise DocshellError(explain(error, Config, file.name)) from None
+
+    home = file.parent
+    sources = tuple(_located(each, home) for each in config.sources)
+    changes: dict[str, Any] = {"sources": sources}
+    if pinned and not source and not sources:
+        raise DocshellError(f"{file.name} names no [[sources]]. Add one.")
+    if not source and not sources:
+        shared = config.store.url or config.server.docs_url
+        source = DataFolder(home / ".docshell").last_source() or (None if shared else str(manual()))
+    if source:
+        # A SOURCE that the file names keeps that entry's mount and exclusions.
+        named = tuple(each for each in sources if each.location == source)
+        if named and named == sources and not pinned:
+            source = None
+        else:
+            changes["sources"] = named or (SourceSettings(location=source),)
+            if sources:
+                changes["store"] = StoreSettings()
+    if config.ui.logo:
+        changes["ui"] = config.ui.model_copy(update={"logo": home / config.ui.logo.expanduser()})
+    if config.embedding.model.startswith((".", "~")):
+        model = str((home / Path(config.embedding.model).expanduser()).resolve())
+        changes["embedding"] = config.embedding.model_copy(update={"model": model})
+
+    config = config.model_copy(update=changes)
+    config._file, config._existed, config._source = file, file.exists(), source
+    config._secret = variables.get(f"{PREFIX}SECRET")
+    return config
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise DocshellError(f"No config at {file}. `docshell init` writes one.") from None
+    except UnicodeDecodeError:
+        raise DocshellError(f"{file} is not UTF-8. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise DocshellError(f"Cannot read {file}: {error}. Correct the file.") from None
+
+
+def _variables(dotenv: Path) -> dict[str, str]:
+    """Our own variables. The file's others, such as API keys, join the environment."""
+    try:
+        saved = dotenv_values(dotenv, encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise DocshellError(f"{dotenv} is not UTF-8. Save it as UTF-8.") from None
+    for name, value in saved.items():
+        if value is not None and not name.startswith(PREFIX):
+            os.environ.setdefault(name, value)
+    merged = {**saved, **os.environ}
+    return {name: value for name, value in merged.items() if name.startswith(PREFIX) and value}
+
+
+def _override(values: dict[str, Any], variables: dict[str, str]) -> None:
+    for name, text in sorted(variables.items()):
+        table, _, key = name.removeprefix(PREFIX).lower().partition("_")
+        if table not in Config.model_fields:
+            continue
+        try:
+            value = json.loads(text) if text[0] in "[{" else text
+        except json.JSONDecodeError as error:
+            raise DocshellError(f"{name} is not valid JSON: {error}. Correct it.") from None
+        if not key:
+            values[table] = value
+        elif table != "access" and isinstance(values.setdefault(table, {}), dict):
+            values[table][key.lstrip("_")] = value
+        else:
+            raise DocshellError(f"{name} cannot set part of {table}. Give it whole, as JSON.")
+
+
+def _located(source: SourceSettings, home: Path) -> SourceSettings:
+    if not source.is_folder:
+        return source
+    location = (home / Path(source.location).expanduser()).resolve()
+    return source.model_copy(update={"location": str(location)})

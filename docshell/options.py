@@ -1,0 +1,18 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ConfigOption = Annotated[
+    Path | None, typer.Option("--config", help="The config file. Default: ./docshell.toml")
+]
+SourceArgument = Annotated[
+    str | None, typer.Argument(help="A folder, a git URL, or an llms.txt or sitemap URL.")
+]
+GroupsOption = Annotated[
+    list[str] | None,
+    typer.Option("--as", metavar="GROUP", help="Act as a member of this group. Repeatable."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

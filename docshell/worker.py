@@ -1,0 +1,122 @@
+"""The sync worker of a server. It runs in a child process, so that requests never wait for it."""
+
+import logging
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from typing import IO, TYPE_CHECKING, Any
+
+from docshell.config import Config
+
+if TYPE_CHECKING:
+    from fsserver.site import Site
+
+log = logging.getLogger(__name__)
+RESTART_SECONDS = 3
+
+
+class Worker:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.on_progress: Callable[[int, int], None] = lambda done, total: None
+        self.fatal: str | None = None
+        """Why the first sync failed, when that leaves nothing to serve."""
+        self._child: subprocess.Popen[bytes] | None = None
+        self._stopped = threading.Event()
+
+    @classmethod
+    def of(cls, config: Config) -> "Worker | None":
+        """None for a server that only reads what other machines sync."""
+        return cls(config) if config.sources and not config.server.docs_url else None
+
+    def spawn(self) -> "subprocess.Popen[bytes]":
+        """Start the child unless it runs. Called early, it renders while the server imports."""
+        if not self._child or self._child.poll() is not None:
+            # -P keeps the working folder, which may be someone's docs repo, off the import path.
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "docshell.worker_main"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+            )
+            self._send(self.config)
+        return self._child
+
+    def start_sync(self) -> None:
+        self._send("sync")
+
+    @contextmanager
+    def feeding(self, site: "Site") -> Iterator[None]:
+        thread = threading.Thread(target=self._supervise, args=[site], name="worker", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self.stop()
+            thread.join(5)
+
+    def stop(self) -> None:
+        self._stopped.set()
+        if self._child:
+            # A sync is safe to end at any point, and this lets it give its lease back.
+            self._child.terminate()
+            try:
+                self._child.wait(3)
+            except subprocess.TimeoutExpired:
+                self._child.kill()
+                self._child.wait()
+
+    def _send(self, message: object) -> None:
+        if self._child and self._child.stdin:
+            with suppress(BrokenPipeError):
+                self._child.stdin.write(pickle.dumps(message))
+                self._child.stdin.flush()
+
+    def _supervise(self, site: "Site") -> None:
+        while not self._stopped.is_set():
+            child = self.spawn()
+            for event, *details in messages(child.stdout):
+                self._handle(site, event, details)
+            child.wait()
+            if not self._stopped.is_set():
+                reason = f"The sync worker ended with status {child.returncode}. Starting it again."
+                self._handle(site, "failed", [reason])
+                self._stopped.wait(RESTART_SECONDS)
+
+    def _handle(self, site: "Site", event: str, details: list[Any]) -> None:
+        match event:
+            case "preview":
+                site.preview(*details)
+            case "committed":
+                site.refresh()
+            case "progress":
+                site.progress = (details[0], details[1])
+                self.on_progress(*details)
+            case "synced" | "failed":
+                if site.progress:
+                    self.on_progress(site.progress[1], site.progress[1])
+                    site.progress = None
+                site.refresh()
+                if event == "failed" and not site.snapshot:
+                    self.fatal = site.problem = details[0]
+                elif details[0]:
+                    log.log(logging.ERROR if event == "failed" else logging.INFO, "%s", details[0])
+                site.settled.set()
+
+
+@contextmanager
+def kept_current(config: Config, site: "Site", worker: Worker | None) -> Iterator[None]:
+    with (
+        site.following(config.server.poll, syncing=worker is not None),
+        worker.feeding(site) if worker else nullcontext(),
+    ):
+        yield
+
+
+def messages(pipe: IO[bytes] | None) -> Iterator[Any]:
+    """What the other process sends, until it ends."""
+    with suppress(EOFError, pickle.UnpicklingError):
+        while pipe:
+            yield pickle.load(pipe)

@@ -1,0 +1,70 @@
+"""Each request as a Prometheus sample and a log record. Neither holds what was asked."""
+
+import logging
+import time
+
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fsserver.site import Site
+
+log = logging.getLogger("docshell.requests")
+BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60)
+
+
+class Metrics:
+    def __init__(self, site: Site | None) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.requests = Histogram(
+            "docshell_request_seconds",
+            "Time to answer a request",
+            ["route", "status"],
+            buckets=BUCKETS,
+            registry=registry,
+        )
+        if site:
+            Gauge(
+                "docshell_semantic", "1 once a stored revision is served", registry=registry
+            ).set_function(lambda: bool(site.snapshot and site.snapshot.semantic))
+            Gauge(
+                "docshell_reload_failing", "1 while the head cannot be loaded", registry=registry
+            ).set_function(lambda: bool(site.problem))
+
+    def export(self) -> Response:
+        return Response(generate_latest(self.registry), media_type=CONTENT_TYPE_LATEST)
+
+
+class Meter:
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self.app = app
+        self.metrics = metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        start, status = time.perf_counter(), 500
+
+        async def send_noted(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self.app(scope, receive, send_noted)
+        finally:
+            seconds = time.perf_counter() - start
+            # The route's template, since a path may name a hidden page or a conversation.
+            route = getattr(scope.get("route"), "path", "other")
+            self.metrics.requests.labels(route, status).observe(seconds)
+            if log.isEnabledFor(logging.INFO):
+                fields = {"route": route, "status": status, "ms": round(seconds * 1000, 1)}
+                log.info("request", extra={"method": scope["method"], **fields})

@@ -1,0 +1,63 @@
+"""The two reads that HTTP and MCP share, off the event loop and as JSON values."""
+
+import asyncio
+from collections.abc import Set
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from typing import Any
+
+from fsserver.evidence import lines_read
+from fsserver.search.search import search
+from fsserver.shell.run import run
+from fsserver.site import Site
+from fsserver.view import View
+from store.chunk import digest
+
+FIRST_SNAPSHOT_WAIT = 30
+
+
+class Reads:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        # Apart, so that slow commands never hold up a search.
+        self._shells = ThreadPoolExecutor(64, "shell")
+        self._searches = ThreadPoolExecutor(8, "search")
+
+    async def view(self, groups: Set[str], wait: float = FIRST_SNAPSHOT_WAIT) -> View:
+        """The caller's view. A request that comes before the first snapshot waits for it."""
+        if not self.site.snapshot:
+            deadline = asyncio.get_running_loop().time() + wait
+            while not self.site.settled.is_set() and asyncio.get_running_loop().time() < deadline:
+                await asyncio.sleep(0.02)
+        return self.site.current().view(groups)
+
+    async def exec(self, groups: Set[str], command: str, evidence: bool = False) -> dict[str, Any]:
+        view = await self.view(groups)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._shells, _exec, view, command, evidence)
+
+    async def search(self, groups: Set[str], query: str, path: str, k: int) -> dict[str, Any]:
+        view = await self.view(groups)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._searches, _search, view, query, path, k)
+
+
+def _exec(view: View, command: str, evidence: bool) -> dict[str, Any]:
+    result = run(view, command)
+    reply: dict[str, Any] = {
+        "stdout": result.stdout,
+        "stderr": result.stderr,
+        "exit_code": result.exit_code,
+        "truncated": result.truncated,
+        "revision": view.snapshot.revision,
+    }
+    if evidence:
+        reply["read"] = lines_read(view, result)
+    return reply
+
+
+def _search(view: View, query: str, path: str, k: int) -> dict[str, Any]:
+    receipt = asdict(search(view, query, path, k))
+    for hit in receipt["results"]:
+        hit["digest"] = digest(view.read(hit["file"]))
+    return receipt

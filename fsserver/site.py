@@ -1,0 +1,101 @@
+"""The snapshot being served, and its swap for the next one."""
+
+import logging
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from fsserver.loader import load
+from fsserver.snapshot import Snapshot
+from store.chunk import Chunk, digest
+from store.errors import DocshellError
+from store.page import Page
+from store.store import Store
+
+log = logging.getLogger(__name__)
+NOTHING_STORED = "No docs are stored yet. Run `docshell sync SOURCE` first."
+
+
+class NotReady(DocshellError):
+    """There is no snapshot to answer from."""
+
+
+class Site:
+    def __init__(self, store: Store, cache: Path | None = None) -> None:
+        self.store = store
+        self.snapshot: Snapshot | None = None
+        self.progress: tuple[int, int] | None = None
+        """Chunks embedded and chunks to embed, while a sync of our own runs."""
+        self.problem: str | None = None
+        """Why the last reload failed."""
+        self.settled = threading.Event()
+        """Set once there is a snapshot, or none is on its way."""
+        self._cache = cache
+        self._lock = threading.Lock()
+
+    def current(self, wait: float = 0) -> Snapshot:
+        self.settled.wait(wait)
+        if self.snapshot:
+            return self.snapshot
+        if not self.settled.is_set():
+            raise NotReady("The docs are still loading. Try again in a moment.")
+        raise NotReady(self.problem or NOTHING_STORED)
+
+    def reload(self) -> Snapshot | None:
+        """Serve the head. On failure the old snapshot stays."""
+        with self._lock:
+            stored = self.snapshot if self.snapshot and self.snapshot.semantic else None
+            try:
+                snapshot = load(self.store, stored, self._cache)
+            except DocshellError as error:
+                self.problem = str(error)
+                raise
+            self.problem = None
+            if snapshot and snapshot is not stored:
+                self._serve(snapshot)
+            return self.snapshot
+
+    def preview(self, pages: Sequence[Page], chunks: Mapping[str, Chunk]) -> None:
+        """Serve pages that the first sync is still embedding."""
+        with self._lock:
+            if not (self.snapshot and self.snapshot.semantic):
+                revision = "preview-" + digest(*map(repr, pages))[:12]
+                self._serve(Snapshot.of(revision, pages, chunks))
+
+    def _serve(self, snapshot: Snapshot) -> None:
+        snapshot.view()
+        self.snapshot = snapshot
+        self.settled.set()
+        log.info("Serving revision %s", snapshot.revision)
+
+    def refresh(self) -> None:
+        """A reload that logs its failure, once for each cause."""
+        before = self.problem
+        try:
+            self.reload()
+        except DocshellError as error:
+            if str(error) != before:
+                log.warning("%s", error)
+        except Exception:
+            log.exception("The reload failed")
+
+    @contextmanager
+    def following(self, seconds: float, *, syncing: bool) -> Iterator[None]:
+        """Load the head now and poll for the next. `syncing` says that a first one may come."""
+        stop = threading.Event()
+
+        def follow() -> None:
+            self.refresh()
+            if not syncing:
+                self.settled.set()
+            while not stop.wait(seconds):
+                self.refresh()
+
+        thread = threading.Thread(target=follow, name="poll", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join(5)

@@ -1,19 +1,41 @@
 """The `[embedding]` table."""
 
-from pydantic import BaseModel
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, model_validator
 
 from store.chunk import digest
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+Pooling = Literal["mean", "cls", "last"]
+
 
 class EmbeddingSettings(BaseModel, extra="forbid", frozen=True):
-    model: str = "Xenova/all-MiniLM-L6-v2"
+    model: str = Field(DEFAULT_MODEL, min_length=1)
+    """A Hugging Face repository, a folder, or the endpoint's name for the model."""
     base_url: str | None = None
     api_key_env: str | None = None
     query_prefix: str = ""
     document_prefix: str = ""
+    file: str | None = None
+    """The ONNX file inside the repository or folder."""
+    pooling: Pooling | None = None
+    """Unset, the model's own."""
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if self.base_url is None:
+            if self.api_key_env:
+                raise ValueError("api_key_env is for an endpoint: set base_url too")
+        elif not self.base_url.startswith(("http://", "https://")):
+            raise ValueError("base_url must start with http:// or https://")
+        elif self.file or self.pooling:
+            raise ValueError("file and pooling are for a local model: remove them or base_url")
+        return self
 
     @property
     def space(self) -> str:
         """Names the vector space: vectors of two spaces are never compared."""
-        kind = "endpoint" if self.base_url else "onnx"
+        kind = "endpoint" if self.base_url else f"onnx {self.file} {self.pooling}"
         return digest(kind, self.model, self.query_prefix, self.document_prefix)[:16]

@@ -1,0 +1,78 @@
+"""Embeddings from an ONNX model that runs in this process."""
+
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from store.embedding.download import locate
+from store.embedding.settings import EmbeddingSettings
+from store.embedding.vectors import unit_rows
+from store.errors import EmbeddingError
+
+if TYPE_CHECKING:
+    from store.embedding.model import Model
+
+MAX_THREADS = 16
+MARKUP = re.compile(r"[`*#|\[\]{}()<>\"\\_=]+|[-:.~+^]{2,}")
+
+
+class LocalEmbedder:
+    def __init__(self, settings: EmbeddingSettings) -> None:
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._model: Model | None = None
+
+    def documents(self, texts: Sequence[str]) -> np.ndarray:
+        if not texts:
+            return unit_rows([], self._settings.model)
+        texts = [self._settings.document_prefix + _words(text) for text in texts]
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        with (
+            self._loaded() as model,
+            ThreadPoolExecutor(min(cores, MAX_THREADS), "embed", _yield_to_requests) as pool,
+        ):
+            return unit_rows(list(pool.map(model.embed, texts)), self._settings.model)
+
+    def query(self, text: str) -> np.ndarray:
+        with self._loaded() as model:
+            vector = model.embed(self._settings.query_prefix + _words(text))
+        return unit_rows([vector], self._settings.model)[0]
+
+    def reads(self, text: str) -> float:
+        with self._loaded() as model:
+            return model.reads(text)
+
+    @contextmanager
+    def _loaded(self) -> Iterator["Model"]:
+        try:
+            with self._lock:
+                if self._model is None:
+                    from store.embedding.model import Model
+
+                    self._model = Model(*locate(self._settings), self._settings.pooling)
+            yield self._model
+        except EmbeddingError:
+            raise
+        except Exception as error:  # onnxruntime and tokenizers have no base class of their own.
+            reason = " ".join(str(error).split())[:200]
+            raise EmbeddingError(
+                f"Cannot run the embedding model {self._settings.model}: {reason}. "
+                "Check that it is an ONNX export of a text encoder."
+            ) from error
+
+
+def _words(text: str) -> str:
+    """Each bracket, bar and dash of a rule is a token, which costs as much as a word."""
+    return re.sub(" {2,}", " ", MARKUP.sub(" ", text)).strip() or text
+
+
+def _yield_to_requests() -> None:
+    if sys.platform == "linux":  # Elsewhere this would slow the whole process.
+        os.nice(5)

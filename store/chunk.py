@@ -4,7 +4,11 @@ import hashlib
 import re
 from dataclasses import dataclass
 
-LINK_TARGET = re.compile(r"\]\([^()\s]{0,2000}(?:\([^()\s]{0,200}\)[^()\s]{0,2000})?\)")
+LINK_TARGET = re.compile(
+    r"\]\((?:<[^<>\n]{0,2000}+>|(?:[^()\s]{1,2000}+|\([^()\s]{0,200}+\)){0,9}+)"
+    r"""(?: "[^"\n]{0,500}+"| '[^'\n]{0,500}+')?\)"""
+)
+DEFINED_TARGET = re.compile(r"\]: +(?:<[^<>\n]++>|[^\s/.]*+[/.]\S*+)(?= *(?:$|\"))", re.MULTILINE)
 ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
@@ -20,7 +24,9 @@ def digest(*parts: str | bytes) -> str:
 
 def plain(text: str) -> str:
     """Markdown without link targets and escapes, which mean nothing to a ranker."""
-    return ESCAPE.sub(r"\1", LINK_TARGET.sub("]", text))
+    if "]" in text:
+        text = DEFINED_TARGET.sub("]", LINK_TARGET.sub("]", text))
+    return "".join(ESCAPE.split(text)) if "\\" in text else text
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,9 +37,10 @@ class Chunk:
 
     @property
     def id(self) -> str:
-        return digest(self.context, self.text)
+        """Its first half names the passage, so a list of ids shows which vectors can be reused."""
+        return digest(self.passage)[:16] + digest(self.context, self.text)[:16]
 
     @property
     def passage(self) -> str:
         """What the embedder is given. Chunks with the same passage share a vector."""
-        return plain(f"{self.context}\n{self.text}")
+        return plain(f"{self.context}\n{self.text}").rstrip()

@@ -14,6 +14,11 @@ def allows(access: Access, groups: Set[str]) -> bool:
     return all(not groups.isdisjoint(requirement) for requirement in access)
 
 
+def covers(page: Access, other: Access) -> bool:
+    """Whether everyone who may read `page` may read `other`."""
+    return all(PUBLIC in needed or any(set(met) <= set(needed) for met in page) for needed in other)
+
+
 class Heading(NamedTuple):
     line: int
     level: int

@@ -1,0 +1,1 @@
+"""Source files in, clean Markdown pages out."""

@@ -28,7 +28,7 @@ WINDOW = 256
 CANDIDATES = 50
 FUSION = 60
 
-WORD = re.compile(r"[a-z0-9]+")
+WORD = re.compile(r"[a-z0-9_]+")
 HEADING = re.compile(r"(#{1,4})[ \t]+(.*)")
 FENCE = re.compile(r"\s*(`{3,}|~{3,})(.*)")
 

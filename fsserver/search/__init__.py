@@ -1,0 +1,1 @@
+"""Hybrid keyword and vector search over a view."""

@@ -1,0 +1,109 @@
+"""The terms and vectors of a snapshot's chunks.
+
+A chunk has a *place* for each time a page names it, and one *row* in one segment.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import simsimd
+from scipy.sparse import csr_array
+
+from fsserver.search.segment import Segment, quantize
+
+BATCH = 2048
+"""Chunks indexed in one step, which bounds the step's memory."""
+MAX_ROWS = 1 << 15
+"""Bounds the work of a merge. A segment numbers its rows in 16 bits."""
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    segments: tuple[Segment, ...]
+    rows: np.ndarray
+    """The row of each place, counted through all segments."""
+    pages: np.ndarray
+    """The page of each place."""
+    page_count: int
+
+    @classmethod
+    def of(
+        cls, segments: Iterable[Segment], rows: np.ndarray, pages: np.ndarray, page_count: int
+    ) -> "Index":
+        """Merges small segments, so that they stay few, and drops rows once many are unused."""
+        groups: list[list[Segment]] = []
+        for segment in segments:
+            groups.append([segment])
+            while len(groups) > 1 and _should_merge(*(sum(map(len, g)) for g in groups[-2:])):
+                groups[-2:] = [groups[-2] + groups[-1]]
+        keep = np.zeros(sum(len(segment) for group in groups for segment in group), bool)
+        keep[rows] = True
+        kept, first = [], 0
+        for group in groups:
+            used = keep[first : first + sum(map(len, group))]
+            first += len(used)
+            if len(group) == 1 and used.mean() > 0.75:
+                used[:] = True
+                kept.append(group[0])
+            elif used.any():
+                kept.append(Segment.merged(group, used))
+        return cls(tuple(kept), (np.cumsum(keep) - 1)[rows], pages, page_count)
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """The number of terms in each row."""
+        return np.concatenate([np.empty(0), *(segment.lengths for segment in self.segments)])
+
+    @cached_property
+    def page_lengths(self) -> np.ndarray:
+        return np.bincount(self.pages, self.lengths[self.rows], self.page_count)
+
+    @cached_property
+    def in_pages(self) -> csr_array:
+        """How often each row is in each page."""
+        places = self.rows.astype(np.int32), self.pages.astype(np.int32)
+        shape = len(self.lengths), self.page_count
+        return csr_array((np.ones(len(self.rows), np.float32), places), shape)
+
+    def counts(self, terms: np.ndarray) -> csr_array:
+        """How often each term, given by its hash, is in each row."""
+        spans = [segment.spans(terms) for segment in self.segments]
+        firsts = np.cumsum([0, *map(len, self.segments)], dtype=np.int32)
+        rows, counts, offsets = [np.empty(0, np.int32)], [np.empty(0, np.float32)], [0]
+        for n in range(len(terms)):
+            offsets.append(offsets[-1])
+            for segment, span, first in zip(self.segments, spans, firsts, strict=False):
+                rows.append(segment.rows[span[n]] + first)
+                counts.append(segment.counts[span[n]])
+                offsets[-1] += len(rows[-1])
+        parts = np.concatenate(counts), np.concatenate(rows), np.array(offsets, np.int32)
+        return csr_array(parts, (len(terms), len(self.lengths)))
+
+    @property
+    def dimensions(self) -> int:
+        return self.segments[0].vectors.shape[1] if self.segments else 0
+
+    def cosines(self, vector: np.ndarray) -> np.ndarray:
+        """Of each place with a unit vector."""
+        query, scale = quantize(vector[None])
+        products = [
+            np.asarray(simsimd.cdist(query, segment.vectors, metric="dot"))[0] * segment.scales
+            for segment in self.segments
+        ]
+        return (np.concatenate(products) * scale)[self.rows]
+
+    def page_vectors(self) -> np.ndarray:
+        """The mean of each page's vectors, at unit length. All zeros for an empty page."""
+        sums, first = np.zeros((self.page_count, self.dimensions), np.float32), 0
+        for segment in self.segments:
+            vectors = segment.vectors * segment.scales[:, None]
+            sums += self.in_pages[first : first + len(segment)].T @ vectors
+            first += len(segment)
+        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+
+
+def _should_merge(older: int, newer: int) -> bool:
+    """Sizes fall by half along the list, so a row is merged only a few times."""
+    return older < 2 * newer and older + newer <= MAX_ROWS

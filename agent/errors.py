@@ -1,0 +1,15 @@
+"""Failures of the agent. Each message is one line that names the cause and the fix."""
+
+
+class ChatError(Exception):
+    def __init__(self, message: str, status: int = 503) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class NoAnswer(Exception):
+    """No model gave an answer, so the asker gets the best passages instead."""
+
+
+class BadReply(Exception):
+    """A model's reply is empty, malformed or cut short."""

@@ -1,0 +1,150 @@
+"""Finds the links in Markdown that arrives in pieces, and lets none through unchecked."""
+
+import re
+from collections.abc import Awaitable, Callable
+
+from markdown_it import MarkdownIt
+
+Check = Callable[[str, str], Awaitable[str | None]]
+"""From a link's label and target to the Markdown that replaces it; None leaves the label."""
+
+ADDRESS = r"(?:(?i:https?|ftp)://|(?i:mailto:|www\.))[!#-&*-;=?-Z_a-z~\\^{}]+"
+LABEL = r"(?:[^\[\]\\\n]|\\.|\[[^\[\]\n]{0,100}\]){0,300}+"
+TARGET = r"(?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+"
+TOKEN = re.compile(
+    rf"""(?P<escape>\\[!-/:-@\[-`{{-~])
+       | (?P<ticks>`+)
+       | (?P<space>\ ?)!?\[(?P<label>{LABEL})\]\((?P<target>{TARGET})\)
+       | (?P<joint>\][(:])
+       | (?P<angle><)(?=[A-Za-z][\w+.-]{{1,31}}:(?!//)|[!-;=?-~]{{1,64}}@)
+       | <(?P<auto>[A-Za-z][\w+.-]{{1,31}}://[!-;=?-_a-~]{{1,2000}})>
+       | (?P<angle_open><)(?=[A-Za-z][\w+.-]{{1,31}}:)
+       | (?P<address>{ADDRESS})""",
+    re.VERBOSE,
+)
+UNFINISHED_LINK = re.compile(
+    rf" ?!?\[{LABEL}(?:\\|\[[^\[\]\n]{{0,100}}|\](?:\({TARGET}(?:\([^()\n]{{0,200}})?)?)?\Z"
+)
+WORD = "".join(map(chr, range(0x21, 0x7F)))
+PUNCTUATION = ".,;:!?*_~"
+BLOCKS = MarkdownIt("js-default").disable("inline")
+
+
+def addresses(text: str) -> set[str]:
+    """Every link target and bare address in a page."""
+    bare = {found.rstrip(PUNCTUATION) for found in re.findall(ADDRESS, text)}
+    return bare | {destination(found) for found in re.findall(rf"\]\(({TARGET})\)", text)}
+
+
+def destination(target: str) -> str:
+    """A link's target without its title and angle brackets."""
+    return re.sub(r"""\s(?:"[^"]*"|'[^']*')\Z""", "", target.strip()).strip().strip("<>")
+
+
+def inert(label: str) -> str:
+    """A label that cannot open a link or swallow the text after it."""
+    if label.count("`") % 2 or "``" in label or re.search(r"\\`|\]\(|\||://|www\.|@|<", label):
+        label = re.sub(r"\\(.)", r"\1", label).replace("`", "")
+        return f"`{label}`" if "|" not in label and label.strip() else ""
+    return label
+
+
+class LinkFilter:
+    """Text comes out the same however it is cut into pieces. Code is left as it is."""
+
+    def __init__(self, check: Check) -> None:
+        self._check = check
+        self._pending = ""
+        self._block = ""
+        """The output since the last top-level block began."""
+        self._code_line: bool | None = None
+
+    async def feed(self, text: str, last: bool = False) -> str:
+        """As much of the text so far as is settled."""
+        *lines, rest = (self._pending + text.replace("\r", "")).split("\n")
+        settled = []
+        for line in lines:
+            settled += [(await self._scan(line, whole=True))[0], self._put("\n")]
+            self._code_line = None
+        done, self._pending = await self._scan(rest, whole=last)
+        return "".join([*settled, done])
+
+    async def _scan(self, line: str, whole: bool) -> tuple[str, str]:
+        """The settled start of the rest of a line, and what must wait for more."""
+        end = len(line) if whole else len(line.rstrip(WORD).removesuffix(" "))
+        out, at = [], 0
+        while True:
+            found = TOKEN.search(line, at)
+            opened = None if whole else UNFINISHED_LINK.search(line, at)
+            limit = min(end, opened.start()) if opened else end
+            if not found or found.start() >= limit or found.end() > end:
+                stop = max(at, min(limit, found.start()) if found else limit)
+                return "".join([*out, self._put(line[at:stop])]), line[stop:]
+            out.append(self._put(line[at : found.start()]))
+            at = found.start()
+            if found["ticks"] and not whole and not self._closer(found, line[:end]):
+                return "".join(out), line[at:]
+            if self._in_code(line[at:]):
+                out.append(self._put(found[0]))
+                at = found.end()
+            elif found["ticks"]:
+                span, at = self._code_span(found, line)
+                out.append(self._put(span))
+            else:
+                out.append(self._put(await self._replace(found)))
+                at = found.end()
+
+    def _closer(self, ticks: re.Match[str], line: str) -> re.Match[str] | None:
+        return re.compile(rf"(?<!`){ticks[0]}(?!`)").search(line, ticks.end())
+
+    def _code_span(self, ticks: re.Match[str], line: str) -> tuple[str, int]:
+        closer = self._closer(ticks, line)
+        span = line[ticks.start() : closer.end()] if closer else ""
+        # A table cuts its cells at bars, even within code, which would set a link free.
+        if closer and not ("|" in span and re.search(r"\]\(|<\S+[:@]\S+>", span)):
+            return self._apart(span), closer.end()
+        return "\\`" * len(ticks[0]), ticks.end()
+
+    def _apart(self, text: str) -> str:
+        """Keeps new text from fusing with the output before it into other markup."""
+        return f" {text}" if text and self._block.endswith(("`", "\\", "!", "]")) else text
+
+    async def _replace(self, found: re.Match[str]) -> str:
+        if found["escape"]:
+            return found[0]
+        if found["joint"]:
+            return f"]\\{found[0][1]}"
+        if found["angle"] or found["angle_open"]:
+            return "\\<"
+        if found["target"] is not None:
+            label = inert(found["label"])
+            checked = await self._check(label, destination(found["target"]))
+            text = label if checked is None else checked
+            return (found["space"] + text if found["space"] else self._apart(text)) if text else ""
+        address = found["auto"] or found["address"].rstrip(PUNCTUATION)
+        after = "" if found["auto"] else found[0][len(address) :]
+        return self._apart(await self._check(address, address) or f"`{address}`") + after
+
+    def _in_code(self, rest: str) -> bool:
+        """Whether this line is in a code block. Only a real parser knows, given nested lists."""
+        if self._code_line is None:
+            text = self._block + rest
+            line = text.count("\n")
+            blocks = [token for token in BLOCKS.parse(text) if token.map]
+            self._code_line = any(
+                token.type in ("fence", "code_block") and token.map[0] <= line < token.map[1]
+                for token in blocks
+                if token.map
+            )
+            start = max((t.map[0] for t in blocks if t.map and not t.level), default=0)
+            self._block = self._block.split("\n", start)[-1]
+        return self._code_line
+
+    def _put(self, text: str) -> str:
+        # Removing a link must not bring a bracket and a parenthesis together.
+        if text.startswith(("(", ":")) and self._block.endswith("]") and not self._code_line:
+            text = "\\" + text
+        elif text.startswith("`") and self._block.endswith("`") and not self._code_line:
+            text = " " + text
+        self._block += text
+        return text

@@ -1,0 +1,1 @@
+"""One concern of a model call in each file. `agent/graph.py` gives their order."""

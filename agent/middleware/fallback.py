@@ -1,0 +1,84 @@
+"""Tries the models in order: retries what is transient, and lets a failing model rest.
+
+langchain's retry and fallback middleware know nothing of Retry-After, of rest, or of text that
+has already been streamed.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from itertools import count
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+
+from agent.errors import NoAnswer
+from agent.failures import Failure, diagnose
+from agent.middleware.calls import Handler
+from agent.models import Endpoint
+from agent.passages import NO_MODEL
+from agent.redact import redact
+from agent.settings import AgentSettings
+from agent.turn import CURRENT
+
+log = logging.getLogger(__name__)
+
+PATIENCE = 6
+"""Seconds into a call after which no retry starts, so that an outage is reported within ten."""
+BACKOFF = (0.2, 0.4)
+
+
+class Fallback(AgentMiddleware):
+    def __init__(self, endpoints: Sequence[Endpoint], settings: AgentSettings) -> None:
+        self._endpoints = endpoints
+        self._settings = settings
+
+    async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
+        if not self._endpoints:
+            raise NoAnswer(NO_MODEL)
+        turn, began = CURRENT.get(), time.monotonic()
+        # Resting models come last: one may have recovered, and there is nothing left to lose.
+        order = sorted(self._endpoints, key=lambda endpoint: endpoint.resting)
+        order = [endpoint for endpoint in order if not endpoint.resting or endpoint.worth_probing]
+        for endpoint in order:
+            for attempt in count():
+                # However slowly a model drips, a turn ends one timeout after its budget.
+                ends = turn.started + self._settings.max_seconds
+                left = max(ends - time.monotonic(), 0) + endpoint.settings.timeout
+                try:
+                    async with asyncio.timeout(left):
+                        response = await handler(request.override(model=endpoint.model))
+                except Exception as error:
+                    failure = diagnose(error, endpoint.settings)
+                    log.warning("%s%s", failure.text, _detail(error, failure))
+                    turn.restart("fallback")
+                    delay = self._delay(failure, attempt, began, endpoint is order[-1])
+                    if delay is None or endpoint.resting or time.monotonic() > ends:
+                        self._rest(endpoint, failure)
+                        break
+                    await asyncio.sleep(delay)
+                else:
+                    endpoint.resting_until = 0
+                    return response
+        causes = dict.fromkeys(endpoint.failure for endpoint in self._endpoints)
+        raise NoAnswer(" ".join(["No model wrote this answer.", *causes]))
+
+    def _delay(self, failure: Failure, attempt: int, began: float, is_last: bool) -> float | None:
+        """How long to wait before trying the same model again; None to move on."""
+        if failure.transient and attempt < (1 if failure.slow else len(BACKOFF)):
+            delay = failure.wait or BACKOFF[attempt]
+            if time.monotonic() - began + delay <= PATIENCE:
+                return delay
+        if is_last and attempt == 0 and not failure.permanent and not failure.wait:
+            return 0
+        return None
+
+    def _rest(self, endpoint: Endpoint, failure: Failure) -> None:
+        endpoint.failure = failure.text
+        if not failure.our_request:
+            endpoint.resting_until = time.monotonic() + (failure.wait or self._settings.cooldown)
+            endpoint.worth_probing = not (failure.slow or failure.wait)
+
+
+def _detail(error: Exception, failure: Failure) -> str:
+    return f" {' '.join(redact(str(error)[:2000]).split())[:300]}" if failure.our_request else ""

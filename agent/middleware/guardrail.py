@@ -1,0 +1,82 @@
+"""The topic check. It runs beside the first model call, whose output waits for the verdict."""
+
+import asyncio
+import json
+import logging
+import re
+from collections.abc import Sequence
+
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain_core.messages import HumanMessage, SystemMessage
+
+from agent.citations import Citations
+from agent.middleware.calls import Handler, final, is_first
+from agent.models import Endpoint
+from agent.prompts import prompt
+from agent.settings import GuardrailSettings
+from agent.turn import CURRENT, Turn
+
+log = logging.getLogger(__name__)
+
+REFUSAL = "I can only help with questions about these docs."
+UNCHECKED = "I could not check that this question is about these docs. Please ask again."
+MAX_REFUSAL = 240
+RECENT = 3
+
+
+class Guardrail(AgentMiddleware):
+    def __init__(self, settings: GuardrailSettings, endpoints: Sequence[Endpoint]) -> None:
+        self._settings = settings
+        self._endpoints = endpoints
+        self._prompt = prompt("guardrail")
+
+    async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
+        turn = CURRENT.get()
+        if not (self._settings.enabled and self._endpoints and is_first(request)):
+            return await handler(request)
+        turn.cleared = asyncio.Event()
+        answering = asyncio.ensure_future(handler(request))
+        try:
+            turn.guardrail, refusal = await self._judge(turn)
+            if refusal is None:
+                turn.cleared.set()
+                return await answering
+        finally:
+            answering.cancel()
+            await asyncio.gather(answering, return_exceptions=True)
+        text = await Citations(turn.docs, ()).feed(refusal, last=True)
+        turn.say(text)
+        return final(turn.answer(text, text, refused=True))
+
+    async def _judge(self, turn: Turn) -> tuple[str, str | None]:
+        """The verdict, and the refusal if it means one."""
+        endpoint = next((e for e in self._endpoints if not e.resting), self._endpoints[0])
+        recent = "".join(
+            f"User: {answer.question[:500]}\nAssistant: {answer.draft[:500]}\n\n"
+            for answer in turn.earlier[-RECENT:]
+        )
+        messages = [
+            SystemMessage(self._prompt.substitute(topic=self._settings.topic, map=turn.map)),
+            HumanMessage(f"{recent}New message:\n{turn.question}"),
+        ]
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                reply = await endpoint.model.ainvoke(messages, {"run_name": "guardrail"})
+            on_topic, said = read_verdict(reply.text)
+        except Exception as error:
+            log.warning("The guardrail could not decide (%s).", type(error).__name__)
+            return "undecided", UNCHECKED if self._settings.undecided == "refuse" else None
+        if on_topic:
+            return "allowed", None
+        # A long refusal may be the very answer that was asked for.
+        return "refused", said if 0 < len(said) <= MAX_REFUSAL else REFUSAL
+
+
+def read_verdict(text: str) -> tuple[bool, str]:
+    """Raises ValueError unless the text holds a verdict. Fences and thoughts around it are fine."""
+    found = re.search(r'\{\s*"(?:on_topic|reply)"', text := text.rpartition("</think>")[2])
+    verdict = json.JSONDecoder().raw_decode(text, found.start())[0] if found else {}
+    if not isinstance(verdict.get("on_topic"), bool):
+        raise ValueError("no verdict")
+    reply = verdict.get("reply")
+    return verdict["on_topic"], reply.strip() if isinstance(reply, str) else ""

@@ -1,0 +1,89 @@
+"""LangSmith: on exactly when a key is set."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from uuid import UUID, uuid5
+
+import langsmith
+from langchain_core.tracers.langchain import LangChainTracer
+from langgraph.config import get_config
+from langsmith.utils import LangSmithError, LangSmithNotFoundError
+
+from agent.answer import Answer
+
+log = logging.getLogger(__name__)
+
+FEEDBACK = "user_score"
+FLUSH_SECONDS = 3
+
+
+def _setting(name: str) -> str:
+    return (os.environ.get(f"LANGSMITH_{name}") or os.environ.get(f"LANGCHAIN_{name}", "")).strip()
+
+
+class Tracing:
+    def __init__(self) -> None:
+        key = _setting("API_KEY")
+        off = "false" in (_setting("TRACING").lower(), _setting("TRACING_V2").lower())
+        endpoint = _setting("ENDPOINT") or None
+        self.client = langsmith.Client(endpoint, api_key=key) if key and not off else None
+        self._version = version("docshell")
+
+    @contextmanager
+    def run(self) -> Iterator[None]:
+        with langsmith.tracing_context(
+            enabled=self.client is not None,
+            client=self.client,
+            project_name=_setting("PROJECT") or "docshell",
+            tags=["docshell", "docs_agent"],
+            metadata={"agent_version": self._version},
+        ):
+            yield
+
+    def send_feedback(self, run: str, vote: int, comment: str | None) -> None:
+        """Blocks. A run has one piece of feedback, which a later vote replaces."""
+        if not self.client:
+            return
+        id = uuid5(UUID(run), FEEDBACK)
+        try:
+            with suppress(LangSmithNotFoundError):
+                self.client.delete_feedback(id)
+            if vote:
+                self.client.create_feedback(
+                    run,
+                    FEEDBACK,
+                    score=int(vote > 0),
+                    comment=comment,
+                    feedback_id=id,
+                    stop_after_attempt=3,
+                )
+        except LangSmithError as error:
+            log.warning("LangSmith did not take a vote (%s).", type(error).__name__)
+
+    def close(self) -> None:
+        """Blocks while the last traces are sent."""
+        if self.client:
+            self.client.flush(timeout=FLUSH_SECONDS)
+
+
+def annotate(answer: Answer, prompt_hash: str | None) -> None:
+    """Put the outcome on the root of the running trace, where LangSmith's filters look."""
+    callbacks = get_config().get("callbacks")
+    for tracer in getattr(callbacks, "handlers", ()):
+        if isinstance(tracer, LangChainTracer):
+            run = tracer.run_map.get(str(getattr(callbacks, "parent_run_id", None)))
+            if root := run and tracer.run_map.get(str(run.trace_id)):
+                root.add_tags([f"guardrail:{answer.guardrail}"])
+                root.add_metadata(
+                    {
+                        "prompt_hash": prompt_hash,
+                        "docs_revision": answer.revision,
+                        "guardrail": answer.guardrail,
+                        "model": answer.model,
+                        "citations": len(answer.citations),
+                        "citations_removed": answer.citations_removed,
+                    }
+                )

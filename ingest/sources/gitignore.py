@@ -1,17 +1,26 @@
 """The `.gitignore` files in force in a folder."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 
 @dataclass(frozen=True)
+class _Rules:
+    start: int
+    """The length of the path that leads to the file's folder."""
+    lines: re.Pattern[str]
+    """One group a line, the last line first."""
+    verdicts: list[bool]
+
+
+@dataclass(frozen=True)
 class Ignore:
-    specs: tuple[tuple[int, GitIgnoreSpec], ...] = ()
-    """Innermost first, each with the length of the path that leads to its folder."""
+    files: tuple[_Rules, ...] = ()
+    """Innermost first."""
 
     @classmethod
     def above(cls, top: Path) -> "Ignore":
@@ -32,17 +41,23 @@ class Ignore:
     def entering(self, folder: Path) -> "Ignore":
         """Add the folder's own `.gitignore`."""
         text = (folder / ".gitignore").read_text("utf-8-sig", errors="surrogateescape")
-        patterns = []
-        for line in text.split("\n"):
-            with suppress(ValueError):  # git, too, passes over a malformed line
-                patterns.append(GitIgnoreSpecPattern(line))
+        groups, verdicts = [], []
+        for line in reversed(text.split("\n")):
+            with suppress(ValueError, re.error):  # git, too, passes over a malformed line
+                pattern = GitIgnoreSpecPattern(re.sub(r"/\*\*(/?) *$", r"/**/*\1", line))
+                if pattern.regex:
+                    # pathspec would let a line also match all that lies below its match, so
+                    # that `!sub/` brought back files which git ignores. Hence a full match.
+                    regex = str(pattern.regex.pattern).replace("(?P<ps_d>/)", "/")
+                    groups.append(f"({regex})" if regex.startswith("^") else f"(.*{regex})")
+                    verdicts.append(bool(pattern.include))
         start = len(folder.as_posix().rstrip("/")) + 1
-        return Ignore(((start, GitIgnoreSpec(patterns)), *self.specs))
+        return Ignore((_Rules(start, re.compile("|".join(groups)), verdicts), *self.files))
 
     def ignores(self, path: str) -> bool:
         """Takes an absolute path, which ends in a slash if it is a folder."""
-        for start, spec in self.specs:
-            verdict = spec.check_file(path[start:]).include
-            if verdict is not None:
-                return verdict
+        for rules in self.files:
+            match = rules.lines.fullmatch(path[rules.start :])
+            if match and match.lastindex:
+                return rules.verdicts[match.lastindex - 1]
         return False

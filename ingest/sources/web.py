@@ -1,0 +1,256 @@
+"""A website, by the pages that its llms.txt or sitemap lists."""
+
+import hashlib
+import posixpath
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+from urllib.parse import unquote
+
+import httpx
+import msgspec
+
+from ingest.files import Files
+from ingest.settings import SourceSettings
+from ingest.sources.download import CONCURRENCY, Copy, Downloader, DownloadError
+from ingest.sources.index import is_web_page, read_index
+from ingest.sources.listing import UNPRINTABLE, clean_root
+from ingest.sources.location import shown
+from store.errors import DocshellError
+
+MAX_PAGES = 50_000
+MAX_INDEXES = 500
+_MANIFEST = "manifest.json"
+_TEXT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".txt", ".ipynb")
+_SUFFIXES = (*_TEXT_SUFFIXES, ".html", ".htm", ".pdf")
+_SUFFIX_OF = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "text/markdown": ".md",
+    "text/x-markdown": ".md",
+    "text/plain": ".md",
+    "application/pdf": ".pdf",
+}
+# Not worth a request. Anything else is judged by its content type: "/sdk/node.js" may be a page.
+_DOWNLOAD = re.compile(
+    r"\.(png|jpe?g|gif|svg|webp|ico|mp[34]|webm|mov|woff2?|zip|t?gz|tar|whl|exe|dmg|iso)$", re.I
+)
+
+
+@dataclass
+class _Visit:
+    """What one sync found. Kept, so that the next asks only what has changed."""
+
+    copies: dict[str, Copy] = field(default_factory=dict)
+    """By the URL that was listed."""
+    pages: dict[str, Copy] = field(default_factory=dict)
+    """By name."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+
+
+@contextmanager
+def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[Files]:
+    root = clean_root(source.root)
+    try:
+        visit = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Visit)
+    except (OSError, msgspec.DecodeError):
+        visit = _Visit()
+    if not (reuse and visit.pages):
+        visit = _visit(source.location, root, folder, visit.copies)
+        _remember(visit, folder)
+
+    def read(name: str) -> bytes:
+        if name not in visit.pages:
+            raise FileNotFoundError(2, "not a page of this site", name)
+        return _body(visit.pages[name], folder)
+
+    yield Files(
+        {name: f"{copy.digest}:{copy.charset}" for name, copy in visit.pages.items()},
+        read,
+        root=root,
+        urls={name: copy.url for name, copy in visit.pages.items()},
+        unreadable=visit.unreadable,
+        left_out=visit.left_out,
+    )
+
+
+def _visit(location: str, root: str, folder: Path, last: dict[str, Copy]) -> _Visit:
+    try:
+        site = httpx.URL(location)
+    except httpx.InvalidURL:
+        raise DocshellError(f"{shown(location)} is not a valid URL. Check its spelling.") from None
+    visit = _Visit()
+    with closing(Downloader(site, folder)) as downloader, ThreadPool(CONCURRENCY) as pool:
+
+        def get(url: httpx.URL) -> Copy | DownloadError:
+            try:
+                return downloader.get(url, last.get(str(url)))
+            except DownloadError as error:
+                return error
+
+        urls = _listed(site, root, downloader, folder, last, visit)
+        results = dict(zip(urls, pool.map(get, urls, chunksize=1), strict=True))
+    _name_pages(results, folder, last, visit)
+    return visit
+
+
+def _listed(
+    site: httpx.URL,
+    root: str,
+    downloader: Downloader,
+    folder: Path,
+    last: dict[str, Copy],
+    visit: _Visit,
+) -> list[httpx.URL]:
+    """The pages that the index and those below it list, each once."""
+
+    def on_site(base: str, links: list[str]) -> Iterator[httpx.URL]:
+        for link in links:
+            try:
+                url = downloader.on_site(httpx.URL(base).join(link))
+            except (httpx.InvalidURL, ValueError):
+                visit.left_out[shown(link)] = "not a valid URL"
+                continue
+            if url:
+                yield url
+            else:
+                visit.left_out[shown(link)] = "link to another site"
+
+    indexes = [site.copy_with(userinfo=b"", fragment=None)]
+    pages: dict[httpx.URL, None] = {}
+    for url in indexes:  # grows as it is read
+        try:
+            copy = downloader.get(url, last.get(str(url)))
+            index = read_index(_body(copy, folder))
+        except (DownloadError, ValueError) as error:
+            status = getattr(error, "status", 0)
+            gone = status == 410 or (status == 404 and str(url) not in last)
+            if gone and url != indexes[0]:
+                visit.left_out[shown(str(url))] = "list of pages that does not exist"
+                continue
+            # Without this list, its pages would look removed.
+            raise DocshellError(
+                shown(f"Cannot read {url} ({error}). Check that it is an llms.txt or a sitemap.")
+            ) from None
+        # The location's own query may be a credential, and is not written to disk.
+        if not (site.query and url == indexes[0]):
+            visit.copies[str(url)] = copy
+        for page in on_site(copy.url, index.pages):
+            if reason := _why_not(page):
+                visit.left_out[shown(str(page))] = reason
+            elif not root or _stem(page).startswith(f"{root}/"):
+                pages[page] = None
+        below = dict.fromkeys(on_site(copy.url, index.indexes))
+        indexes += [new for new in below if new not in indexes][: MAX_INDEXES + 1]
+        if len(pages) > MAX_PAGES or len(indexes) > MAX_INDEXES:
+            raise DocshellError(
+                f"{shown(str(site))} lists over {MAX_PAGES:,} pages or {MAX_INDEXES} sitemaps. "
+                "Set root to the path of the docs, or give a smaller sitemap."
+            )
+    if not pages:
+        elsewhere = [link for link, why in visit.left_out.items() if "another site" in why]
+        fix = f"It links to {elsewhere[0]}: give the list on that site." if elsewhere else ""
+        raise DocshellError(
+            f"{shown(str(site))} lists no pages under {site.host}/{root}. "
+            + (fix or "Check the URL and the root.")
+        )
+    return list(pages)
+
+
+def _name_pages(
+    results: dict[httpx.URL, Copy | DownloadError],
+    folder: Path,
+    last: dict[str, Copy],
+    visit: _Visit,
+) -> None:
+    failed: dict[httpx.URL, str] = {}
+    served: set[str] = set()
+    suffixes: set[str] = set()
+
+    def redirected(url: httpx.URL) -> tuple[bool, str]:
+        return getattr(results[url], "url", str(url)) != str(url), str(url)
+
+    # Of several URLs for one page, the one that serves it names it.
+    for url in sorted(results, key=redirected):
+        copy = results[url]
+        if isinstance(copy, DownloadError):
+            if copy.status == 410:
+                visit.left_out[shown(str(url))] = "gone from the site"
+            else:
+                failed[url] = shown(f"cannot download {url} ({copy})")
+            continue
+        name = _name(url, _SUFFIX_OF.get(copy.media_type))
+        if name and name.endswith(_TEXT_SUFFIXES) and _is_error_page(copy, folder):
+            failed[url] = shown(f"{url} answered with a web page instead")
+            continue
+        visit.copies[str(url)] = copy
+        if name is None:
+            visit.left_out[shown(str(url))] = "not a page"
+        elif copy.url in served or name in visit.pages:
+            visit.left_out[shown(str(url))] = "another URL for the same page"
+        else:
+            visit.pages[name] = copy
+            served.add(copy.url)
+            if name != _stem(url):
+                suffixes.add(posixpath.splitext(name)[1])
+    for url, reason in failed.items():
+        # With no earlier copy at hand, the store may still hold the page, under any suffix
+        # that this site's pages get.
+        possible: set[str | None] = {*suffixes} or {".html"}
+        if copy_before := last.get(str(url)):
+            visit.copies[str(url)] = copy_before
+            possible = {_SUFFIX_OF.get(copy_before.media_type)}
+        for suffix in possible:
+            if (name := _name(url, suffix)) and name not in visit.pages:
+                visit.unreadable[name] = reason
+
+
+def _why_not(url: httpx.URL) -> str | None:
+    stem = _stem(url)
+    if UNPRINTABLE.search(stem) or {"", ".", ".."} & set(stem.split("/")):
+        return "URL that makes no file name"
+    return "not a page" if _DOWNLOAD.search(stem) else None
+
+
+def _stem(url: httpx.URL) -> str:
+    """The URL's path as a file name, which may lack a suffix."""
+    path = unquote(url.raw_path.decode().partition("?")[0]).lstrip("/")
+    if not path or path.endswith("/"):
+        path += "index"
+    if url.query:
+        base, suffix = posixpath.splitext(path) if path.endswith(_SUFFIXES) else (path, "")
+        path = f"{base}-{hashlib.sha256(url.query).hexdigest()[:8]}{suffix}"
+    return path
+
+
+def _name(url: httpx.URL, suffix: str | None) -> str | None:
+    stem = _stem(url)
+    return stem if stem.lower().endswith(_SUFFIXES) else suffix and stem + suffix
+
+
+def _is_error_page(copy: Copy, folder: Path) -> bool:
+    """Many hosts answer a missing file with status 200 and their front page."""
+    return copy.media_type == "text/html" and is_web_page(_body(copy, folder))
+
+
+def _body(copy: Copy, folder: Path) -> bytes:
+    body = (folder / copy.digest).read_bytes()
+    if copy.charset not in (None, "utf-8") and copy.media_type.startswith("text/"):
+        # The header outranks a <meta> tag, and so does the byte order mark that stands in for it.
+        with suppress(LookupError, ValueError):
+            return BOM_UTF8 + body.decode(copy.charset).removeprefix("\ufeff").encode()
+    return body
+
+
+def _remember(visit: _Visit, folder: Path) -> None:
+    (folder / "partial").write_bytes(msgspec.json.encode(visit))
+    (folder / "partial").replace(folder / _MANIFEST)
+    kept = {_MANIFEST, *(copy.digest for copy in visit.copies.values())}
+    for file in folder.iterdir():
+        if file.name not in kept:
+            file.unlink()

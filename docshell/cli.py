@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from agent.errors import ChatError
 from docshell.logs import start_logs
 from docshell.options import ConfigOption
 from store.errors import DocshellError
@@ -59,7 +60,7 @@ def main() -> None:
             app.command(name)(getattr(module, name))
     try:
         app(prog_name="docshell")
-    except DocshellError as error:
+    except (DocshellError, ChatError) as error:
         sys.exit(str(error))
     except PermissionError as error:
         sys.exit(f"No permission for {error.filename}. Run as its owner, or from another folder.")

@@ -112,10 +112,13 @@ def _load(file: Path, required: bool, source: str | None, pinned: bool) -> Confi
             if sources:
                 changes["store"] = StoreSettings()
     if config.ui.logo:
-        changes["ui"] = config.ui.model_copy(update={"logo": home / config.ui.logo.expanduser()})
-    if config.embedding.model.startswith((".", "~")):
-        model = str((home / Path(config.embedding.model).expanduser()).resolve())
-        changes["embedding"] = config.embedding.model_copy(update={"model": model})
+        logo = home / config.ui.logo.expanduser()
+        if not pinned and not logo.is_file():
+            raise DocshellError(f"No logo at {logo}. Correct [ui] logo in {file.name}.")
+        changes["ui"] = config.ui.model_copy(update={"logo": logo})
+    model = home / Path(config.embedding.model).expanduser()
+    if not config.embedding.base_url and (model.is_dir() or config.embedding.model[:1] in ".~"):
+        changes["embedding"] = config.embedding.model_copy(update={"model": str(model.resolve())})
 
     config = config.model_copy(update=changes)
     config._file, config._existed, config._source = file, file.exists(), source

@@ -53,7 +53,12 @@ class Child:
         if paths != self._watching[0]:
             self._watching[1].set()
             self._watching = (paths, threading.Event())
-            arguments = (paths, self.scheduler.trigger, self._watching[1])
+            arguments = (
+                paths,
+                self.scheduler.trigger,
+                self._watching[1],
+                [self.config.folder.path],
+            )
             threading.Thread(target=watch, args=arguments, daemon=True).start()
 
     def committed(self) -> None:

@@ -29,7 +29,8 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            return await self.app(scope, receive, send)
+            await self.app(scope, receive, send)
+            return
         headers = Headers(scope=scope)
         try:
             self._check(headers)
@@ -40,7 +41,8 @@ class Gate:
         except HTTPException as refusal:
             challenge = {"WWW-Authenticate": "Bearer"} if refusal.status_code == 401 else None
             reply = JSONResponse({"detail": refusal.detail}, refusal.status_code, challenge)
-            return await reply(scope, receive, send)
+            await reply(scope, receive, send)
+            return
         scope.setdefault("state", {})["caller"] = caller
 
         async def send_marked(message: Message) -> None:

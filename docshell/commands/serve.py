@@ -65,6 +65,8 @@ def serve(
                 token = app.state.tokens.issue("admin", admin=True, seconds=86_400)
                 log.info("Admin: %s/admin#token=%s", url, token)
 
+        # A request takes the interpreter several times, and would wait 5 ms for a reload at each.
+        sys.setswitchinterval(0.001)
         threading.Thread(target=announce, daemon=True).start()
         server.run([listener])
         if worker and worker.fatal:

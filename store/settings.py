@@ -1,8 +1,28 @@
 """The `[store]` table."""
 
-from pydantic import BaseModel
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, Field, field_validator
 
 
 class StoreSettings(BaseModel, extra="forbid", frozen=True):
     url: str | None = None
-    prefix: str = "docshell"
+    """Unset, the store is Chroma embedded in the data folder."""
+    engine: Literal["chroma", "opensearch"] = "chroma"
+    prefix: str = Field("docshell", pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")
+    """Has no dot, which ends it in a collection's name: no prefix covers another's names."""
+    api_key_env: str | None = None
+    tenant: str | None = None
+    database: str | None = None
+    lease_seconds: float = Field(30, ge=1)
+    timeout_seconds: float = Field(30, gt=0)
+
+    @field_validator("url")
+    @classmethod
+    def _is_http(cls, url: str | None) -> str | None:
+        if url is not None:
+            parts = urlsplit(url)
+            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+                raise ValueError("must be an http(s) URL, such as http://localhost:8000")
+        return url

@@ -1,10 +1,13 @@
 """The tree: every page of one revision."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain
 
 from store.embedding.settings import EmbeddingSettings
 from store.page import Page
+from store.shelf import Shelf
 
 
 @dataclass(frozen=True)
@@ -12,3 +15,32 @@ class Tree:
     pages: Mapping[str, Page]
     embedding: EmbeddingSettings
     """The model that embedded its chunks, and so must embed its queries."""
+    shelf: Shelf = field(default_factory=Shelf)
+
+    @cached_property
+    def chunk_ids(self) -> frozenset[str]:
+        return frozenset(chain.from_iterable(page.chunks for page in self.pages.values()))
+
+
+@dataclass(frozen=True)
+class Changes:
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
+
+    @classmethod
+    def between(cls, old: Mapping[str, Page], new: Mapping[str, Page]) -> "Changes":
+        """What a reader could notice: a new fingerprint alone is no change."""
+        touched = [path for path, page in new.items() if old.get(path) is not page]
+        return cls(
+            added=sorted(path for path in touched if path not in old),
+            changed=sorted(p for p in touched if p in old and _shown(old[p]) != _shown(new[p])),
+            removed=sorted(old.keys() - new.keys()),
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.changed or self.removed)
+
+
+def _shown(page: Page) -> Page:
+    return replace(page, fingerprint="", origin="")

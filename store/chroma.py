@@ -1,0 +1,166 @@
+"""Records in Chroma, through its client. Subclasses say how the client is reached."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence, Set
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from store.errors import DocshellError, StoreError
+from store.records import Record, batches
+
+if TYPE_CHECKING:
+    import numpy as np
+
+FLUSH_EVERY = 200
+"""Writes after which Chroma saves a vector index. It replays the rest at every opening."""
+
+NO_VECTOR = [1.0]
+
+
+class Chroma(ABC):
+    batch = 300
+    """Records in one request: Chroma Cloud's quota."""
+    graph = True
+    """Whether the vector index is HNSW, and so can be shrunk."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = f"{prefix}."
+        self._handles: dict[str, Any] = {}
+
+    @abstractmethod
+    def session(self) -> AbstractContextManager[object]: ...
+
+    @abstractmethod
+    def _client(self) -> Any: ...
+
+    @abstractmethod
+    def _failure(self, cause: str) -> str: ...
+
+    def _writing(self, collection: str, records: int) -> AbstractContextManager[object]:
+        return nullcontext()
+
+    def collections(self) -> list[str]:
+        names: list[str] = []
+        with self._calling():
+            while found := self._client().list_collections(limit=100, offset=len(names)):
+                names += [collection.name for collection in found]
+        return [name.removeprefix(self._prefix) for name in names if name.startswith(self._prefix)]
+
+    def drop(self, collection: str) -> None:
+        with self._calling():
+            if self._handle(collection):
+                self._handles.pop(collection, None)
+                self._client().delete_collection(self._prefix + collection)
+
+    def ids(self, collection: str) -> Set[str]:
+        ids: set[str] = set()
+        with self._calling():
+            # Every use of a collection starts here, so a handle outlives no dropped collection.
+            self._handles.pop(collection, None)
+            if handle := self._handle(collection):
+                for offset in count(0, self.batch):
+                    found = handle.get(include=[], limit=self.batch, offset=offset)["ids"]
+                    ids.update(found)
+                    if len(found) < self.batch:
+                        break
+        return ids
+
+    def get(self, collection: str, ids: Sequence[str]) -> dict[str, Record]:
+        return {
+            id: Record(id, text or "", (metadata or {}).get("note", ""))
+            for id, text, metadata in self._read(collection, ids, ["documents", "metadatas"])
+        }
+
+    def vectors(self, collection: str, ids: Sequence[str]) -> "dict[str, np.ndarray]":
+        found = self._read(collection, ids, ["embeddings"])
+        return {id: vector.astype("float32") for id, vector in found}
+
+    def put(
+        self,
+        collection: str,
+        records: Sequence[Record],
+        epoch: int,
+        vectors: "np.ndarray | None" = None,
+    ) -> None:
+        rows: Any = [NO_VECTOR] * len(records) if vectors is None else vectors
+        for some, embeddings in zip(
+            batches(records, self.batch), batches(rows, self.batch), strict=True
+        ):
+            with self._calling():
+                handle = self._handle(collection, create=True)
+                with self._writing(collection, len(some)):
+                    handle.upsert(embeddings=embeddings, **_columns(some, epoch))
+
+    def add(self, collection: str, record: Record, epoch: int) -> None:
+        with self._calling():
+            handle = self._handle(collection, create=True)
+            with self._writing(collection, 1):
+                handle.add(embeddings=[NO_VECTOR], **_columns([record], epoch))
+
+    def delete(self, collection: str, ids: Sequence[str], epoch: int) -> None:
+        for some in batches(ids, self.batch):
+            with self._calling():
+                if handle := self._handle(collection):
+                    with self._writing(collection, len(some)):
+                        handle.delete(ids=list(some), where={"epoch": {"$lte": epoch}})
+
+    def _read(
+        self, collection: str, ids: Sequence[str], include: list[str]
+    ) -> Iterator[tuple[Any, ...]]:
+        if not ids:
+            return
+        with self._calling():
+            if handle := self._handle(collection):
+                for some in batches(list(dict.fromkeys(ids)), self.batch):
+                    found = handle.get(ids=some, include=include, limit=self.batch)
+                    yield from zip(found["ids"], *(found[key] for key in include), strict=True)
+
+    def _handle(self, collection: str, create: bool = False) -> Any:
+        """Chroma's object for the collection, or None if there is no such collection."""
+        from chromadb.errors import NotFoundError
+
+        name, handle = self._prefix + collection, self._handles.get(collection)
+        if handle is None:
+            with suppress(NotFoundError):
+                handle = self._client().get_collection(name, embedding_function=None)
+        if handle is None and create:
+            handle = self._client().get_or_create_collection(
+                name, schema=self._schema(), embedding_function=None
+            )
+        if handle is not None:
+            self._handles[collection] = handle
+        return handle
+
+    def _schema(self) -> Any:
+        """Records are only ever read by id, so every index is off or as small as it gets."""
+        import chromadb
+
+        schema = chromadb.Schema()
+        schema.delete_index(chromadb.StringInvertedIndexConfig())
+        schema.delete_index(chromadb.FtsIndexConfig(), key="#document")
+        sparse = chromadb.HnswIndexConfig(
+            ef_construction=2, max_neighbors=2, sync_threshold=FLUSH_EVERY
+        )
+        hnsw = sparse if self.graph else None
+        return schema.create_index(chromadb.VectorIndexConfig(embedding_function=None, hnsw=hnsw))
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        try:
+            with self.session():
+                yield
+        except DocshellError:
+            raise
+        except Exception as error:  # The client raises bare Exception for an HTTP error.
+            self._handles.clear()
+            cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+            raise StoreError(self._failure(cause)) from error
+
+
+def _columns(records: Sequence[Record], epoch: int) -> dict[str, Any]:
+    return {
+        "ids": [record.id for record in records],
+        "documents": [record.text for record in records],
+        "metadatas": [{"note": record.note, "epoch": epoch} for record in records],
+    }

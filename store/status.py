@@ -1,0 +1,58 @@
+"""How the last sync went. It is no part of a revision, and losing it loses no docs."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from store.errors import StoreError
+from store.records import MAX_TEXT, Record, Records
+
+
+class Status(Struct, frozen=True):
+    sources: list[dict[str, str]] = []
+    """Each one's `location`, `mount` and `version`."""
+    last_success: str | None = None
+    last_error: dict[str, str] | None = None
+    """Its `time` and `message`. A success clears it."""
+    problems: list[dict[str, str]] = []
+    """The `path` and `message` of as many as fit in one record."""
+    problem_count: int = 0
+
+
+class StatusBoard:
+    """A record or, beside the embedded store, a file: a sync with nothing to do opens no client."""
+
+    def __init__(self, records: Records, file: Path | None) -> None:
+        self._records = records
+        self._file = file
+
+    def read(self) -> Status:
+        if self._file:
+            text = self._file.read_bytes() if self._file.exists() else b""
+        else:
+            text = self._records.get("status", ["status"]).get("status", Record("")).text.encode()
+        try:
+            return msgspec.json.decode(text, type=Status)
+        except msgspec.MsgspecError:
+            return Status()
+
+    def write(self, status: Status) -> None:
+        while len(text := msgspec.json.encode(status)) > MAX_TEXT:
+            longest = "problems" if status.problems else "sources"
+            items = getattr(status, longest)
+            status = msgspec.structs.replace(status, **{longest: items[: len(items) * 3 // 4]})
+        if not self._file:
+            self._records.put("status", [Record("status", text.decode())], 0)
+            return
+        try:
+            partial = self._file.with_suffix(".partial")
+            partial.write_bytes(text)
+            partial.replace(self._file)
+        except OSError as error:
+            raise StoreError(f"Cannot write {self._file}: {error.strerror}.") from error
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,215 @@
+"""The store, as a sync sees it: store chunks, commit a tree, sweep up.
+
+Two fences make a writer harmless that wakes up after its lease has passed to another. The head
+names the lease's holder and changes by compare-and-swap, so its commit fails. Every record is
+marked with the number of a head, and a sweep removes none marked later than the head it read.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+
+from store import blobs
+from store.chunk import Chunk
+from store.errors import EmbeddingError, StoreError
+from store.head import Head, Ledger, LogEntry, Usage
+from store.lease import Waiting, lease, lock_file
+from store.page import Page
+from store.records import Record
+from store.register import Register
+from store.shelf import Shelf
+from store.status import now
+from store.store import Store
+from store.tree import Changes, Tree
+
+if TYPE_CHECKING:
+    import numpy as np
+
+LOG_ENTRIES = 50
+LOG_PATHS = 100
+
+
+@dataclass(frozen=True)
+class State:
+    """The head, with as much of its tree as can be read."""
+
+    number: int
+    head: Head
+    tree: Tree | None
+    ledger: Ledger
+    whole: bool
+
+    @property
+    def revision(self) -> str | None:
+        return self.head.revisions[0].id if self.head.revisions else None
+
+    @property
+    def pages(self) -> Mapping[str, Page]:
+        return self.tree.pages if self.tree else {}
+
+
+Plan = Callable[[State], tuple[Tree, Ledger] | None]
+"""The next tree, given the present one. Asked again if another commit comes between."""
+
+
+class Writer:
+    """Anyone may commit a tree that names no new chunk. All else needs `locked`."""
+
+    def __init__(self, store: Store, keep: int) -> None:
+        self.store = store
+        self._keep = keep
+        self._token = ""
+        self._written = 0
+
+    @contextmanager
+    def locked(self, waiting: Waiting) -> Iterator[None]:
+        store = self.store
+        if store.local:
+            with lock_file(store.local / f"{store.settings.prefix}.sync.lock", waiting):
+                yield
+            return
+        with lease(
+            Register(store.records, "lease"), store.settings.lease_seconds, waiting
+        ) as token:
+            self._update(lambda _, head: replace(head, writer=token))
+            self._token = token
+            yield
+
+    def state(self) -> State:
+        with self.store.reading():
+            return self._state(*self._read())
+
+    def put(self, shelf: Shelf, chunks: Sequence[Chunk], vectors: "np.ndarray") -> None:
+        """Raises EmbeddingError for vectors of another length than the shelf's."""
+        length, records = vectors.shape[1], self.store.records
+
+        def start(_: int, head: Head) -> Head:
+            if shelf.name in head.usage:
+                return head
+            usage = head.usage | {shelf.name: Usage(length)}
+            generations = max(head.generations, shelf.generation + 1)
+            return replace(head, building=shelf, generations=generations, usage=usage)
+
+        with records.session():
+            number, head = self._update(start)
+            if length != (expected := head.usage[shelf.name].dimensions):
+                raise EmbeddingError(
+                    f"The model returned vectors of length {length}, but the store holds length "
+                    f"{expected}. If the model has changed, run `docshell sync --rebuild`."
+                )
+            rows = {chunk.id: row for row, chunk in enumerate(chunks)}
+            for collection, ids in shelf.split(rows).items():
+                some = [Record(id, chunks[rows[id]].text, chunks[rows[id]].context) for id in ids]
+                records.put(collection, some, number, vectors[[rows[id] for id in ids]])
+        self._written += len(rows)
+
+    def commit(self, plan: Plan, reason: str, *, final: bool = False) -> bool:
+        """True if there is a new revision. A `final` commit ends the building of a shelf."""
+        before = ""
+
+        def change(number: int, head: Head) -> Head:
+            nonlocal before
+            state = self._state(number, head)
+            before = state.revision or ""
+            if planned := plan(state):
+                head = self._write(state, *planned, reason)
+            return self._settled(head) if final else head
+
+        revisions = self._update(change)[1].revisions
+        return bool(revisions) and revisions[0].id != before
+
+    def sweep(self) -> None:
+        """Removes the chunks, blobs and collections that no retained revision names."""
+        store, records = self.store, self.store.records
+        with records.session():
+            # Listed before the head is read, and with it the fence: a successor's are not listed.
+            collections = records.collections()
+            number, head = self._read()
+            store.trees.keep(head)
+            trees = [store.trees.read(revision) for revision in head.revisions]
+            needed = blobs.ids(store.trees.names(head))
+            records.delete(
+                blobs.COLLECTION, list(records.ids(blobs.COLLECTION) - {*needed}), number
+            )
+            shelves = [*head.shelves, *filter(None, [head.building])]
+            for collection in set(collections).difference(*(s.collections for s in shelves)):
+                if collection.startswith("chunks-"):
+                    records.drop(collection)
+            for shelf in head.shelves:
+                named = [tree.chunk_ids for tree, _ in trees if tree and tree.shelf == shelf]
+                for collection in shelf.collections:
+                    leftovers = records.ids(collection)
+                    for ids in named:
+                        leftovers = leftovers - ids
+                    records.delete(collection, list(leftovers), number)
+
+    def _write(self, state: State, tree: Tree, ledger: Ledger, reason: str) -> Head:
+        """Stores the blobs that are not there, and returns the head that names them."""
+        store, head = self.store, state.head
+        present = store.records.ids(blobs.COLLECTION)
+        # A blob that the head does not name may be on a sweep's list, so it is written again.
+        named = store.trees.names(head)
+        stored = {name for name in named if all(id in present for id in blobs.ids([name]))}
+        if state.whole and stored == named and (tree, ledger) == (state.tree, state.ledger):
+            return head
+        revision, values, records = store.trees.pack(tree, stored if state.whole else set())
+        log, revisions = store.log_entries(head), list(head.revisions)
+        if revision.id != state.revision:
+            changes = Changes.between(state.pages, tree.pages)
+            log = [_entry(revision.id, reason, changes, len(tree.pages)), *log][:LOG_ENTRIES]
+            if not changes and state.tree and state.tree.shelf == tree.shelf:
+                del revisions[0]  # Only fingerprints differ: it is no step to roll back to.
+            revisions = list(dict.fromkeys([revision, *revisions]))[: self._keep]
+        names = []
+        for value in ledger, log:
+            name, pieces = blobs.pack(value)
+            names.append(name)
+            if name not in stored or not state.whole:
+                values[name] = value
+                records += pieces
+        store.records.put(blobs.COLLECTION, records, state.number + 1)
+        store.trees.remember(values)
+        return replace(head, revisions=tuple(revisions), ledger=names[0], log=names[1])
+
+    def _settled(self, head: Head) -> Head:
+        usage = {s.name: head.usage[s.name] for s in head.shelves if s.name in head.usage}
+        if self._written and (name := head.shelves[0].name) in usage:
+            usage[name] = replace(usage[name], written=usage[name].written + self._written)
+        return replace(head, building=None, usage=usage)
+
+    def _state(self, number: int, head: Head) -> State:
+        tree, whole = self.store.trees.read(head.revisions[0]) if head.revisions else (None, True)
+        ledger = self.store.ledger(head)
+        return State(number, head, tree, ledger or Ledger(), whole and ledger is not None)
+
+    def _read(self) -> tuple[int, Head]:
+        number, head = self.store.read_head()
+        if self._token and head.writer != self._token:
+            raise StoreError(
+                "This sync stalled past its lease and another took over, so it has stopped. "
+                "If that happens often, raise [store] lease_seconds."
+            )
+        return number, head
+
+    def _update(self, change: Callable[[int, Head], Head]) -> tuple[int, Head]:
+        with self.store.reading():
+            while True:
+                number, head = self._read()
+                changed = change(number, head)
+                if changed == head:
+                    return number, head
+                if swapped := self.store.register.swap(
+                    number, msgspec.json.encode(changed).decode()
+                ):
+                    return swapped, changed
+
+
+def _entry(revision: str, reason: str, changes: Changes, pages: int) -> LogEntry:
+    lists = vars(changes)
+    counts = {kind: len(paths) for kind, paths in lists.items()} | {"pages": pages}
+    cut = {kind: paths[:LOG_PATHS] for kind, paths in lists.items()}
+    return LogEntry(revision, now(), reason, counts=counts, **cut)

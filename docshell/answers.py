@@ -1,0 +1,90 @@
+"""An answer in the terminal: drawn as it arrives, or as plain text for a pipe."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from markdown_it import MarkdownIt
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.live import Live
+from rich.markdown import Markdown, TableElement
+from rich.segment import SegmentLines
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from docshell.terminal import inert
+
+WIDEST = 100
+
+
+def as_text(reply: dict[str, Any]) -> str:
+    return inert("\n".join([reply["answer"], *_footer(reply)])) + "\n"
+
+
+def show_live(events: Iterable[tuple[str, dict[str, Any]]]) -> None:
+    console, draft = Console(), Draft()
+    console.width = min(console.width, WIDEST)
+    with Live(draft, console=console, transient=True, refresh_per_second=10):
+        for name, data in events:
+            if name == "token":
+                draft.text += data["text"]
+            elif name == "step":
+                step = inert(" ".join(f"{data['tool']}: {data['input']}".split()))
+                console.print(Text(step, "dim"), no_wrap=True, overflow="ellipsis")
+            elif name == "restart":
+                draft.text = ""
+                if data["reason"] == "fallback":
+                    console.print(Text("A model failed, so the answer starts again.", "dim"))
+            elif name == "done":
+                reply = data
+    console.print()
+    console.print(_markdown(reply["answer"]))
+    for line in _footer(reply):
+        console.print(Text(inert(line), "dim"), soft_wrap=True)
+
+
+class Draft:
+    """The last screenful of the text so far. Lines that have scrolled off cannot be redrawn."""
+
+    def __init__(self) -> None:
+        self.text = ""
+        self._spinner = Spinner("dots", style="dim")
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if not self.text:
+            yield self._spinner
+            return
+        lines = console.render_lines(_markdown(self.text), options.update(height=None), pad=False)
+        yield SegmentLines(lines[-max(console.height - 2, 1) :], new_lines=True)
+
+
+class FoldedTable(TableElement):
+    """Rich would cut a long name in a narrow column short."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in table.columns if isinstance(table, Table) else ():
+                column.overflow = "fold"
+            yield table
+
+
+def _markdown(text: str) -> Markdown:
+    markdown = Markdown("", code_theme="ansi_dark")
+    markdown.elements = Markdown.elements | {"table_open": FoldedTable}
+    # Rich's own parser takes `List<int>` for HTML, and drops it.
+    markdown.parsed = MarkdownIt("js-default").parse(inert(text))
+    for block in markdown.parsed:
+        for token in block.children or ():
+            # Parsing turns an entity such as `&#13;` into its control character.
+            token.content = inert(token.content)
+    return markdown
+
+
+def _footer(reply: dict[str, Any]) -> Iterator[str]:
+    if reply["citations"]:
+        yield "\nSources:"
+    for citation in reply["citations"]:
+        url = "" if citation["url"].startswith("/") else f"  {citation['url']}"
+        yield f"  {citation['file']}:{citation['lines']}{url}"
+    if removed := reply["citations_removed"]:
+        yield f"\nCitations removed because they could not be verified: {removed}"

@@ -1,0 +1,52 @@
+// What is open, kept in the URL's fragment so that links, reloading and Back work:
+// #chat=ID&page=/guide/a.md&lines=10:24&anchor=install
+
+import { framed } from "./frame.js";
+import { takeTokenFromAddress } from "./identity.js";
+
+export const NO_PAGE = { page: null, lines: null, anchor: null };
+
+const listeners = [];
+
+export const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export function href(where) {
+  const fragment = new URLSearchParams(Object.entries(where).filter(([, value]) => value));
+  return `#${fragment}`.replaceAll("%2F", "/").replaceAll("%3A", ":");
+}
+
+/** Changes the address and nothing else. A frame's history is its host's, so it adds no entries. */
+export function record(changes, { replace = false } = {}) {
+  const url = location.pathname + location.search + href({ ...place(), ...changes }).replace(/^#$/, "");
+  const same = new URL(url, location).href === location.href;
+  history[replace || framed || same ? "replaceState" : "pushState"](null, "", url);
+}
+
+/** Goes somewhere. `citations` are what the reader should check the page against. */
+export function go(changes, citations = []) {
+  record(changes);
+  for (const listener of listeners) listener(place(), citations);
+}
+
+export const onPlace = (listener) => listeners.push(listener);
+
+/** A click with a modifier key asks for a new tab or window, which is the browser's job. */
+export const plainClick = (event) =>
+  !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+
+/** Makes `link` open a page in the reader. */
+export function linkToPage(link, where, citations = []) {
+  link.href = href(where);
+  link.removeAttribute("target");
+  link.onclick = (event) => {
+    if (!plainClick(event)) return;
+    event.preventDefault();
+    go({ ...NO_PAGE, ...where }, citations);
+  };
+  return link;
+}
+
+addEventListener("hashchange", () => {
+  takeTokenFromAddress();
+  for (const listener of listeners) listener(place(), []);
+});

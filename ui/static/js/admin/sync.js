@@ -1,0 +1,59 @@
+// How the last sync went, and what each revision changed.
+
+import { h, icon, notice } from "../dom.js";
+import { renderLine } from "../markdown.js";
+import { rows, section, when } from "./parts.js";
+
+const CHANGES = ["added", "changed", "removed"];
+
+const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
+
+function state({ progress, last_error: error, rolled_back: rolledBack, revision }) {
+  if (progress?.total) {
+    const share = Math.floor((100 * progress.done) / progress.total);
+    return [`Indexing ${share}%`, h("progress", { "aria-label": "Indexing", max: 100, value: share })];
+  }
+  if (error) return h("span.state.failed", {}, "Failed");
+  if (rolledBack) return h("span.state.held", {}, "Rolled back");
+  return revision ? h("span.state", {}, "Synced") : h("span.state.held", {}, "First sync");
+}
+
+const source = ({ location, mount, version }) =>
+  h("div.pair", {}, h("span", {}, location), h("span.muted", {}, version && `${version.slice(0, 12)} · `, `at ${mount}`));
+
+const problem = ({ path, message }) => h("div.pair", {}, h("code", {}, path), h("span.muted", {}, message));
+
+export const syncFacts = (status) => [
+  status.last_error &&
+    notice("error", h("strong", {}, "The sync failed ", when(status.last_error.time), ". "), renderLine(status.last_error.message)),
+  h(
+    "dl.card.facts",
+    {},
+    fact("State", state(status)),
+    fact("Last success", status.last_success ? when(status.last_success) : "Never"),
+    fact("Pages", status.pages.toLocaleString("en")),
+    fact("Revision", h("code", {}, status.revision?.slice(0, 12) ?? "none")),
+  ),
+  status.sources.length > 0 && rows(status.sources, source),
+];
+
+function revision(entry) {
+  const kinds = CHANGES.filter((kind) => entry.counts[kind]);
+  const summary = kinds.map((kind) => `${entry.counts[kind].toLocaleString("en")} ${kind}`).join(", ");
+  const paths = kinds.map((kind) => {
+    const unlisted = entry.counts[kind] - entry[kind].length;
+    const listed = [...entry[kind], ...(unlisted > 0 ? [`and ${unlisted.toLocaleString("en")} more`] : [])];
+    return listed.map((path) => h("li", {}, h("span.muted", {}, kind), path));
+  });
+  return h(
+    "details.revision",
+    {},
+    h("summary", {}, h("code", {}, entry.revision.slice(0, 12)), h("span", {}, summary || "No page changed"), when(entry.time), icon("chevron-right")),
+    h("ul", {}, paths),
+  );
+}
+
+export const historySections = ({ problems, problem_count: total, log }) => [
+  total > 0 && section("Problems", total, "Pages that the last sync could not read in full.", rows(problems, problem)),
+  section("History", 0, "What each revision changed, newest first.", rows(log, revision, "Nothing is stored yet.")),
+];

@@ -1,0 +1,121 @@
+// The chat page: joins the parts, and starts afresh whenever the caller changes.
+
+import { loadCaller } from "./account.js";
+import { NO_PAGE, go, onPlace, place, record } from "./address.js";
+import { get } from "./api.js";
+import { catalog, clearCatalog } from "./catalog.js";
+import { composer } from "./chat/composer.js";
+import { listConversations } from "./chat/conversations.js";
+import { ask, clearThread, openConversation, stop } from "./chat/thread.js";
+import { describeChat, showStarters } from "./chat/welcome.js";
+import { byId, composing, fill, notice } from "./dom.js";
+import { framed, onHost, tellHost } from "./frame.js";
+import { identity, setToken, takeTokenFromAddress } from "./identity.js";
+import { closeReader, readerIsOpen, showPlace } from "./reader/reader.js";
+import { openSearch, resetSearch } from "./reader/search.js";
+import "./reader/tree.js";
+import { drawerIsOpen, selectTab, setDrawer } from "./sidebar.js";
+import { followStatus } from "./status.js";
+import { setTheme } from "./theme.js";
+
+const RETRY_MS = 2000;
+
+let loaded = null;
+
+/** The first call goes alone, since its reply names a new visitor. */
+async function load() {
+  try {
+    byId("admin-link").hidden = !(await loadCaller()).admin || framed;
+    const [chat] = await Promise.all([get("chat"), followStatus(), listConversations()]);
+    describeChat(chat);
+    composer.limit(chat.max_message);
+    show(place(), []);
+  } catch (error) {
+    // A refused token has been dropped, which starts another load.
+    if (error.status === 401) return;
+    followStatus();
+    setTimeout(load, RETRY_MS);
+  }
+}
+
+function show(where, citations) {
+  setDrawer(false);
+  openConversation(where.chat ?? null);
+  showPlace(where, citations);
+}
+
+function start() {
+  identity.addEventListener("change", ({ detail: reason }) => {
+    // Nothing that the last caller could see may stay on the screen.
+    record({ chat: null }, { replace: true });
+    showPlace({}, []);
+    clearThread();
+    clearCatalog();
+    resetSearch();
+    fill(byId("chats"));
+    if (reason) fill(byId("turns"), notice("warning", reason));
+    loaded = load();
+  });
+  if (place().page && !place().chat) selectTab(byId("tree-tab"));
+  loaded = load();
+}
+
+async function askInChat(question) {
+  await loaded;
+  if (!byId("chat").checkVisibility()) closeReader();
+  ask(question);
+  composer.focus();
+}
+
+function newChat() {
+  clearThread();
+  go({ chat: null, ...NO_PAGE });
+  composer.focus();
+}
+
+function search() {
+  setDrawer(false);
+  openSearch(askInChat);
+}
+
+function onKey(event) {
+  if (composing(event) || document.querySelector("dialog[open]")) return;
+  const typing = event.target.matches("input, textarea");
+  if ((event.key === "k" && (event.ctrlKey || event.metaKey)) || (event.key === "/" && !typing)) {
+    event.preventDefault();
+    search();
+  } else if (event.key === "Escape") {
+    if (drawerIsOpen()) setDrawer(false);
+    else if (readerIsOpen()) closeReader();
+    else if (framed) tellHost("close");
+  }
+}
+
+composer.start({ ask: askInChat, stop });
+onPlace(show);
+catalog.addEventListener("change", () => showStarters(askInChat));
+addEventListener("keydown", onKey);
+for (const button of document.querySelectorAll("[data-action]")) {
+  button.addEventListener("click", { new: newChat, search }[button.dataset.action]);
+}
+byId("skip").addEventListener("click", () => {
+  if (!byId("chat").checkVisibility()) closeReader();
+  byId("question").focus();
+});
+
+if (framed) {
+  byId("account").hidden = true;
+  byId("close-widget").hidden = false;
+  byId("close-widget").addEventListener("click", () => tellHost("close"));
+  onHost("options", ({ token, theme }) => {
+    setTheme(theme);
+    setToken(token);
+    if (!loaded) start();
+  });
+  onHost("open", ({ question }) => (question ? askInChat(question) : composer.focus()));
+  tellHost("ready");
+} else {
+  takeTokenFromAddress();
+  start();
+  composer.focus();
+}

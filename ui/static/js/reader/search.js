@@ -1,0 +1,130 @@
+// Search as you type: titles at once, from the catalog, and passages from the server.
+
+import { NO_PAGE, go } from "../address.js";
+import { post } from "../api.js";
+import { catalog } from "../catalog.js";
+import { passageTitle } from "../chat/citations.js";
+import { byId, composing, fill, h, icon } from "../dom.js";
+import { count } from "../format.js";
+import { plainText } from "../markdown.js";
+
+const PAUSE_MS = 100;
+const TITLES = 3;
+const PASSAGES = 8;
+const BEFORE_MATCH = 60;
+const HINT = "Search titles and text. Use ↑ and ↓ to choose, and Enter to open.";
+
+const [dialog, input, results, note] = ["search", "query", "results", "search-note"].map(byId);
+let searching = new AbortController();
+let pending = Promise.resolve();
+let ask = null;
+
+export function openSearch(askInChat) {
+  ask = askInChat;
+  dialog.showModal();
+  input.select();
+  pending = update();
+}
+
+export function resetSearch() {
+  searching.abort();
+  input.value = "";
+  dialog.close();
+  fill(results);
+}
+
+const wordsOf = (query) => query.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+/** Matches the query's words where a word starts; in scripts without spaces, anywhere. */
+function matcher(query) {
+  const words = wordsOf(query).sort((a, b) => b.length - a.length);
+  const telling = words.filter((word) => word.length > 3 || word.length === words[0].length || /\W/.test(word));
+  return new RegExp(`(${telling.map((word) => (/^\w/.test(word) ? `\\b${word}` : word)).join("|") || "$^"})`, "iu");
+}
+
+const marked = (text, pattern) => text.split(pattern).map((part, n) => (n % 2 ? h("mark", {}, part) : part));
+
+function excerpt(markdown, pattern) {
+  const text = plainText(markdown);
+  const start = text.lastIndexOf(" ", text.search(pattern) - BEFORE_MATCH);
+  return marked(start > 0 ? `…${text.slice(start + 1)}` : text, pattern);
+}
+
+function option(symbol, choose, ...lines) {
+  const onclick = () => (dialog.close(), choose());
+  const element = h("div", { role: "option", onclick, onpointermove: () => select(element) }, icon(symbol), h("div", {}, lines));
+  return element;
+}
+
+function titleOptions(query, pattern) {
+  const words = wordsOf(query);
+  const matches = (title) => words.length > 0 && words.every((word) => title.toLowerCase().includes(word));
+  return [...catalog.titles]
+    .filter(([, title]) => matches(title) && pattern.test(title))
+    .sort(([a, first], [b, second]) => first.length - second.length || a.length - b.length)
+    .slice(0, TITLES)
+    .map(([page, title]) =>
+      option("book-open", () => go({ ...NO_PAGE, page }), h("span.title", {}, marked(title, pattern)), h("span.path", {}, page)),
+    );
+}
+
+const passageOption = ({ file, lines, title, content }, pattern) =>
+  option(
+    "file-text",
+    () => go({ ...NO_PAGE, page: file, lines }),
+    h("span.title", {}, marked(passageTitle(title, content), pattern)),
+    h("span.excerpt", {}, excerpt(content, pattern)),
+    h("span.path", {}, file),
+  );
+
+async function update() {
+  searching.abort();
+  const { signal } = (searching = new AbortController());
+  const query = input.value.trim();
+  if (!query) return show([], HINT);
+  const pattern = matcher(query);
+  const titles = titleOptions(query, pattern);
+  const question = option("message-square", () => ask(query), h("span.title", {}, `Ask “${query}”`));
+  if (results.hidden) show([...titles, question], "Searching…");
+  await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+  try {
+    const found = await post("search", { query, k: PASSAGES }, { signal });
+    const options = [...titles, ...found.results.map((hit) => passageOption(hit, pattern))];
+    const summary = options.length ? `${count(options.length, "result")}.` : `Nothing matches “${query}”.`;
+    return show([...options, question], `${summary} ${found.notice ?? ""}`);
+  } catch (error) {
+    return signal.aborted || show(titles, `The search failed. ${error.message}`);
+  }
+}
+
+function show(options, words) {
+  options.forEach((element, n) => (element.id = `result-${n}`));
+  fill(results, options).hidden = !options.length;
+  input.ariaExpanded = options.length > 0;
+  note.textContent = words;
+  results.scrollTop = 0;
+  select(options[0]);
+}
+
+function select(chosen) {
+  for (const element of results.children) element.ariaSelected = element === chosen;
+  if (chosen) input.setAttribute("aria-activedescendant", chosen.id);
+  else input.removeAttribute("aria-activedescendant");
+}
+
+const selected = () => results.querySelector("[aria-selected=true]");
+
+input.addEventListener("input", () => (pending = update()));
+input.addEventListener("keydown", async (event) => {
+  if (composing(event) || !["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) return;
+  event.preventDefault();
+  // A fast typist's Enter is meant for the results of the whole query.
+  await pending;
+  if (event.key === "Enter") return selected()?.click();
+  const options = [...results.children];
+  const step = event.key === "ArrowDown" ? 1 : -1;
+  select(options.at((options.indexOf(selected()) + step) % options.length));
+  return selected()?.scrollIntoView({ block: "nearest" });
+});
+dialog.querySelector("button").addEventListener("click", () => dialog.close());
+dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());

@@ -110,8 +110,9 @@ class Downloader:
     def _follow(self, url: httpx.URL, last: Copy | None) -> Copy:
         for _ in range(MAX_REDIRECTS + 1):
             known = last if last and last.url == str(url) else None
+            conditions = known.conditions if known else {}
             try:
-                with self._client.stream("GET", url, headers=known and known.conditions) as reply:
+                with self._client.stream("GET", url, headers=conditions) as reply:
                     if reply.status_code == 304 and known:
                         return known
                     if reply.next_request is None:

@@ -1,8 +1,11 @@
 """One way in to every kind of source."""
 
 import hashlib
+import os
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -14,6 +17,8 @@ from ingest.sources.listing import clean_root
 from ingest.sources.location import kind, shown
 
 __all__ = ["fetch", "shown"]
+
+KEEP_SECONDS = 30 * 24 * 3600
 
 
 @contextmanager
@@ -38,5 +43,16 @@ def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterat
     key = repr((shown(source.location), source.ref, source.root, source.mount, source.include))
     folder = cache / f"{which}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
+    os.utime(folder)
+    _forget_unused(cache)
     with FileLock(f"{folder}.lock", is_singleton=True), open_remote(source, folder, reuse) as files:
         yield files
+
+
+def _forget_unused(cache: Path) -> None:
+    """A `ref` that moves from tag to tag would otherwise leave a clone behind each time."""
+    for folder in [*cache.glob("git-*/"), *cache.glob("web-*/")]:
+        with suppress(OSError):
+            if folder.stat().st_mtime < time.time() - KEEP_SECONDS:
+                shutil.rmtree(folder)
+                Path(f"{folder}.lock").unlink(missing_ok=True)

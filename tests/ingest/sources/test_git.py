@@ -115,6 +115,17 @@ def test_the_clone_stays_shallow_and_small(repo, texts, cache):
     assert repo.git(f"--git-dir={clone}", "rev-list", "--all", "--count") == "1"
 
 
+def test_a_clone_that_is_no_longer_used_is_removed(repo, texts, cache):
+    texts(repo.url)
+    (old,) = cache.glob("git-*/")
+    texts(repo.url, ref="trunk")
+    assert old.exists()
+    os.utime(old, (0, 0))
+    texts(repo.url, ref="trunk")
+    assert not old.exists()
+    assert len(list(cache.glob("git-*/"))) == 1
+
+
 @pytest.mark.parametrize("damage", ["lock", "objects", "HEAD", "config"])
 def test_a_killed_or_damaged_clone_mends_itself(repo, texts, cache, damage):
     texts(repo.url)

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -12,6 +12,10 @@ from store.page import Page
 
 STEP = 1 << 20
 """Bytes copied at a time, since a copy holds the interpreter."""
+
+
+def chunk_ids(pages: Iterable[Page]) -> list[str]:
+    return list(chain.from_iterable(page.chunks for page in pages))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +41,11 @@ class Layout:
 
     @classmethod
     def arranged(
-        cls, pages: Sequence[Page], sources: Sequence["Layout"]
-    ) -> tuple["Layout", np.ndarray]:
-        """The pages, cut from the sources' chunks; and each one's place among all of those."""
-        ids = [id for page in pages for id in page.chunks]
-        places = dict(zip((id for source in sources for id in source.ids), count()))
-        taken = np.fromiter((places[id] for id in ids), np.int64, len(ids))
-        owners = np.repeat(range(len(sources)), [len(source.ids) for source in sources])[taken]
+        cls, pages: Sequence[Page], sources: Sequence["Layout"], taken: np.ndarray
+    ) -> "Layout":
+        """The pages, cut from the sources. `taken` is each chunk's place among all of those."""
+        ids = chunk_ids(pages)
+        owners = np.repeat(np.arange(len(sources)), [len(source.ids) for source in sources])[taken]
         lows = np.concatenate([source.starts for source in sources])[taken]
         highs = np.concatenate([source.ends for source in sources])[taken]
         closed = np.concatenate([source.closed for source in sources])[taken]
@@ -69,7 +71,12 @@ class Layout:
         buffer.write(b"\n" * (edges[-1] + pads[-1] - buffer.tell()))
 
         bounds = edges[firsts[:-1]] + pads[:-1], edges[firsts[1:]] + pads[:-1]
-        return cls(buffer.getvalue(), ids, starts, starts + highs - lows, firsts, *bounds), taken
+        return cls(buffer.getvalue(), ids, starts, starts + highs - lows, firsts, *bounds)
+
+    def find(self, ids: Sequence[str]) -> np.ndarray:
+        """A place of each chunk, or -1."""
+        places = {id: place for place, id in enumerate(self.ids)}
+        return np.fromiter((places.get(id, -1) for id in ids), np.int64, len(ids))
 
     @property
     def closed(self) -> np.ndarray:

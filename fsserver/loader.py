@@ -2,73 +2,83 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsserver.layout import Layout
+from fsserver.layout import Layout, chunk_ids
 from fsserver.search import cache as saved
+from fsserver.search.catalog import Catalog
 from fsserver.search.index import BATCH, Index
 from fsserver.search.segment import Segment
 from fsserver.snapshot import Snapshot, in_order
+from store.errors import StoreError
+from store.store import Store
 from store.tree import Tree
 
-if TYPE_CHECKING:
-    from store.store import Store
-
+ATTEMPTS = 3
 UNSAVED_SHARE = 0.02
 """The cache is written again once this share of the chunks differs from it."""
 
 
-def load(store: "Store", previous: Snapshot | None, cache: Path | None) -> Snapshot | None:
+def load(store: Store, previous: Snapshot | None, cache: Path | None) -> Snapshot | None:
     """The head, which is `previous` itself if unchanged, or None if the store has none.
 
     `cache` is a folder in which a restart finds most chunks ready. Deleting it loses nothing.
     """
-    if previous and previous.semantic and store.head() == previous.revision:
-        return previous
-    with store.reading():
-        revision = store.head()
-        if revision is None:
-            return None
-        tree = store.tree(revision)
-        pages = in_order(tree.pages.values())
-        old, index, unsaved = _known(tree, previous, cache)
-        wanted = dict.fromkeys(id for page in pages for id in page.chunks)
-        known = {id for id in old.ids if id in wanted}
-        fresh, segments = _fetch(store, tree, [id for id in wanted if id not in known])
-    unsaved += len(fresh.ids) + sum(id not in known for id in old.ids)
-    del wanted, known
+    revision = store.head()
+    for attempts_left in reversed(range(ATTEMPTS)):
+        if revision is None or (previous and previous.revision == revision):
+            break
+        try:
+            return _build(store, revision, previous, cache)
+        except StoreError:
+            # Writers are not kept out meanwhile, so the revision may have been cleared away.
+            tried, revision = revision, store.head()
+            if revision == tried or not attempts_left:
+                raise
+    return previous if revision else None
 
-    layout, taken = Layout.arranged(pages, [old, fresh])
-    rows = np.append(index.rows, len(index.lengths) + np.arange(len(fresh.ids)))[taken]
-    del fresh
-    index = Index.of([*index.segments, *segments], rows, layout.pages, len(pages))
-    if cache and unsaved > UNSAVED_SHARE * len(layout.ids):
-        saved.write(cache, tree.embedding.space, layout, index)
+
+def _build(store: Store, revision: str, previous: Snapshot | None, cache: Path | None) -> Snapshot:
+    tree = store.tree(revision)
+    pages, shelf = in_order(tree.pages.values()), tree.shelf.name
+    # Chunks never change, so any earlier snapshot from the same shelf will do as a start.
+    if previous and previous.shelf == shelf:
+        last, unsaved = previous.catalog, previous.unsaved
+        old, index = previous.layout, last.chunks
+    else:
+        last, unsaved = None, 0
+        old, index = (cache and saved.read(cache, shelf)) or (Layout.of([], []), Index.empty())
+
+    ids = chunk_ids(pages)
+    taken = old.find(ids)
+    lacking = np.flatnonzero(taken < 0)
+    wanted = [ids[place] for place in lacking.tolist()]
+    fresh, segments = _fetch(store, tree, set(wanted))
+    taken[lacking] = len(old.ids) + fresh.find(wanted)
+    unsaved += len(wanted) + max(0, len(old.ids) + len(wanted) - len(ids))
+
+    layout = Layout.arranged(pages, [old, fresh], taken)
+    del old, fresh
+    index = index.extended(segments, taken, layout.pages, len(pages))
+    del segments
+    catalog = Catalog.of(pages, index, last)
+    if cache and unsaved > UNSAVED_SHARE * len(ids):
+        saved.write(cache, shelf, layout, index)
         unsaved = 0
-    return Snapshot(revision, pages, layout, lambda: index, tree.embedding, unsaved)
+    return Snapshot(revision, pages, layout, lambda: catalog, tree.embedding, shelf, unsaved)
 
 
-def _known(tree: Tree, previous: Snapshot | None, cache: Path | None) -> tuple[Layout, Index, int]:
-    """Chunks never change, so any earlier snapshot in the same vector space will do."""
-    space = tree.embedding.space
-    if previous and previous.embedding and previous.embedding.space == space:
-        return previous.layout, previous.index, previous.unsaved
-    if cache and (found := saved.read(cache, space)):
-        return *found, 0
-    none = np.empty(0, np.int64)
-    return Layout.of([], []), Index((), none, none, 0), 0
-
-
-def _fetch(store: "Store", tree: Tree, ids: list[str]) -> tuple[Layout, list[Segment]]:
-    segments = []
+def _fetch(store: Store, tree: Tree, wanted: set[str]) -> tuple[Layout, list[Segment]]:
+    """Sorted ids lie together in the store. Only a batch of chunks is held at a time."""
+    ids, segments = sorted(wanted), []
 
     def texts() -> Iterator[str]:
         for first in range(0, len(ids), BATCH):
             batch = ids[first : first + BATCH]
-            chunks = store.chunks(tree, batch)
-            segments.append(Segment.of(chunks, store.vectors(tree, batch)))
+            with store.reading():
+                chunks, vectors = store.chunks(tree, batch), store.vectors(tree, batch)
+            segments.append(Segment.of([chunk.passage for chunk in chunks], vectors))
             yield from (chunk.text for chunk in chunks)
 
     return Layout.of(ids, texts()), segments

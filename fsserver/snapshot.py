@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fsserver.layout import Layout
+from fsserver.layout import Layout, chunk_ids
 from fsserver.view import View
 from store.chunk import Chunk
 from store.embedding.embedder import Embedder, open_embedder
@@ -16,7 +16,7 @@ from store.embedding.settings import EmbeddingSettings
 from store.page import PUBLIC, Page
 
 if TYPE_CHECKING:
-    from fsserver.search.index import Index
+    from fsserver.search.catalog import Catalog
 
 MAX_VIEWS = 32
 
@@ -32,13 +32,16 @@ class Snapshot:
     pages: tuple[Page, ...]
     """Ordered by `path.split("/")`, so the pages under a folder are neighbours."""
     layout: Layout
-    _index: Callable[[], "Index"]
+    _catalog: Callable[[], "Catalog"]
     embedding: EmbeddingSettings | None = None
     """The model of its vectors; None if it has none."""
+    shelf: str = ""
+    """Where in the store its vectors came from."""
     unsaved: int = 0
     """The chunks that came or went since the loader last wrote its cache."""
     _views: dict[frozenset[str], View] = field(default_factory=dict)
-    _index_lock: threading.Lock = field(default_factory=threading.Lock)
+    _retired: threading.Event = field(default_factory=threading.Event)
+    _catalog_lock: threading.Lock = field(default_factory=threading.Lock)
     _views_lock: threading.Lock = field(default_factory=threading.Lock)
 
     @classmethod
@@ -50,21 +53,21 @@ class Snapshot:
         ordered = in_order(pages)
         distinct = {id: chunks[id] for page in ordered for id in page.chunks}
         texts = Layout.of(list(distinct), (chunk.text for chunk in distinct.values()))
-        layout, rows = Layout.arranged(ordered, [texts])
+        rows = texts.find(chunk_ids(ordered))
+        layout = Layout.arranged(ordered, [texts], rows)
 
         @cache
-        def index() -> "Index":
-            from fsserver.search.index import BATCH, Index
-            from fsserver.search.segment import Segment
+        def catalog() -> "Catalog":
+            from fsserver.search.catalog import Catalog
+            from fsserver.search.index import Index, segments_of
 
-            listed = list(distinct.values())
-            segments = [
-                Segment.of(listed[n : n + BATCH], None) for n in range(0, len(listed), BATCH)
-            ]
+            segments = segments_of([chunk.passage for chunk in distinct.values()])
+            index = Index.of(segments, rows, layout.pages, len(ordered))
+            built = Catalog.of(ordered, index, None)
             distinct.clear()
-            return Index.of(segments, rows, layout.pages, len(ordered))
+            return built
 
-        return cls(revision, ordered, layout, index)
+        return cls(revision, ordered, layout, catalog)
 
     @property
     def text(self) -> bytes:
@@ -81,9 +84,15 @@ class Snapshot:
         return self.layout.page_ends
 
     @property
-    def index(self) -> "Index":
-        with self._index_lock:
-            return self._index()
+    def catalog(self) -> "Catalog":
+        with self._catalog_lock:
+            return self._catalog()
+
+    def page_vectors(self) -> np.ndarray:
+        """The mean of each page's vectors, at unit length. All zeros for an empty page."""
+        catalog = self.catalog
+        sums = catalog.chunks.vector_sums(np.arange(len(self.pages)))
+        return (sums / catalog.norms[:, None]).astype(np.float32)
 
     @property
     def semantic(self) -> bool:
@@ -103,6 +112,13 @@ class Snapshot:
         key = self.groups.intersection(groups) - {PUBLIC}
         with self._views_lock:
             view = self._views[key] = self._views.pop(key, None) or View(self, key)
-            if len(self._views) > MAX_VIEWS:
+            if len(self._views) > MAX_VIEWS or self._retired.is_set():
                 del self._views[next(iter(self._views))]
             return view
+
+    def retire(self) -> None:
+        """Call this once it is no longer served. It and its views refer to each other, so its
+        memory would otherwise stay until Python next looks for cycles, many reloads later."""
+        with self._views_lock:
+            self._retired.set()
+            self._views.clear()

@@ -21,7 +21,7 @@ NAME = "snapshot.zip"
 LAYOUT_ARRAYS = [field.name for field in fields(Layout) if field.name not in ("text", "ids")]
 
 
-def write(folder: Path, space: str, layout: Layout, index: Index) -> None:
+def write(folder: Path, shelf: str, layout: Layout, index: Index) -> None:
     """Failing only makes the next start slower."""
     arrays = {name: getattr(layout, name) for name in LAYOUT_ARRAYS}
     arrays |= {"rows": index.rows, "segments": np.array(len(index.segments))}
@@ -33,7 +33,7 @@ def write(folder: Path, space: str, layout: Layout, index: Index) -> None:
         with FileLock(folder / f"{NAME}.lock", timeout=0):
             partial.touch(0o600)
             with zipfile.ZipFile(partial, "w") as archive:
-                archive.writestr("stamp", _stamp(space))
+                archive.writestr("stamp", _stamp(shelf))
                 archive.writestr("text", layout.text)
                 archive.writestr("ids", " ".join(layout.ids))
                 for name, array in arrays.items():
@@ -46,11 +46,11 @@ def write(folder: Path, space: str, layout: Layout, index: Index) -> None:
         log.warning("Cannot write the search cache in %s: %s", folder, error.strerror)
 
 
-def read(folder: Path, space: str) -> tuple[Layout, Index] | None:
-    """None if the file is missing, damaged, or made by other code or for another model."""
+def read(folder: Path, shelf: str) -> tuple[Layout, Index] | None:
+    """None if the file is missing, damaged, or made by other code or from another shelf."""
     try:
         with zipfile.ZipFile(folder / NAME) as archive:
-            if archive.read("stamp").decode() != _stamp(space):
+            if archive.read("stamp").decode() != _stamp(shelf):
                 return None
 
             def array(name: str) -> np.ndarray:
@@ -74,8 +74,8 @@ def read(folder: Path, space: str) -> tuple[Layout, Index] | None:
         return None
 
 
-def _stamp(space: str) -> str:
+def _stamp(shelf: str) -> str:
     """Changes with the code that shapes the file, so there is no version to remember to raise."""
     files = [__file__, *(module.__file__ for module in (chinese, chunk, segment, terms))]
     sources = [Path(file or "").read_bytes() for file in files]
-    return chunk.digest(space, unicodedata.unidata_version, *LAYOUT_ARRAYS, *sources)
+    return chunk.digest(shelf, unicodedata.unidata_version, *LAYOUT_ARRAYS, *sources)

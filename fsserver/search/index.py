@@ -3,7 +3,7 @@
 A chunk has a *place* for each time a page names it, and one *row* in one segment.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,10 +13,11 @@ from scipy.sparse import csr_array
 
 from fsserver.search.segment import Segment, quantize
 
-BATCH = 2048
+BATCH = 8192
 """Chunks indexed in one step, which bounds the step's memory."""
 MAX_ROWS = 1 << 15
 """Bounds the work of a merge. A segment numbers its rows in 16 bits."""
+FIXED_POINT = 2.0**24
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,18 @@ class Index:
             elif used.any():
                 kept.append(Segment.merged(group, used))
         return cls(tuple(kept), (np.cumsum(keep) - 1)[rows], pages, page_count)
+
+    @classmethod
+    def empty(cls) -> "Index":
+        return cls((), np.empty(0, np.int64), np.empty(0, np.int64), 0)
+
+    def extended(
+        self, segments: Sequence[Segment], taken: np.ndarray, pages: np.ndarray, page_count: int
+    ) -> "Index":
+        """The next index. `taken` counts through this one's places, then the new rows."""
+        fresh = sum(map(len, self.segments)) + np.arange(sum(map(len, segments)))
+        rows = np.append(self.rows, fresh)[taken]
+        return Index.of([*self.segments, *segments], rows, pages, page_count)
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -86,22 +99,34 @@ class Index:
         return self.segments[0].vectors.shape[1] if self.segments else 0
 
     def cosines(self, vector: np.ndarray) -> np.ndarray:
-        """Of each place with a unit vector."""
+        """Of each row with a unit vector."""
         query, scale = quantize(vector[None])
         products = [
-            np.asarray(simsimd.cdist(query, segment.vectors, metric="dot"))[0] * segment.scales
+            np.asarray(simsimd.cdist(query, segment.vectors, metric="dot", out_dtype="float32"))[0]
+            * segment.scales
             for segment in self.segments
         ]
-        return (np.concatenate(products) * scale)[self.rows]
+        return np.concatenate(products) * scale
 
-    def page_vectors(self) -> np.ndarray:
-        """The mean of each page's vectors, at unit length. All zeros for an empty page."""
-        sums, first = np.zeros((self.page_count, self.dimensions), np.float32), 0
+    def vector_sums(self, pages: np.ndarray) -> np.ndarray:
+        """The sum of the vectors of each of the pages.
+
+        It is added up in whole numbers, so the order of the rows leaves no trace in its last bits.
+        """
+        uses = self.in_pages[:, pages]
+        sums, first = np.zeros((len(pages), self.dimensions)), 0
         for segment in self.segments:
-            vectors = segment.vectors * segment.scales[:, None]
-            sums += self.in_pages[first : first + len(segment)].T @ vectors
+            part = uses[first : first + len(segment)]
             first += len(segment)
-        return sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9)
+            rows = np.flatnonzero(np.diff(part.indptr))
+            scales = np.rint(segment.scales[rows] * FIXED_POINT)
+            sums += (part[rows].astype(np.float64) * scales[:, None]).T @ segment.vectors[rows]
+        return sums / FIXED_POINT
+
+
+def segments_of(texts: Sequence[str]) -> list[Segment]:
+    """Segments without vectors."""
+    return [Segment.of(texts[first : first + BATCH]) for first in range(0, len(texts), BATCH)]
 
 
 def _should_merge(older: int, newer: int) -> bool:

@@ -1,34 +1,145 @@
-"""Adds up the evidence for each chunk."""
+"""Adds up the evidence for each chunk, and orders the best.
 
+Four kinds count alike: the keywords and the meaning of the chunk, and of its whole page. Each is
+scaled so that the best in scope has 1, which suits any site and any model's range of cosines.
+"""
+
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from fsserver.search.keywords import Corpus
+from fsserver.search.completion import completions
+from fsserver.search.query import weighted_terms
+from fsserver.search.statistics import Corpora, statistics
 from fsserver.search.terms import hashes, terms
 from fsserver.view import View
+from store.chunk import plain
+
+NAME = 0.3
+"""The weight of a page's title and path. The others have 1."""
+PAGES = 100
+"""The pages whose chunks are put in order."""
+QUOTE_CHECKS = 64
+WORD = re.compile(r"[a-z0-9]+|[^\W_]")
 
 
 @dataclass(frozen=True, eq=False)
 class Meaning:
     cosines: np.ndarray
+    """Of each place with the query."""
     weight: float
+    """How much of the query the model can read."""
 
 
 def rank(
     view: View, query: str, scope: np.ndarray, meaning: Meaning | None, *, keywords: bool
 ) -> Iterator[tuple[int, float]]:
-    index = view.snapshot.index
-    inside = scope[index.pages]
-    scores = np.zeros(len(inside))
-    if keywords and inside.any():
-        counts = index.counts(hashes(dict.fromkeys(terms(query))))
-        corpus = Corpus.of(index.lengths, index.in_pages @ view.visible)
-        scores = corpus.bm25(counts, np.ones(counts.shape[0]))[index.rows] * inside
-        scores /= scores.max() or 1
+    """The places of the best chunks, best first, with their scores."""
+    known, layout = statistics(view), view.snapshot.layout
+    language = known.copies.default
+    if known.copies.translated:
+        index = view.snapshot.catalog.chunks
+        counts = index.counts(hashes(dict.fromkeys(terms(query)))) @ index.in_pages
+        language = known.copies.language(query, counts)
+    weights = known.copies.weights(language, scope) * (np.diff(layout.firsts) > 0)
+    if not weights.any():
+        return iter(())
+    evidence = Evidence(view, weights > 0)
+    if keywords:
+        evidence.add_keywords(query, known.corpora(language))
     if meaning:
-        scores += meaning.cosines * meaning.weight * inside
-    for place in np.argsort(-scores, kind="stable")[:500].tolist():
-        if scores[place] > 0:
-            yield place, float(scores[place])
+        evidence.add_meaning(meaning)
+    return evidence.ordered(weights, known.copies.families)
+
+
+class Evidence:
+    def __init__(self, view: View, shown: np.ndarray) -> None:
+        self._view, self._shown = view, shown
+        self._layout, self._catalog = view.snapshot.layout, view.snapshot.catalog
+        self._inside = np.repeat(shown, np.diff(self._layout.firsts))
+        self._chunks = np.zeros(len(self._inside), np.float32)
+        self._pages = np.zeros(len(shown))
+        self._found = np.zeros_like(self._inside)
+
+    def add_keywords(self, query: str, corpora: Corpora) -> None:
+        index, names = self._catalog.chunks, self._catalog.names
+        weighted = weighted_terms(" ".join([query, *completions(self._view, query)]))
+        keys, weights = hashes(weighted), np.fromiter(weighted.values(), np.float64)
+        counts = index.counts(keys)
+        chunks = _scaled(corpora.chunks.bm25(counts, weights).take(index.rows), self._inside)
+        named = _scaled(corpora.names.bm25(names.counts(keys), weights)[names.rows], self._shown)
+        self._pages += _scaled(corpora.pages.bm25(counts @ index.in_pages, weights), self._shown)
+        self._pages += NAME * named
+        self._chunks += chunks
+        self._found |= chunks > 0
+        self._found[self._layout.firsts[:-1][named > 0]] = True
+
+        if len(terms(query)) > 1:
+            held = np.bincount(counts[weights == 1].indices, minlength=counts.shape[1])
+            complete = (held == (weights == 1).sum()).take(index.rows) & (chunks > 0)
+            self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
+
+    def add_meaning(self, meaning: Meaning) -> None:
+        cosines, sizes = meaning.cosines, np.diff(self._layout.firsts)
+        visible = self._view.visible & (sizes > 0)
+        sums = self._per_page(np.add, cosines)
+        means = sums / self._catalog.norms
+        chunks = cosines - np.float32(sums[visible].sum() / sizes[visible].sum())
+        self._chunks += meaning.weight * _scaled(chunks, self._inside)
+        self._pages += meaning.weight * _scaled(means - means[visible].mean(), self._shown)
+        self._found |= (chunks >= 0) & self._inside
+
+    def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
+        """A page's best chunk gets all of the page's evidence, and each further one half of the
+        last one's share, so that one long page does not fill the list. A family shows one page."""
+        layout = self._layout
+        found = self._per_page(np.logical_or, self._found) > 0
+        chunks = np.where(self._found, self._chunks, np.float32(-np.inf))
+        # A page that is less like the query than the average page is not held against a chunk.
+        pages = np.maximum(self._pages, 0)
+        totals = np.where(found, self._per_page(np.maximum, chunks) + pages, 0) * weights
+        best = _best(totals, found, PAGES * 4)
+        best = best[np.sort(np.unique(families[best], return_index=True)[1])][:PAGES]
+
+        sizes = layout.firsts[best + 1] - layout.firsts[best]
+        turns = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        owners = np.repeat(best, sizes)
+        places = layout.firsts[owners] + turns
+        places = places[np.lexsort((-chunks[places], np.repeat(np.arange(len(best)), sizes)))]
+        scores = (chunks[places] + pages[owners] * 0.5 ** np.minimum(turns, 50)) * weights[owners]
+        for n in np.argsort(-scores, kind="stable")[: self._found[places].sum()]:
+            yield int(places[n]), float(scores[n])
+
+    def _add_quotes(self, query: str, places: np.ndarray) -> None:
+        """A chunk that has the query word for word, like a pasted error, gains one more point."""
+        layout, phrase = self._layout, _phrase(query)
+        for place in places.tolist():
+            text = layout.text[layout.starts[place] : layout.ends[place]].decode()
+            self._chunks[place] += phrase in _phrase(plain(text))
+
+    def _per_page(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        firsts = self._layout.firsts
+        filled = np.diff(firsts) > 0
+        result = np.zeros(len(filled))
+        result[filled] = operation.reduceat(values, firsts[:-1][filled])
+        return result
+
+
+def _scaled(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
+    scores = scores * among
+    top = scores.max()
+    return scores / top if top > 1e-6 else scores
+
+
+def _best(scores: np.ndarray, among: np.ndarray, limit: int) -> np.ndarray:
+    """The places of the highest scores, best first. Ties go to the earlier place."""
+    places = np.flatnonzero(among)
+    if len(places) > limit:
+        places = places[scores[places] >= np.partition(scores[places], -limit)[-limit]]
+    return places[np.argsort(-scores[places], kind="stable")[:limit]]
+
+
+def _phrase(text: str) -> str:
+    return f" {' '.join(WORD.findall(text.casefold()))} "

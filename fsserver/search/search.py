@@ -80,7 +80,7 @@ def _scope(view: View, path: str) -> np.ndarray:
 
 
 def _meaning(view: View, query: str, *, forced: bool) -> Meaning | None:
-    embedder, index = view.snapshot.embedder, view.snapshot.index
+    embedder, index = view.snapshot.embedder, view.snapshot.catalog.chunks
     weight = embedder and index.segments and (1.0 if forced else embedder.reads(query))
     if not embedder or not weight:
         return None
@@ -90,7 +90,7 @@ def _meaning(view: View, query: str, *, forced: bool) -> Meaning | None:
             f"The model now returns {len(vector)} dimensions, but the store holds "
             f"{index.dimensions}. Run `docshell sync --rebuild`."
         )
-    return Meaning(index.cosines(vector), weight)
+    return Meaning(index.cosines(vector)[index.rows], weight)
 
 
 def _hits(view: View, ranked: Iterator[tuple[int, float]]) -> Iterator[Hit]:

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from fsserver.search.terms import count_terms
-from store.chunk import Chunk
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +26,8 @@ class Segment:
         return len(self.lengths)
 
     @classmethod
-    def of(cls, chunks: Sequence[Chunk], vectors: np.ndarray | None) -> "Segment":
-        terms, counts = count_terms([chunk.passage for chunk in chunks])
+    def of(cls, texts: Sequence[str], vectors: np.ndarray | None = None) -> "Segment":
+        terms, counts = count_terms(texts)
         order = np.argsort(terms)
         counts = counts[order]
         return cls(
@@ -37,7 +36,7 @@ class Segment:
             counts.indices.astype(np.uint16),
             np.minimum(counts.data, 255).astype(np.uint8),
             counts.sum(axis=0).astype(np.float32),
-            *quantize(np.empty((len(chunks), 0), np.float32) if vectors is None else vectors),
+            *quantize(np.empty((len(texts), 0), np.float32) if vectors is None else vectors),
         )
 
     @classmethod

@@ -1,9 +1,9 @@
 """Embeddings from an ONNX model that runs in this process."""
 
 import os
-import re
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from store.embedding.condense import condense
 from store.embedding.download import locate
-from store.embedding.settings import EmbeddingSettings
+from store.embedding.settings import DEFAULT_MODEL, EmbeddingSettings
 from store.embedding.vectors import unit_rows
 from store.errors import EmbeddingError
 
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from store.embedding.model import Model
 
 MAX_THREADS = 16
-MARKUP = re.compile(r"[`*#|\[\]{}()<>\"\\_=]+|[-:.~+^]{2,}")
+REST_SECONDS = 30.0
+"""After the model fails to load, queries fail at once for this long."""
 
 
 class LocalEmbedder:
@@ -28,21 +30,24 @@ class LocalEmbedder:
         self._settings = settings
         self._lock = threading.Lock()
         self._model: Model | None = None
+        self._failure = 0.0, ""
 
     def documents(self, texts: Sequence[str]) -> np.ndarray:
         if not texts:
             return unit_rows([], self._settings.model)
-        texts = [self._settings.document_prefix + _words(text) for text in texts]
+        if self._settings.model == DEFAULT_MODEL:
+            texts = [condense(text) for text in texts]
+        texts = [self._settings.document_prefix + text for text in texts]
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         with (
-            self._loaded() as model,
+            self._loaded(insist=True) as model,
             ThreadPoolExecutor(min(cores, MAX_THREADS), "embed", _yield_to_requests) as pool,
         ):
             return unit_rows(list(pool.map(model.embed, texts)), self._settings.model)
 
     def query(self, text: str) -> np.ndarray:
         with self._loaded() as model:
-            vector = model.embed(self._settings.query_prefix + _words(text))
+            vector = model.embed(self._settings.query_prefix + text)
         return unit_rows([vector], self._settings.model)[0]
 
     def reads(self, text: str) -> float:
@@ -50,14 +55,27 @@ class LocalEmbedder:
             return model.reads(text)
 
     @contextmanager
-    def _loaded(self) -> Iterator["Model"]:
-        try:
-            with self._lock:
-                if self._model is None:
-                    from store.embedding.model import Model
+    def _loaded(self, *, insist: bool = False) -> Iterator["Model"]:
+        with self._lock:
+            if self._model is None:
+                until, reason = self._failure
+                if time.monotonic() < until and not insist:
+                    raise EmbeddingError(reason)
+                try:
+                    with self._explained():
+                        from store.embedding.model import Model
 
-                    self._model = Model(*locate(self._settings), self._settings.pooling)
+                        self._model = Model(*locate(self._settings), self._settings.pooling)
+                except EmbeddingError as error:
+                    self._failure = time.monotonic() + REST_SECONDS, str(error)
+                    raise
+        with self._explained():
             yield self._model
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except EmbeddingError:
             raise
         except Exception as error:  # onnxruntime and tokenizers have no base class of their own.
@@ -66,11 +84,6 @@ class LocalEmbedder:
                 f"Cannot run the embedding model {self._settings.model}: {reason}. "
                 "Check that it is an ONNX export of a text encoder."
             ) from error
-
-
-def _words(text: str) -> str:
-    """Each bracket, bar and dash of a rule is a token, which costs as much as a word."""
-    return re.sub(" {2,}", " ", MARKUP.sub(" ", text)).strip() or text
 
 
 def _yield_to_requests() -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
-from tokenizers import Tokenizer, Truncation
+from tokenizers import Tokenizer
 
 from store.embedding.download import POOLING, SENTENCE_CONFIG, TOKENIZER, TOKENIZER_CONFIG
 from store.embedding.settings import Pooling
@@ -32,7 +32,7 @@ class Model:
         self._pooling = pooling or _own_pooling(_read(folder / POOLING))
         window = _read(folder / SENTENCE_CONFIG).get("max_seq_length")
         window = window or _read(folder / TOKENIZER_CONFIG).get("model_max_length") or MAX_TOKENS
-        self._truncation = Truncation(max_length=int(min(window, MAX_TOKENS)))
+        self._window = min(window, MAX_TOKENS)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
         options = onnxruntime.SessionOptions()
         # Each call runs on its caller's thread alone, so there is no pool to spin between calls.
@@ -45,9 +45,16 @@ class Model:
         self._output = "sentence_embedding" if pooled else outputs[0]
 
     def embed(self, text: str) -> np.ndarray:
+        """A text that overruns the window is embedded in halves, so that none of it is lost."""
+        ids = self._tokenizer.encode(text, padding=None, truncation=None).ids
+        if len(ids) <= self._window or len(text) < 2:
+            return self._run(np.array([ids])).astype(np.float64) * len(ids)
+        middle = text.rfind(" ", len(text) // 4, len(text) // 2) + 1 or len(text) // 2
+        return self.embed(text[:middle]) + self.embed(text[middle:])
+
+    def _run(self, ids: np.ndarray) -> np.ndarray:
         """One text a run. On a CPU a batch is no faster, and a quantized model scales each
         batch as a whole, which would make a text's vector depend on its neighbours."""
-        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids])
         known = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),

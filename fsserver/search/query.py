@@ -1,0 +1,37 @@
+"""A query's terms and their weights."""
+
+import re
+
+from fsserver.search import chinese
+from fsserver.search.terms import HAN, HANGUL, KANA, terms
+
+MAX_TERMS = 256
+REWORDED = 0.5
+"""The weight of a term that only the other variety of Chinese would use."""
+FILLER = """a about am an and any are as at be been being but by can could d did do does doesn don
+for from had has have how i if in into is it its ll m me my of on or our re s should so some t
+than that the their them then there these they this those to us ve was we were what when where
+which who why will with would you your"""
+"""English words that shape a question. Docs seldom say "how" or "my", so rarity overrates them."""
+
+
+def weighted_terms(query: str) -> dict[str, float]:
+    filler = set(FILLER.split())
+    telling = " ".join(
+        word for word in query.split() if not filler.issuperset(re.split("['’]", _bare(word)))
+    )
+    weights = dict.fromkeys(terms(telling) or terms(query), 1.0)
+    if is_chinese(query):
+        for term in terms(chinese.reworded(query)):
+            weights.setdefault(term, REWORDED)
+    return dict(list(weights.items())[:MAX_TERMS])
+
+
+def is_chinese(query: str) -> bool:
+    return bool(re.search(f"[{HAN}]", query)) and not re.search(f"[{KANA}{HANGUL}]", query)
+
+
+def _bare(word: str) -> str:
+    """Quotes and capitals stay, since `for` and WHERE are names."""
+    word = word.rstrip(",.?!")
+    return word if len(word) > 1 and word.isupper() else word.lower()

@@ -1,0 +1,52 @@
+"""What search knows of one view as a whole. A hidden page leaves no trace in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+from fsserver.search.copies import Copies
+from fsserver.search.keywords import Corpus
+from fsserver.view import View
+
+K1 = 1.2
+PAGE_K1 = 4.0
+"""A page is long, so a term's tenth use in it still says something."""
+
+
+@dataclass(frozen=True, eq=False)
+class Corpora:
+    """The view as three sets of documents, with one copy of each page."""
+
+    chunks: Corpus
+    pages: Corpus
+    names: Corpus
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    copies: Copies
+    corpora: Callable[[str], Corpora]
+    """For a query in the given language."""
+
+
+_known: WeakKeyDictionary[View, Statistics] = WeakKeyDictionary()
+
+
+def statistics(view: View) -> Statistics:
+    if view in _known:
+        return _known[view]
+    chunks, names = view.snapshot.catalog.chunks, view.snapshot.catalog.names
+    copies = Copies(view.snapshot.pages, view.visible)
+
+    @lru_cache(maxsize=4)
+    def corpora(language: str) -> Corpora:
+        # Counting all translations would make the commonest words of each one look rare.
+        counted = copies.preferred(language)
+        return Corpora(
+            Corpus.of(chunks.lengths, chunks.in_pages @ counted, K1),
+            Corpus.of(chunks.page_lengths, counted, PAGE_K1),
+            Corpus.of(names.lengths, names.in_pages @ counted, K1),
+        )
+
+    return _known.setdefault(view, Statistics(copies, corpora))

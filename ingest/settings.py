@@ -1,6 +1,9 @@
 """The `[[sources]]`, `[access]` and `[sync]` tables."""
 
-from pydantic import BaseModel
+import posixpath
+import unicodedata
+
+from pydantic import BaseModel, Field, field_validator
 
 from store.embedding.settings import EmbeddingSettings
 from store.settings import StoreSettings
@@ -15,6 +18,11 @@ class SourceSettings(BaseModel, extra="forbid", frozen=True):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
+    @field_validator("mount")
+    @classmethod
+    def _is_absolute(cls, mount: str) -> str:
+        return _absolute(mount)
+
     @property
     def is_folder(self) -> bool:
         return "://" not in self.location and not self.location.startswith("git@")
@@ -23,7 +31,8 @@ class SourceSettings(BaseModel, extra="forbid", frozen=True):
 class SyncSettings(BaseModel, extra="forbid", frozen=True):
     schedule: str = "*/10 * * * *"
     notify: tuple[str, ...] = ()
-    keep: int = 2
+    keep: int = Field(2, ge=1, le=20)
+    """How many revisions the store retains, the head included."""
 
 
 class IngestSettings(BaseModel, extra="forbid", frozen=True):
@@ -32,3 +41,21 @@ class IngestSettings(BaseModel, extra="forbid", frozen=True):
     sync: SyncSettings = SyncSettings()
     embedding: EmbeddingSettings = EmbeddingSettings()
     store: StoreSettings = StoreSettings()
+
+    @field_validator("access")
+    @classmethod
+    def _by_path(cls, table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        """A rule that silently matched nothing would leave its pages public."""
+        rules: dict[str, tuple[str, ...]] = {}
+        for key, groups in table.items():
+            if "*" in key or "?" in key or "\\" in key:
+                raise ValueError(f'{key!r} is no path. Name a folder or a page, as in "/internal"')
+            path = _absolute(key)
+            names = tuple(sorted({group.strip() for group in groups}))
+            if rules.setdefault(path, names) != names:
+                raise ValueError(f"{path} has two rules. Keep one")
+        return rules
+
+
+def _absolute(path: str) -> str:
+    return posixpath.normpath("/" + unicodedata.normalize("NFC", path).strip().lstrip("/"))

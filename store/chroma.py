@@ -101,9 +101,14 @@ class Chroma(ABC):
     def delete(self, collection: str, ids: Sequence[str], epoch: int) -> None:
         for some in batches(ids, self.batch):
             with self._calling():
+                # Records that something else wrote have no epoch, and so match no comparison.
+                found = self._read(collection, some, ["metadatas"])
+                foreign = [id for id, metadata in found if "epoch" not in (metadata or {})]
                 if handle := self._handle(collection):
                     with self._writing(collection, len(some)):
                         handle.delete(ids=list(some), where={"epoch": {"$lte": epoch}})
+                        if foreign:
+                            handle.delete(ids=foreign)
 
     def _read(
         self, collection: str, ids: Sequence[str], include: list[str]

@@ -82,7 +82,7 @@ class Head(Struct, frozen=True):
         except msgspec.MsgspecError as error:
             cause = f"has a head that cannot be read ({error})"
         raise StoreError(
-            f"The store {cause}. Use the docshell that wrote it, or sync under a new [store] prefix."
+            f"The store {cause}. Use the docshell that wrote it, or set a new [store] prefix."
         )
 
     @property

@@ -41,6 +41,9 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(self.added or self.changed or self.removed)
 
+    def __str__(self) -> str:
+        return ", ".join(f"{len(paths):,} {kind}" for kind, paths in vars(self).items())
+
 
 def _shown(page: Page) -> Page:
     return replace(page, fingerprint="", origin="")

@@ -17,7 +17,7 @@ from store import blobs
 from store.chunk import Chunk
 from store.errors import EmbeddingError, StoreError
 from store.head import Head, Ledger, LogEntry, Usage
-from store.lease import Waiting, lease, lock_file
+from store.lease import lease, lock_file
 from store.page import Page
 from store.records import Record
 from store.register import Register
@@ -59,53 +59,68 @@ Plan = Callable[[State], tuple[Tree, Ledger] | None]
 class Writer:
     """Anyone may commit a tree that names no new chunk. All else needs `locked`."""
 
-    def __init__(self, store: Store, keep: int) -> None:
+    def __init__(
+        self, store: Store, keep: int, say: Callable[[str], None] = lambda _: None
+    ) -> None:
         self.store = store
+        self._say = say
         self._keep = keep
         self._token = ""
         self._written = 0
 
     @contextmanager
-    def locked(self, waiting: Waiting) -> Iterator[None]:
-        store = self.store
+    def locked(self, pause: Callable[[], None] = lambda: None) -> Iterator[bool]:
+        """Yields whether it had to wait. `pause` is called while it does, and may raise."""
+        store, holders = self.store, set()
+
+        def waiting(holder: str) -> None:
+            if holder not in holders:
+                holders.add(holder)
+                self._say(f"Waiting for the sync of {holder}.")
+            pause()
+
         if store.local:
             with lock_file(store.local / f"{store.settings.prefix}.sync.lock", waiting):
-                yield
+                yield bool(holders)
             return
-        with lease(
-            Register(store.records, "lease"), store.settings.lease_seconds, waiting
-        ) as token:
+        register = Register(store.records, "lease")
+        with lease(register, store.settings.lease_seconds, waiting) as token:
             self._update(lambda _, head: replace(head, writer=token))
             self._token = token
-            yield
+            yield bool(holders)
 
     def state(self) -> State:
         with self.store.reading():
             return self._state(*self._read())
 
-    def put(self, shelf: Shelf, chunks: Sequence[Chunk], vectors: "np.ndarray") -> None:
+    def put(
+        self, shelf: Shelf, chunks: Mapping[str, Chunk], vectors: "Sequence[np.ndarray]"
+    ) -> None:
         """Raises EmbeddingError for vectors of another length than the shelf's."""
-        length, records = vectors.shape[1], self.store.records
+        import numpy as np
 
         def start(_: int, head: Head) -> Head:
             if shelf.name in head.usage:
                 return head
-            usage = head.usage | {shelf.name: Usage(length)}
+            usage = head.usage | {shelf.name: Usage(len(vectors[0]))}
             generations = max(head.generations, shelf.generation + 1)
             return replace(head, building=shelf, generations=generations, usage=usage)
 
-        with records.session():
+        with self.store.reading():
             number, head = self._update(start)
-            if length != (expected := head.usage[shelf.name].dimensions):
+            expected = head.usage[shelf.name].dimensions
+            for length in {len(vector) for vector in vectors} - {expected}:
                 raise EmbeddingError(
                     f"The model returned vectors of length {length}, but the store holds length "
                     f"{expected}. If the model has changed, run `docshell sync --rebuild`."
                 )
-            rows = {chunk.id: row for row, chunk in enumerate(chunks)}
-            for collection, ids in shelf.split(rows).items():
-                some = [Record(id, chunks[rows[id]].text, chunks[rows[id]].context) for id in ids]
-                records.put(collection, some, number, vectors[[rows[id] for id in ids]])
-        self._written += len(rows)
+            rows = dict(zip(chunks, vectors, strict=True))
+            for collection, ids in shelf.split(chunks).items():
+                records = [Record(id, chunks[id].text, chunks[id].context) for id in ids]
+                self.store.records.put(
+                    collection, records, number, np.stack([rows[i] for i in ids])
+                )
+        self._written += len(chunks)
 
     def commit(self, plan: Plan, reason: str, *, final: bool = False) -> bool:
         """True if there is a new revision. A `final` commit ends the building of a shelf."""
@@ -160,9 +175,12 @@ class Writer:
         log, revisions = store.log_entries(head), list(head.revisions)
         if revision.id != state.revision:
             changes = Changes.between(state.pages, tree.pages)
-            log = [_entry(revision.id, reason, changes, len(tree.pages)), *log][:LOG_ENTRIES]
             if not changes and state.tree and state.tree.shelf == tree.shelf:
-                del revisions[0]  # Only fingerprints differ: it is no step to roll back to.
+                # No reader can tell the two apart, so this is no step to log or roll back.
+                log = [*(replace(entry, revision=revision.id) for entry in log[:1]), *log[1:]]
+                del revisions[0]
+            else:
+                log = [_entry(revision.id, reason, changes, len(tree.pages)), *log][:LOG_ENTRIES]
             revisions = list(dict.fromkeys([revision, *revisions]))[: self._keep]
         names = []
         for value in ledger, log:

@@ -1,0 +1,132 @@
+"""`docshell sync`."""
+
+import json
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from docshell.options import ConfigOption, JsonOption, SourceArgument
+from docshell.terminal import inert, write
+from store.errors import DocshellError
+
+if TYPE_CHECKING:
+    from docshell.config import Config
+    from ingest.report import Report
+    from ingest.sync import Syncer
+
+log = logging.getLogger(__name__)
+SHOWN_PROBLEMS = 20
+
+
+def sync(
+    source: SourceArgument = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")
+    ] = False,
+    as_json: JsonOption = False,
+    every: Annotated[
+        float | None, typer.Option(metavar="S", help="Keep running, and sync every S seconds.")
+    ] = None,
+    cron: Annotated[
+        str | None, typer.Option(metavar="EXPR", help="Keep running, on this cron schedule.")
+    ] = None,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Accept mass removals, open moved pages, end a rollback."),
+    ] = False,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check the content of every stored chunk too.")
+    ] = False,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Embed everything anew while the old revision serves.")
+    ] = False,
+    config_file: ConfigOption = None,
+) -> None:
+    """Bring the store up to date with the sources."""
+    from docshell.config import load_config
+    from docshell.progress import progress_bar
+    from ingest.sync import Syncer
+
+    config = load_config(config_file, source)
+    # These are answers to one sync's question, so a worker does not repeat them for ever.
+    once = {"force": force, "rebuild": rebuild}
+    repeats = every is not None or cron is not None
+    last: Report | None = None
+
+    with progress_bar() as progress:
+        syncer = Syncer(config.data, config.fresh, lambda: notify(config), progress, say=log.info)
+
+        def run() -> None:
+            nonlocal last
+            report = syncer.run(dry_run=dry_run, verify=verify, **once)
+            once.clear()
+            if not dry_run and not last:
+                config.remember()
+            _show(report, as_json, last)
+            last = report
+
+        if repeats:
+            _repeat(run, syncer, every, cron)
+        else:
+            # Unwinding gives the lease back, so the next sync need not wait for it to expire.
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            run()
+
+
+def notify(config: "Config") -> None:
+    from docshell import site
+
+    try:
+        site.notify(config.fresh())
+    except DocshellError as error:
+        log.warning(
+            "Could not notify the servers, which will see the change when they poll. %s", error
+        )
+
+
+def _repeat(
+    run: Callable[[], None], syncer: "Syncer", every: float | None, cron: str | None
+) -> None:
+    from ingest.scheduler import Scheduler
+
+    if cron is not None and not cron.strip():
+        raise DocshellError('--cron is empty. Give a schedule, as in "*/10 * * * *".')
+    scheduler, ending = Scheduler(run, every=every, cron=cron), threading.Event()
+    for number in signal.SIGTERM, signal.SIGINT:
+        signal.signal(number, lambda *_: ending.set())
+    scheduler.start()
+    while not ending.wait(1):
+        pass
+    syncer.stop()
+    if not scheduler.stop():
+        # It is stuck in a download or the embedder, and a sync is safe to end at any point.
+        sys.stdout.flush()
+        os._exit(0)
+
+
+def _show(report: "Report", as_json: bool, last: "Report | None") -> None:
+    """Problems that the last run has shown are not shown again."""
+    if as_json:
+        write(sys.stdout, json.dumps(report.as_json()) + "\n")
+    else:
+        lines = [report.summary()]
+        if report.dry_run:
+            marked = zip("+~-", (report.added, report.changed, report.removed), strict=True)
+            lines[:0] = [f"{mark} {path}" for mark, paths in marked for path in paths]
+        write(sys.stdout, "".join(f"{line}\n" for line in lines))
+    notes = [warning for warning in report.warnings if not last or warning not in last.warnings]
+    if not as_json and (not last or last.problems != report.problems):
+        notes += [f"{path}: {message}" for path, message in report.problems[:SHOWN_PROBLEMS]]
+        if (more := len(report.problems) - SHOWN_PROBLEMS) > 0:
+            notes.append(f"And {more:,} more problems. --json lists them all.")
+    if not as_json and not last and report.left_out and (report.added or report.removed):
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in report.left_out.items())
+        notes.append(f"Left out: {counts}.")
+    for note in notes:
+        log.warning("%s", inert(note))

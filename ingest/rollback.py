@@ -1,0 +1,65 @@
+"""Serving an earlier revision again, until the source changes and to nobody new."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from msgspec import structs
+
+from ingest.access import Policy, restricted
+from ingest.holds import standing_holds
+from ingest.moves import find_moves
+from ingest.settings import IngestSettings
+from store.chunk import digest
+from store.errors import DocshellError
+from store.head import Ledger
+from store.page import Page
+from store.store import retained
+from store.tree import Changes, Tree
+from store.writer import State, Writer
+
+
+def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = None) -> Changes:
+    """Commits the pages of `revision`, by default the one before the head. Needs the lock."""
+    store, base = writer.store, writer.state()
+    revisions = base.head.revisions
+    if revision is None and len(revisions) < 2:
+        raise DocshellError("The store has no earlier revision to roll back to.")
+    target = retained(base.head, revision or revisions[1].id)
+    tree = store.tree(target.id)
+    if not tree.chunk_ids <= store.chunk_ids(tree.shelf):
+        raise DocshellError(f"Revision {target.id} has lost chunks, so it cannot be served again.")
+
+    def plan(state: State) -> tuple[Tree, Ledger]:
+        ledger = state.ledger
+        policy = Policy(settings.access, standing_holds(ledger, settings.access))
+        pages = {path: policy.apply(page) for path, page in tree.pages.items()}
+        for rules in ledger.rules:
+            pages = {path: Policy(rules, policy.holds).apply(page) for path, page in pages.items()}
+        between = [store.trees.read(newer)[0] for newer in revisions[1 : revisions.index(target)]]
+        for newer in filter(None, [state.tree, *between]):
+            pages = _no_wider(pages, newer.pages)
+        pinned = ledger.pinned or _content(state.pages)
+        undone = _content(pages) == pinned and tree.shelf == revisions[0].shelf
+        return replace(tree, pages=pages), structs.replace(ledger, pinned="" if undone else pinned)
+
+    writer.commit(plan, "rollback")
+    return Changes.between(base.pages, writer.state().pages)
+
+
+def is_pinned(ledger: Ledger, pages: Mapping[str, Page]) -> bool:
+    """Whether these are the very pages that were rolled back."""
+    return bool(ledger.pinned) and ledger.pinned == _content(pages)
+
+
+def _no_wider(pages: Mapping[str, Page], newer: Mapping[str, Page]) -> dict[str, Page]:
+    result = {
+        path: restricted(page, newer[path].access) if path in newer else page
+        for path, page in pages.items()
+    }
+    for move in find_moves(pages, newer, Changes.between(pages, newer)):
+        result[move.old.path] = restricted(result[move.old.path], move.new.access)
+    return result
+
+
+def _content(pages: Mapping[str, Page]) -> str:
+    return digest(*(part for path in sorted(pages) for part in (path, *pages[path].chunks)))

@@ -1,0 +1,1 @@
+"""A read-only shell over a view."""

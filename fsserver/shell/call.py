@@ -1,0 +1,115 @@
+"""One call of the shell: its view, its deadline and the files that it opened."""
+
+import errno
+import os
+import time
+from dataclasses import dataclass, field
+
+from fsserver.shell import limits
+from fsserver.shell.limits import LimitError
+from fsserver.view import View
+from store.page import Page
+
+
+def os_error(code: int) -> OSError:
+    return OSError(code, os.strerror(code))
+
+
+def heading_ranges(page: Page, text: bytes) -> list[tuple[int, int]]:
+    """The first and last line of each heading's section, subsections included."""
+    lasts = [text.count(b"\n") + (not text.endswith(b"\n"))] * len(page.headings)
+    unclosed: list[int] = []
+    for n, heading in enumerate(page.headings):
+        while unclosed and page.headings[unclosed[-1]].level >= heading.level:
+            lasts[unclosed.pop()] = heading.line - 1
+        unclosed.append(n)
+    return [(heading.line, last) for heading, last in zip(page.headings, lasts, strict=True)]
+
+
+@dataclass
+class Call:
+    view: View
+    deadline: float = field(default_factory=lambda: time.monotonic() + limits.SECONDS)
+    touched: set[str] = field(default_factory=set)
+    missing: dict[str, None] = field(default_factory=dict)
+    """The latest paths that were asked for in vain."""
+    scripts: int = 0
+    """How many scripts are running, one inside the other."""
+
+    def time_left(self) -> float:
+        """Seconds to the deadline. Every long loop calls it, since it raises past that."""
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            raise self.out_of_time()
+        return left
+
+    def out_of_time(self) -> LimitError:
+        return LimitError(
+            f"stopped at the time limit of {limits.SECONDS:g} s. Narrow the path or the pattern."
+        )
+
+    def locate(self, typed: str, cwd: str = "/") -> str:
+        """The absolute path of a page, folder or section. Raises OSError as the kernel would."""
+        if not typed:
+            raise os_error(errno.ENOENT)
+        folders = self.view.folders
+        path = "" if typed[0] == "/" else cwd.rstrip("/")
+        for part in typed.split("/"):
+            if part in ("", ".", ".."):
+                if path and path not in folders:
+                    raise self._absent(path)
+                if part == "..":
+                    path = path.rpartition("/")[0]
+            else:
+                path = f"{path}/{part}"
+        path = path or "/"
+        if path in self.view.numbers or path in folders or self._section(path):
+            return path
+        raise self._absent(path)
+
+    def is_folder(self, path: str) -> bool:
+        return path in self.view.folders
+
+    def page_path(self, path: str) -> str:
+        """The page that a located page or section belongs to."""
+        return path if path in self.view.numbers else path.rpartition("#")[0]
+
+    def size(self, path: str) -> int:
+        if self.is_folder(path):
+            return 4096
+        if (n := self.view.numbers.get(path)) is None:
+            return len(self._text(path))
+        return int(self.view.snapshot.ends[n] - self.view.snapshot.starts[n])
+
+    def read(self, path: str) -> bytes:
+        """The text at a located path."""
+        if self.is_folder(path):
+            raise os_error(errno.EISDIR)
+        self.touched.add(self.page_path(path))
+        return self._text(path)
+
+    def _text(self, path: str) -> bytes:
+        page = self.page_path(path)
+        text = bytes(self.view.read(page))
+        if page == path:
+            return text
+        first, last = heading_ranges(self.view.page(page), text)[self._section(path)[0]]
+        lines = text.split(b"\n", last)
+        return b"\n".join(lines[first - 1 : last]) + b"\n" * (len(lines) > last)
+
+    def _section(self, path: str) -> list[int]:
+        page, _, anchor = path.rpartition("#")
+        if page not in self.view.numbers:
+            return []
+        return [n for n, h in enumerate(self.view.page(page).headings) if h.anchor == anchor]
+
+    def _absent(self, path: str) -> OSError:
+        above = path
+        while above and above not in self.view.folders:
+            if above in self.view.numbers:
+                return os_error(errno.ENOTDIR)
+            above = above.rpartition("/")[0]
+        self.missing[path] = None
+        if len(self.missing) > 64:
+            del self.missing[next(iter(self.missing))]
+        return os_error(errno.ENOENT)

@@ -1,0 +1,1 @@
+"""The commands that run on the view, one a file. `table` lists them."""

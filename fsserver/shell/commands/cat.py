@@ -1,0 +1,52 @@
+"""cat."""
+
+import re
+
+from fsserver.shell.options import parse
+from fsserver.shell.process import Output, Process, whole_lines
+
+OPTIONS = """
+n,number b,number-nonblank s,squeeze-blank E,show-ends T,show-tabs v,show-nonprinting A,show-all
+e t u
+"""
+
+
+def cat(process: Process) -> Output:
+    options = parse(process.args, OPTIONS)
+    chunks = _chunks(process, options.operands or ["-"])
+    if not options.given:
+        yield from chunks
+        return
+    ends = options.last("show-ends", "show-all", "e")
+    tabs = options.last("show-tabs", "show-all", "t")
+    unprintable = options.last("show-nonprinting", "show-all", "e", "t")
+    nonblank, squeeze = "number-nonblank" in options, "squeeze-blank" in options
+    numbered, count, was_blank = nonblank or "number" in options, 0, False
+    for part in whole_lines(chunks):
+        if unprintable:
+            part = re.sub(rb"[^\t\n -~]", lambda found: _visible(found[0][0]), part)
+        printed = []
+        for found in re.finditer(rb"[^\n]*\n|[^\n]+", part.replace(b"\t", b"^I") if tabs else part):
+            line, blank = found[0], found[0] == b"\n"
+            if not (squeeze and blank and was_blank):
+                if numbered and not (nonblank and blank):
+                    count += 1
+                    line = b"%6d\t%b" % (count, line)
+                printed.append(
+                    line.replace(b"\r\n", b"^M\n").replace(b"\n", b"$\n") if ends else line
+                )
+            was_blank = blank
+        yield b"".join(printed)
+
+
+def _chunks(process: Process, operands: list[str]) -> Output:
+    for typed in operands:
+        try:
+            yield from process.stream(typed)
+        except OSError as error:
+            process.warn(f"{typed}: {error.strerror}")
+
+
+def _visible(byte: int) -> bytes:
+    low = byte & 127
+    return b"M-" * (byte > 127) + (b"%c" % low if 32 <= low < 127 else b"^%c" % (low ^ 64))

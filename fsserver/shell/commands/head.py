@@ -1,0 +1,106 @@
+"""head and tail."""
+
+import errno
+import re
+from collections.abc import Callable
+
+from fsserver.shell.options import Options, number, parse
+from fsserver.shell.process import Output, Process, encode, hold
+
+OPTIONS = "n,lines= c,bytes= q,silent,quiet v,verbose z,zero-terminated"
+
+
+def head(process: Process) -> Output:
+    args = process.args
+    if args and (old := re.fullmatch(r"-([0-9]+)(c?)", args[0])):
+        args[0] = f"-{old[2] or 'n'}{old[1]}"
+    options = parse(args, OPTIONS)
+    sign, count, end = _amount(options)
+
+    def part(chunks: Output) -> Output:
+        if sign == "-":
+            data = hold(chunks)
+            yield data[: _start_of_last(data, count, end)]
+            return
+        left = count
+        while left and not process.stopped and (chunk := next(chunks, None)) is not None:
+            cut, left = _end_of_first(chunk, left, end)
+            yield chunk[:cut]
+
+    return _each(process, options, part)
+
+
+def tail(process: Process) -> Output:
+    args = process.args
+    if args and (old := re.fullmatch(r"(?:-|(?=\+))(\+?[0-9]+)(c?)", args[0])) and len(args) < 3:
+        args[0] = f"-{old[2] or 'n'}{old[1]}"
+    options = parse(args, OPTIONS)
+    sign, count, end = _amount(options)
+
+    def part(chunks: Output) -> Output:
+        if sign == "+":
+            left = max(count - 1, 0)
+            while not process.stopped and (chunk := next(chunks, None)) is not None:
+                cut, left = _end_of_first(chunk, left, end)
+                yield chunk[cut:]
+            return
+        kept, fresh = b"", bytearray()
+        for chunk in chunks:
+            fresh += chunk
+            if len(fresh) > len(kept):
+                kept, fresh = kept + fresh, bytearray()
+                kept = hold([kept[_start_of_last(kept, count, end) :]])
+        kept += fresh
+        yield kept[_start_of_last(kept, count, end) :]
+
+    return _each(process, options, part)
+
+
+def _amount(options: Options) -> tuple[str, int, bytes]:
+    """The sign, the count, and what ends a line: nothing if bytes are counted."""
+    unit = options.last("lines", "bytes") or "lines"
+    text = options.value(unit, "10")
+    count = number(text.removeprefix("-"), f"number of {unit}", units=True)
+    end = b"\0" if "zero-terminated" in options else b"\n"
+    return text[:1], count, end * (unit == "lines")
+
+
+def _end_of_first(data: bytes, count: int, end: bytes) -> tuple[int, int]:
+    """Where the first `count` units end, and how many of them the data lacks."""
+    if not end:
+        return count, max(count - len(data), 0)
+    if (present := data.count(end)) < count:
+        return len(data), count - present
+    at = 0
+    for _ in range(count):
+        at = data.find(end, at) + 1
+    return at, 0
+
+
+def _start_of_last(data: bytes, count: int, end: bytes) -> int:
+    if not end or not count:
+        return max(len(data) - count, 0)
+    at = len(data) - data.endswith(end)
+    for _ in range(count):
+        if (at := data.rfind(end, 0, at)) < 0:
+            break
+    return at + 1
+
+
+def _each(process: Process, options: Options, part: Callable[[Output], Output]) -> Output:
+    operands = options.operands or ["-"]
+    wish = options.last("quiet", "verbose")
+    headers, gap = wish == "verbose" if wish else len(operands) > 1, ""
+    for typed in operands:
+        chunks: Output = iter(())
+        try:
+            chunks = process.open(typed)
+        except OSError as error:
+            if error.errno != errno.EISDIR:
+                process.warn(f"cannot open '{typed}' for reading: {error.strerror}")
+                continue
+            process.warn(f"error reading '{typed}': {error.strerror}")
+        if headers:
+            yield encode(f"{gap}==> {'standard input' if typed == '-' else typed} <==\n")
+            gap = "\n"
+        yield from part(chunks)

@@ -1,0 +1,177 @@
+"""ls, as it prints when its output is not a terminal."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from fsserver.shell import globs
+from fsserver.shell.commands import metadata
+from fsserver.shell.options import Options, parse
+from fsserver.shell.process import Output, Process, encode, lines
+
+OPTIONS = """
+1 l g o G,no-group m C x a,all A,almost-all d,directory R,recursive F,classify p Q,quote-name
+h,human-readable s,size S t X v U r,reverse sort= group-directories-first I,ignore= hide=
+color? L,dereference H k N,literal c u w,width= time-style= full-time
+"""
+SORTS = {"S": "size", "t": "time", "X": "extension", "v": "version", "U": "none"}
+DATES = {
+    "": metadata.DATE, "long-iso": "1970-01-01 00:00", "iso": "1970-01-01 ",
+    "full-iso": "1970-01-01 00:00:00.000000000 +0000",
+}  # fmt: skip
+Item = tuple[str, str]
+"""A name as it is printed, and the absolute path."""
+
+
+def ls(process: Process) -> Output:
+    options = parse(process.args, OPTIONS)
+    options.choice("color", "never", "auto", "no", "none")
+    lister = _Lister(process, options)
+    named: list[Item] = []
+    for typed in options.operands or ["."]:
+        try:
+            named.append((typed, process.locate(typed)))
+        except OSError as error:
+            process.warn(f"cannot access '{typed}': {error.strerror}", 2)
+    opens = "directory" not in options
+    named = lister.sorted(sorted(named))
+    files = [item for item in named if not (opens and process.call.is_folder(item[1]))]
+    pending = [item for item in reversed(named) if opens and process.call.is_folder(item[1])]
+    recursive, gap = "recursive" in options, "\n" * bool(files)
+    yield lister.format(files, named)
+    while pending and not process.stopped:
+        process.call.time_left()
+        name, path = pending.pop()
+        items = lister.inside(path)
+        title = f"{gap}{name}:\n" * (recursive or len(options.operands) > 1)
+        yield encode(title + lister.total(items)) + lister.format(items, items)
+        gap = "\n"
+        if recursive:
+            folders, prefix = process.call.view.folders, name.rstrip("/")
+            pending += [
+                (f"{prefix}/{child}", below)
+                for child, below in reversed(items)
+                if below in folders and child not in (".", "..")
+            ]
+
+
+def version_key(name: str) -> list[Any]:
+    return [int(part) if n % 2 else part for n, part in enumerate(re.split("([0-9]{1,99})", name))]
+
+
+class _Lister:
+    def __init__(self, process: Process, options: Options) -> None:
+        self.call, self.options = process.call, options
+        self.dots = options.last("all", "almost-all")
+        hidden = options.values("ignore") + options.values("hide") * (not self.dots)
+        self.ignored = globs.matcher(hidden) if hidden else None
+        self.long = bool(options.last("l", "g", "o", "full-time"))
+        self.layout = "" if self.long else options.last("1", "m", "C", "x")
+        self.order = options.choice("sort", *SORTS.values(), "name")
+        self.order = SORTS.get(options.last(*SORTS), self.order)
+        style = options.choice("time-style", *list(DATES)[1:])
+        self.date = DATES["full-iso" if "full-time" in options else style]
+        self.flags = {name for name, _ in options.given}
+
+    def inside(self, path: str) -> list[Item]:
+        base = path.rstrip("/")
+        items = [
+            (name, f"{base}/{name}")
+            for name in self.call.view.folders[path]
+            if self.dots or name[0] != "."
+        ]
+        if self.dots == "all":
+            items = sorted([(".", path), ("..", base.rpartition("/")[0] or "/"), *items])
+        if self.ignored:
+            items = [item for item in items if not self.ignored(item[0])]
+        return self.sorted(items)
+
+    def sorted(self, items: list[Item]) -> list[Item]:
+        """The items come in order of name."""
+        keys: dict[str, Callable[[Item], Any]] = {
+            "size": lambda item: -self.call.size(item[1]),
+            "extension": lambda item: item[0][item[0].rfind(".") :] * ("." in item[0]),
+            "version": lambda item: version_key(re.sub(r"(\.[A-Za-z]\w*)+$", "", item[0])),
+        }
+        if self.order in keys:
+            items.sort(key=keys[self.order])
+        if "reverse" in self.flags:
+            items.reverse()
+        if "group-directories-first" in self.flags:
+            items.sort(key=lambda item: not self.call.is_folder(item[1]))
+        return items
+
+    def total(self, items: list[Item]) -> str:
+        if not self.long and "size" not in self.flags:
+            return ""
+        return f"total {self._room(sum(metadata.kilobytes(self.call.size(p)) for _, p in items))}\n"
+
+    def _room(self, kilobytes: int) -> str:
+        return (
+            metadata.human(kilobytes * 1024) if "human-readable" in self.flags else str(kilobytes)
+        )
+
+    def format(self, items: list[Item], measured: list[Item]) -> bytes:
+        """Columns are wide enough for all of `measured`."""
+        rows = [f'"{name}"' if "quote-name" in self.flags else name for name, _ in items]
+        if "classify" in self.flags or "p" in self.flags:
+            rows = [
+                row + "/" * self.call.is_folder(p) for row, (_, p) in zip(rows, items, strict=True)
+            ]
+        if items and (self.long or "size" in self.flags):
+            fields = {path: self._fields(path) for _, path in measured}
+            widths = [max(map(len, column)) for column in zip(*fields.values(), strict=True)]
+            form = "".join(f"%{width}s " for width in widths)
+            rows = [form % fields[path] + row for row, (_, path) in zip(rows, items, strict=True)]
+        width = self.options.number("width", 80) or 2**40
+        if rows and self.layout == "m":
+            return lines(_commas(rows, width))
+        return lines(
+            _grid(rows, width, self.layout) if rows and self.layout in ("C", "x") else rows
+        )
+
+    def _fields(self, path: str) -> tuple[str, ...]:
+        size, flags, folders = self.call.size(path), self.flags, self.call.view.folders
+        room = (self._room(metadata.kilobytes(size)),) if "size" in flags else ()
+        if not self.long:
+            return room
+        links = 1
+        if path in folders:
+            links = 2 + sum(f"{path.rstrip('/')}/{name}" in folders for name in folders[path])
+        owners = (metadata.OWNER,) * (2 - ("g" in flags) - ("o" in flags or "no-group" in flags))
+        shown = metadata.human(size) if "human-readable" in flags else str(size)
+        return *room, metadata.mode(path in folders), str(links), *owners, shown, self.date
+
+
+def _commas(names: list[str], width: int) -> list[str]:
+    rows = [names[0]]
+    for name in names[1:]:
+        if len(rows[-1]) + len(name) + 2 < width:
+            rows[-1] += ", " + name
+        else:
+            rows[-1] += ","
+            rows.append(name)
+    return rows
+
+
+def _grid(names: list[str], width: int, layout: str) -> list[str]:
+    for count in range(min(len(names), max(width // 3, 1), 100), 0, -1):
+        height = -(-len(names) // count)
+        columns = [
+            names[n::count] if layout == "x" else names[n * height : (n + 1) * height]
+            for n in range(count)
+        ]
+        widths = [max(map(len, column)) + 2 for column in columns if column]
+        if sum(widths) - 2 < width:
+            break
+    rows = []
+    for n in range(height):
+        row, at = "", 0
+        for column, room in zip(columns, widths, strict=False):
+            if n < len(column):
+                done = len(row.expandtabs())
+                tabs = at // 8 - done // 8 if at // 8 > (done + 1) // 8 else 0
+                row += "\t" * tabs + " " * (at % 8 if tabs else at - done) + column[n]
+                at += room
+        rows.append(row)
+    return rows

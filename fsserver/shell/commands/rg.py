@@ -1,0 +1,139 @@
+"""ripgrep's options, with its defaults for when the output is not a terminal."""
+
+import re
+
+import numpy as np
+
+from fsserver.shell.commands.grep import MODES, names_a_folder, patterns_and_operands
+from fsserver.shell.commands.rg_files import TYPES, walk_of
+from fsserver.shell.entries import entries_of
+from fsserver.shell.matching.engine import Engine
+from fsserver.shell.matching.parser import Dialect
+from fsserver.shell.matching.pattern import Pattern
+from fsserver.shell.matching.query import Query
+from fsserver.shell.matching.sources import Sources, Walk
+from fsserver.shell.options import Options, parse
+from fsserver.shell.process import Failure, Output, Process, encode, lines
+
+OPTIONS = """
+e,regexp= f,file= F,fixed-strings P,pcre2 engine= U,multiline multiline-dotall
+i,ignore-case S,smart-case s,case-sensitive w,word-regexp x,line-regexp v,invert-match
+c,count count-matches include-zero l,files-with-matches files-without-match q,quiet files
+m,max-count= o,only-matching r,replace= n,line-number N,no-line-number column vimgrep b,byte-offset
+H,with-filename I,no-filename heading no-heading 0,null trim M,max-columns= max-columns-preview
+A,after-context= B,before-context= C,context= passthrough,passthru
+context-separator= no-context-separator
+g,glob= iglob= glob-case-insensitive t,type= T,type-not= type-add= type-list
+d,maxdepth,max-depth= max-filesize= .,hidden no-hidden u,unrestricted sort= sortr= sort-files
+color= no-messages no-ignore no-ignore-vcs no-config L,follow a,text j,threads= line-buffered
+"""
+
+
+def rg(process: Process) -> Output:
+    options = parse(process.args, OPTIONS)
+    options.choice("color", "never", "auto")
+    options.choice("sort", "path", "none", "modified", "created", "accessed")
+    options.choice("sortr", "none", "modified", "created", "accessed")
+    if "type-list" in options:
+        yield lines(f"{name}: {', '.join(globs.split())}" for name, globs in sorted(TYPES.items()))
+        return
+    walk, trouble = walk_of(process.call, options), False
+
+    def complain(typed: str, reason: str) -> None:
+        nonlocal trouble
+        trouble = True
+        if "no-messages" not in options:
+            process.warn(f"{typed}: {reason} (os error {2 if 'such' in reason else 20})")
+
+    if "files" in options:
+        found = False
+        for typed in options.operands or [""]:
+            try:
+                names = _files(process, walk, typed)
+            except OSError as error:
+                complain(typed, error.strerror or "")
+                continue
+            found |= bool(names)
+            yield lines(names * ("quiet" not in options), "\0" if "null" in options else "\n")
+        process.status = 2 if trouble else int(not found)
+        return
+    sources, operands = patterns_and_operands(process, options)
+    if "" in operands:
+        complain("", "No such file or directory")
+    piped = process.stdin is not None and "-" not in options.values("file")
+    operands = [typed for typed in operands if typed] if operands else ["-" if piped else ""]
+    several = len(operands) != 1 or names_a_folder(process, [operands[0] or "."])
+    engine = Engine(process, _query(process, options, sources, several))
+    if engine.query.most != 0:
+        yield from engine.search(Sources(engine, walk, complain, "<stdin>").of(operands))
+    if operands == [""] and not engine.searched and engine.query.most != 0:
+        raise Failure("No files were searched: a glob or a type filtered all of them out.")
+    process.status = engine.status(trouble)
+
+
+def _files(process: Process, walk: Walk, typed: str) -> list[str]:
+    path, entries = process.locate(typed or "."), entries_of(process.call.view)
+    if not process.call.is_folder(path):
+        return [typed]
+    places: np.ndarray = walk.files(entries, entries.places[path], typed)
+    return entries.shown(places.tolist(), entries.places[path], typed)
+
+
+def _pattern(process: Process, options: Options, sources: list[str]) -> Pattern:
+    perl = "pcre2" in options or options.choice("engine", "default", "pcre2", "auto")[:1] in (
+        "p",
+        "a",
+    )
+    dialect: Dialect = "fixed" if "fixed-strings" in options else "perl" if perl else "rust"
+    case = options.last("ignore-case", "smart-case", "case-sensitive")
+    typed = "".join(sources)
+    letters = typed if dialect == "fixed" else re.sub(r"\\[pPx]\{\w*\}|\\.|\(\?P", "", typed)
+    fold = case == "ignore-case" or (case == "smart-case" and letters == letters.lower() != "")
+    multiline = "multiline" in options
+    flags = "i" * fold + "u" + "s" * (multiline and "multiline-dotall" in options)
+    whole = options.last("word-regexp", "line-regexp")[:4]
+    pattern = Pattern(process.call, sources, dialect, flags, whole)
+    if multiline and pattern.may_match_newline:
+        return Pattern(process.call, sources, dialect, flags, whole, across_lines=True)
+    if pattern.names_newline and not perl:
+        raise Failure(r"the literal '\n' is not allowed in a regex. Add -U to match across lines.")
+    return pattern
+
+
+def _query(process: Process, options: Options, sources: list[str], several: bool) -> Query:
+    mode = options.last("quiet") or options.last("count", "count-matches")
+    mode = mode or options.last("files-with-matches", "files-without-match")
+    if mode == "count" and "only-matching" in options:
+        mode = "count-matches"
+    vim, naming = "vimgrep" in options, options.last("with-filename", "no-filename")
+    names = naming == "with-filename" if naming else several or vim
+    columns, numbering = vim or "column" in options, options.last("line-number", "no-line-number")
+    around = 2**40 if "passthru" in options else options.number("context", 0)
+    before, after = (
+        options.number("before-context", around),
+        options.number("after-context", around),
+    )
+    separated = (before or after) and not options.last("no-context-separator", "passthru")
+    return Query(
+        _pattern(process, options, sources),
+        MODES[mode],
+        invert="invert-match" in options,
+        most=options.number("max-count", 0) if "max-count" in options else None,
+        before=before,
+        after=after,
+        separator=encode(options.value("context-separator", "--") + "\n") if separated else b"",
+        only_matching="only-matching" in options,
+        names=names,
+        numbers=numbering == "line-number" if numbering else columns,
+        offsets="byte-offset" in options,
+        null="null" in options,
+        zero_counts="include-zero" in options,
+        ripgrep=True,
+        columns=columns,
+        each_match=vim,
+        heading=names and not vim and options.last("heading", "no-heading") == "heading",
+        replacement=options.value("replace") if "replace" in options else None,
+        trim="trim" in options,
+        widest=options.number("max-columns", 0),
+        preview="max-columns-preview" in options,
+    )

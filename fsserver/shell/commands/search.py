@@ -1,0 +1,38 @@
+"""search: ranked passages."""
+
+from fsserver.shell.options import parse
+from fsserver.shell.process import Failure, Output, Process, decode, lines
+from store.errors import DocshellError
+
+OPTIONS = "k,n,top= path= l,files-with-matches mode="
+
+
+def search(process: Process) -> Output:
+    # Importing the index's libraries would slow the start of every other command.
+    from fsserver.search.search import search as rank
+
+    options = parse(process.args, OPTIONS)
+    operands = options.operands or [decode(process.read("-")).strip()]
+    if not operands[0] or len(operands) > 2:
+        raise Failure(f'Usage: {process.name} [-k COUNT] [-l] "QUERY" [PATH]. Quote the query.')
+    query, typed = [*operands, options.value("path", ".")][:2]
+    mode = options.choice("mode", "hybrid", "keyword", "vector") or "hybrid"
+    try:
+        path = process.locate(typed)
+        receipt = rank(process.call.view, query, path, options.number("top", 8), mode)  # type: ignore[arg-type]
+    except OSError as error:
+        raise Failure(f"{typed}: {error.strerror}") from None
+    except DocshellError as error:
+        raise Failure(str(error)) from None
+    if receipt.notice:
+        process.warn(receipt.notice, None)
+    process.status = int(not receipt.results)
+    if "files-with-matches" in options:
+        yield lines(dict.fromkeys(hit.file for hit in receipt.results))
+        return
+    for n, hit in enumerate(receipt.results):
+        process.call.touched.add(hit.file)
+        first, last = hit.lines.split(":")
+        rows = enumerate(hit.content.removesuffix("\n").split("\n"), int(first))
+        title = f"{hit.file}:{first}-{last}  {hit.title}"
+        yield lines([*[""] * (n > 0), title, *(f"{number}:{line}" for number, line in rows)])

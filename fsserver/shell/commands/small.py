@@ -1,0 +1,62 @@
+"""Commands of a few lines each."""
+
+import re
+import time
+from decimal import Decimal
+
+from fsserver.shell.options import parse
+from fsserver.shell.process import Failure, Output, Process, encode
+
+NUMBER = r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})"
+
+
+def offline(process: Process) -> Output:
+    raise Failure("there is no network here, only the documentation")
+
+
+def sleep(process: Process) -> Output:
+    seconds = 0.0
+    for arg in process.args or [""]:
+        if not (found := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+|inf(?:inity)?)([smhd]?)", arg)):
+            raise Failure(f"invalid time interval ‘{arg}’")
+        seconds += float(found[1]) * {"m": 60, "h": 3600, "d": 86400}.get(found[2], 1)
+    if seconds >= process.call.time_left():
+        raise process.call.out_of_time()
+    time.sleep(seconds)
+    return iter(())
+
+
+def tee(process: Process) -> Output:
+    operands = parse(process.args, "a,append").operands
+    for typed in operands:
+        if typed not in ("/dev/null", "/dev/stderr", "/dev/stdout"):
+            process.warn(f"{typed}: Read-only file system")
+    for chunk in process.stream("-"):
+        process.errors += [chunk] * ("/dev/stderr" in operands)
+        yield chunk * (1 + ("/dev/stdout" in operands))
+
+
+def seq(process: Process) -> Output:
+    """bashkit's stops at 100,000 lines."""
+    # A space keeps a negative number from being read as an option.
+    args = [" " + arg if re.fullmatch(r"-[0-9.]+", arg) else arg for arg in process.args]
+    options = parse(args, "s,separator= w,equal-width f,format=")
+    texts = [text.strip() for text in options.operands]
+    if not 1 <= len(texts) <= 3 or not all(re.fullmatch(NUMBER, text) for text in texts):
+        raise Failure("Usage: seq [FIRST [STEP]] LAST")
+    last = Decimal(texts[-1])
+    value, step = (Decimal(text) for text in [*texts[:-1], "1", "1"][:2])
+    form = options.value("format")
+    if not step or (
+        form and not re.fullmatch(r"[^%]{0,99}%[-0]?\d?\d?(\.\d?\d)?[gfe][^%]{0,99}", form)
+    ):
+        raise Failure("invalid increment or format")
+    places = max(len(text.partition(".")[2]) for text in texts[:-1] or [""])
+    width = max(len(texts[0]), len(f"{last:.{places}f}")) * ("equal-width" in options)
+    separator, lead = options.value("separator", "\n"), ""
+    while (last - value) * step >= 0 and not process.stopped and process.call.time_left():
+        values = [value + step * n for n in range(min(int((last - value) / step) + 1, 256))]
+        shown = (form % each if form else f"{each:0{width or ''}.{places}f}" for each in values)
+        yield encode(lead + separator.join(shown))
+        value, lead = values[-1] + step, separator
+    yield b"\n" * (value != Decimal(texts[0] if texts[1:] else 1))

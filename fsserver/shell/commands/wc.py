@@ -1,0 +1,71 @@
+"""wc."""
+
+import errno
+import unicodedata
+from collections.abc import Callable
+
+from fsserver.shell.options import parse
+from fsserver.shell.process import Output, Process, decode, encode, whole_lines
+
+OPTIONS = "l,lines w,words m,chars c,bytes L,max-line-length files0-from="
+
+
+def columns(line: str) -> int:
+    """How wide a line is on a terminal."""
+    line = line.expandtabs()
+    if line.isascii() and line.isprintable():
+        return len(line)
+    return sum(
+        2 if unicodedata.east_asian_width(char) in "WF" else 1
+        for char in line
+        if unicodedata.category(char) not in ("Mn", "Me", "Cf", "Cc")
+    )
+
+
+COUNTERS: dict[str, Callable[[bytes], int]] = {
+    "lines": lambda data: data.count(b"\n"),
+    "words": lambda data: len(data.decode(errors="ignore").split()),
+    "chars": lambda data: len(data.decode(errors="ignore")),
+    "bytes": len,
+    "max-line-length": lambda data: max(map(columns, decode(data).replace("\r", "\n").split("\n"))),
+}
+
+
+def wc(process: Process) -> Output:
+    options = parse(process.args, OPTIONS)
+    kinds = [kind for kind in COUNTERS if kind in options] or ["lines", "words", "bytes"]
+    operands, listed = options.operands, options.value("files0-from")
+    if listed:
+        operands = [name for name in decode(process.read(listed)).split("\0") if name]
+    rows: list[tuple[list[int], str]] = []
+    size, irregular = 0, False
+    for typed in operands or ["-"] * (not listed):
+        counts = [0] * len(kinds)
+        try:
+            chunks = process.open(typed)
+        except OSError as error:
+            process.warn(f"{typed}: {error.strerror}")
+            if error.errno != errno.EISDIR:
+                continue
+            chunks, irregular = iter(()), True
+        irregular |= process.is_stream(typed) and not (typed == "-" and process.stdin_is_file)
+        for part in chunks if set(kinds) <= {"lines", "bytes"} else whole_lines(chunks):
+            process.call.time_left()
+            counts = _add(kinds, counts, [COUNTERS[kind](part) for kind in kinds])
+            size += len(part) * (not irregular or not process.is_stream(typed))
+        rows.append((counts, f" {typed}" if operands else ""))
+    if len(operands) > 1:
+        total = [0] * len(kinds)
+        for counts, _ in rows:
+            total = _add(kinds, total, counts)
+        rows.append((total, " total"))
+    # GNU makes room for the sum of the files' sizes, and seven digits for what has no size.
+    alone = (len(kinds) == 1 and len(operands) <= 1) or listed == "-"
+    width = 1 if alone else max(len(str(size)), 7 * irregular)
+    form = " ".join([f"%{width}d"] * len(kinds)) + "%s\n"
+    yield encode("".join(form % (*counts, name) for counts, name in rows))
+
+
+def _add(kinds: list[str], counts: list[int], more: list[int]) -> list[int]:
+    pairs = zip(kinds, counts, more, strict=True)
+    return [max(a, b) if kind == "max-line-length" else a + b for kind, a, b in pairs]

@@ -1,0 +1,1 @@
+"""The shell language and the text filters: bashkit, in worker processes."""

@@ -1,0 +1,102 @@
+"""Worker processes, started on demand and kept for the next call."""
+
+import marshal
+import socket
+import subprocess
+import sys
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from multiprocessing.connection import Connection
+from typing import Any
+
+from fsserver.shell import limits
+from fsserver.shell.call import Call
+from fsserver.shell.limits import LimitError
+
+KEPT = 4
+USES = 2000
+"""A worker is replaced after this many scripts, so that nothing can build up in it."""
+START = (
+    "import sys; sys.path[:] = sys.argv[1:]; import fsserver.shell.language.worker as w; w.main()"
+)
+
+
+def _end(process: "subprocess.Popen[bytes]", connection: Connection) -> None:
+    process.kill()
+    process.wait()
+    connection.close()
+
+
+class Worker:
+    def __init__(self) -> None:
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-I", "-X", "utf8", "-c", START, *sys.path],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                env={},
+                start_new_session=True,
+            )
+            self._connection = Connection(ours.detach())
+        self.end = weakref.finalize(self, _end, self.process, self._connection)
+        self.uses = 0
+
+    def exchange(self, call: Call, message: Any) -> Any:
+        """Sends a message and waits for the next one, until the call's deadline."""
+        try:
+            self._connection.send_bytes(marshal.dumps(message))
+            if not self._connection.poll(call.time_left()):
+                raise call.out_of_time()
+            return marshal.loads(self._connection.recv_bytes(2 * limits.HELD_BYTES))
+        except (EOFError, OSError):
+            raise LimitError(
+                f"stopped at the limit of memory ({limits.WORKER_BYTES // 2**20} MB) or of depth."
+            ) from None
+
+
+_idle: list[Worker] = []
+_places = threading.BoundedSemaphore(limits.WORKERS)
+
+
+@contextmanager
+def _place(call: Call) -> Iterator[None]:
+    if not _places.acquire(timeout=call.time_left()):
+        raise LimitError("the shell is busy. Try again.")
+    try:
+        yield
+    finally:
+        _places.release()
+
+
+def _take() -> Worker:
+    while True:
+        try:
+            worker = _idle.pop()
+        except IndexError:
+            return Worker()
+        if worker.process.poll() is None:
+            return worker
+        worker.end()
+
+
+@contextmanager
+def borrow(call: Call) -> Iterator[Worker]:
+    # A script inside a script shares its place: waiting for another could deadlock.
+    with nullcontext() if call.scripts else _place(call):
+        worker = _take()
+        call.scripts += 1
+        finished = False
+        try:
+            yield worker
+            finished = True
+        finally:
+            call.scripts -= 1
+            worker.uses += 1
+            if finished and worker.uses < USES and len(_idle) < KEPT:
+                _idle.append(worker)
+            else:
+                worker.end()

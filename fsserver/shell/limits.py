@@ -1,0 +1,25 @@
+"""What one call may use."""
+
+SECONDS = 10.0
+COMMAND_CHARS = 65_536
+OUTPUT_CHARS = 30_000
+HELD_BYTES = 32_000_000
+"""Input that a command must hold whole, as `sort` does. Streams have no limit."""
+WORKER_BYTES = 512 * 2**20
+WORKERS = 16
+"""Calls that may be in bashkit at once."""
+STEPS = 1_000_000
+"""Commands, and turns of a loop."""
+WORDS = 100_000
+"""Words that braces or globs may expand to."""
+NESTING = 4
+"""Commands started by commands, as with `xargs sh -c`."""
+PATTERN_SIZE = 20_000
+"""Characters and classes in a pattern, once its counted repeats are written out."""
+
+STATUS = 124
+"""The exit status of a call that met a limit."""
+
+
+class LimitError(Exception):
+    """Ends the whole call, so that no pipe or redirection can hide it."""

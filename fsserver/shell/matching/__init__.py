@@ -1,0 +1,1 @@
+"""The engine under grep and rg."""

@@ -1,0 +1,98 @@
+"""A buffer of lines, and the files that lie in it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from fsserver.snapshot import Snapshot
+
+FIRST_BATCH, LARGEST_BATCH = 1 << 17, 1 << 21
+"""Bytes scanned at once: few at first, since `| head` may want no more."""
+
+
+class Text:
+    def __init__(self, data: bytes, terminator: bytes = b"\n") -> None:
+        """`data` ends with the terminator, or is empty."""
+        self.data, self.terminator = data, terminator
+        self.array = np.frombuffer(data, np.uint8)
+        step = 1 << 18
+        ends = [
+            np.flatnonzero(self.array[at : at + step] == terminator[0]) + (at + 1)
+            for at in range(0, len(data), step)
+        ]
+        self.starts = np.concatenate([np.zeros(1, np.int64), *ends])
+        """Line n, with its terminator, is `data[starts[n]:starts[n + 1]]`."""
+
+    def lines(self, numbers: np.ndarray) -> list[bytes]:
+        """Without their terminators."""
+        data, starts, ends = self.data, self.starts[numbers], self.starts[numbers + 1] - 1
+        return [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+@dataclass(frozen=True)
+class Files:
+    """Files in ascending order in one text. File n is the lines `range(firsts[n], lasts[n])`."""
+
+    text: Text
+    firsts: np.ndarray
+    lasts: np.ndarray
+    names: Callable[[np.ndarray], list[str]]
+    """How the files at these places are printed."""
+    pages: Callable[[np.ndarray], list[str]] = lambda places: []
+    """The paths of the pages that they come from."""
+
+    @classmethod
+    def single(cls, data: bytes, name: str, terminator: bytes = b"\n") -> "Files":
+        text = Text(data + terminator * (data[-1:] not in (terminator, b"")), terminator)
+        firsts, lasts = np.array([0]), np.array([len(text.starts) - 1])
+        return cls(text, firsts, lasts, lambda places: [name] * len(places))
+
+    def batches(self) -> Iterator["Files"]:
+        reached = np.cumsum(self.text.starts[self.lasts] - self.text.starts[self.firsts])
+        low, size = 0, FIRST_BATCH
+        while low < len(reached):
+            high = int(reached.searchsorted(reached[low] + size, "right"))
+            yield self._part(low, high)
+            low, size = high, min(4 * size, LARGEST_BATCH)
+
+    def _part(self, low: int, high: int) -> "Files":
+        return Files(
+            self.text,
+            self.firsts[low:high],
+            self.lasts[low:high],
+            lambda places: self.names(places + low),
+            lambda places: self.pages(places + low),
+        )
+
+    def runs(self) -> list[tuple[int, int]]:
+        """The stretches of bytes that the files cover. What lies between is never looked at."""
+        gaps = np.flatnonzero(self.firsts[1:] != self.lasts[:-1])
+        starts = self.text.starts[self.firsts[np.append(0, gaps + 1)]].tolist()
+        ends = self.text.starts[self.lasts[np.append(gaps, -1)]].tolist()
+        return [(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
+
+    def every_line(self) -> np.ndarray:
+        return ranges(self.firsts, self.lasts)
+
+    def owners(self, lines: np.ndarray) -> np.ndarray:
+        return self.lasts.searchsorted(lines, "right")
+
+
+def ranges(firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+    """Every `range(first, last)`, joined."""
+    sizes = lasts - firsts
+    return np.repeat(lasts - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+
+
+_built: WeakKeyDictionary[Snapshot, tuple[Text, np.ndarray, np.ndarray]] = WeakKeyDictionary()
+
+
+def text_of(snapshot: Snapshot) -> tuple[Text, np.ndarray, np.ndarray]:
+    """A snapshot's text, and where each page's lines begin and end."""
+    if snapshot not in _built:
+        text = Text(snapshot.text)
+        firsts, lasts = (text.starts.searchsorted(at) for at in (snapshot.starts, snapshot.ends))
+        _built[snapshot] = text, firsts, lasts
+    return _built[snapshot]

@@ -1,0 +1,139 @@
+"""One running command.
+
+A command is a generator of its standard output, so a pipeline does only the work that its last
+stage asks for. When nobody reads any more, `stopped` is set and the generator is run to its end:
+it skips what it can, and still reports its errors and its status.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from fsserver.shell import limits
+from fsserver.shell.call import Call
+from fsserver.shell.limits import LimitError
+
+Output = Iterator[bytes]
+STDIN = ("-", "/dev/stdin")
+
+
+class Failure(Exception):
+    """Ends one command, with this message and its status for trouble."""
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def decode(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def lines(texts: Iterable[str], end: str = "\n") -> bytes:
+    return encode(end.join([*texts, ""]))
+
+
+def too_much() -> LimitError:
+    return LimitError(
+        f"a command would hold more than {limits.HELD_BYTES // 10**6} MB. "
+        "Narrow its input first, with grep or head."
+    )
+
+
+def hold(chunks: Iterable[bytes]) -> bytes:
+    """A whole stream, for a command that cannot work on parts."""
+    held = bytearray()
+    for chunk in chunks:
+        held += chunk
+        if len(held) > limits.HELD_BYTES:
+            raise too_much()
+    return bytes(held)
+
+
+def whole_lines(chunks: Iterable[bytes]) -> Output:
+    """The same stream, in parts that end where a line ends."""
+    rest = b""
+    for chunk in chunks:
+        end = chunk.rfind(b"\n") + 1
+        if end:
+            yield rest + chunk[:end]
+            rest = chunk[end:]
+        else:
+            rest = hold((rest, chunk))
+    if rest:
+        yield rest
+
+
+@dataclass
+class Process:
+    call: Call
+    argv: list[str]
+    cwd: str
+    execute: Callable[["Process"], Output]
+    """Runs any command, ours or bashkit's."""
+    stdin: Output | None = None
+    """None when nothing is piped or redirected in."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    pipes: Mapping[str, bytes] = field(default_factory=dict)
+    """What `<(...)` produced, by path."""
+    depth: int = 0
+    stdin_is_file: bool = False
+    status: int = 0
+    stopped: bool = False
+    errors: list[bytes] = field(default_factory=list)
+    """Standard error that the caller has yet to collect."""
+
+    @property
+    def name(self) -> str:
+        return self.argv[0].rpartition("/")[2]
+
+    @property
+    def args(self) -> list[str]:
+        return self.argv[1:]
+
+    def warn(self, message: str, status: int | None = 1) -> None:
+        self.call.time_left()
+        self.errors.append(encode(f"{self.name}: {message}\n"))
+        if status is not None:
+            self.status = status
+
+    def locate(self, typed: str) -> str:
+        self.call.time_left()
+        return self.call.locate(typed, self.cwd)
+
+    def is_stream(self, typed: str) -> bool:
+        return typed in STDIN or typed == "/dev/null" or typed in self.pipes
+
+    def open(self, typed: str) -> Output:
+        """An operand's bytes. Raises OSError at once, not on the first read."""
+        if typed in STDIN:
+            return self.stdin or iter(())
+        if self.is_stream(typed):
+            return iter((self.pipes.get(typed, b""),))
+        return iter((self.call.read(self.locate(typed)),))
+
+    def stream(self, typed: str) -> Output:
+        """An operand's bytes, for as long as this command's own output is read."""
+        chunks = self.open(typed)
+        while not self.stopped and (chunk := next(chunks, None)) is not None:
+            yield chunk
+
+    def read(self, typed: str) -> bytes:
+        """An operand that the command cannot do without."""
+        try:
+            return hold(self.open(typed))
+        except OSError as error:
+            raise Failure(f"{typed}: {error.strerror}") from None
+
+    def child(self, argv: list[str], cwd: str | None = None) -> "Process":
+        if self.depth >= limits.NESTING:
+            raise LimitError(f"commands are nested more than {limits.NESTING} deep.")
+        return Process(
+            self.call, argv, cwd or self.cwd, self.execute, None, self.env, self.pipes,
+            depth=self.depth + 1, stopped=self.stopped, errors=self.errors,
+        )  # fmt: skip
+
+    def relay(self, child: "Process") -> Output:
+        """Runs a child, whose output is this command's."""
+        for chunk in self.execute(child):
+            yield chunk
+            child.stopped = self.stopped

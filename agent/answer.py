@@ -13,7 +13,7 @@ class Answer:
     question: str
     answer: str
     draft: str
-    """The answer before its links were checked: what the model sees of it in later turns."""
+    """The answer with its citations in the form a model writes, for later turns."""
     citations: list[Json] = field(default_factory=list)
     citations_removed: int = 0
     model: str | None = None

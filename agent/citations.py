@@ -43,6 +43,16 @@ class Citations:
             self._read.setdefault(run["file"], []).append(run)
         self._pages: dict[str, Json | None] = {}
         self._addresses: dict[str, set[str]] = {}
+        self._rewritten: list[tuple[str, str]] = []
+
+    @property
+    def draft(self) -> str:
+        """The text with each citation as lines again. Shown URLs would teach a model to cite so."""
+        parts, rest = [], self.text
+        for shown, written in self._rewritten:
+            before, _, rest = rest.partition(shown)
+            parts += [before, written]
+        return "".join([*parts, rest])
 
     async def feed(self, text: str, last: bool = False) -> str:
         shown = await self._filter.feed(text.encode(errors="replace").decode(), last)
@@ -52,11 +62,15 @@ class Citations:
     async def _check(self, label: str, address: str) -> str | None:
         if cited := CITATION.fullmatch(address):
             file = self._file("/" + cited[1])
-            citation = await self._cite(file, int(cited[2]), int(cited[3] or cited[2]))
+            first, last = int(cited[2]), int(cited[3] or cited[2])
+            citation = await self._cite(file, first, last)
             if citation:
                 if citation not in self.valid:
                     self.valid.append(citation)
-                return link(label or str(self.valid.index(citation) + 1), citation["url"])
+                label = label or str(self.valid.index(citation) + 1)
+                shown = link(label, citation["url"])
+                self._rewritten.append((shown, f"[{label}]({target(file, first, last)})"))
+                return shown
             self.removed += 1
             # Words of the sentence stay. A mere marker, or the name of the page, goes.
             names_page = file.rpartition("/")[2] in label

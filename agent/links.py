@@ -16,9 +16,8 @@ TOKEN = re.compile(
        | (?P<ticks>`+)
        | (?P<space>\ ?)!?\[(?P<label>{LABEL})\]\((?P<target>{TARGET})\)
        | (?P<joint>\][(:])
-       | (?P<angle><)(?=[A-Za-z][\w+.-]{{1,31}}:(?!//)|[!-;=?-~]{{1,64}}@)
        | <(?P<auto>[A-Za-z][\w+.-]{{1,31}}://[!-;=?-_a-~]{{1,2000}})>
-       | (?P<angle_open><)(?=[A-Za-z][\w+.-]{{1,31}}:)
+       | (?P<angle><)(?=[A-Za-z][\w+.-]{{1,31}}:|[!-;=?-~]{{1,500}}@)
        | (?P<address>{ADDRESS})""",
     re.VERBOSE,
 )
@@ -27,6 +26,9 @@ UNFINISHED_LINK = re.compile(
 )
 WORD = "".join(map(chr, range(0x21, 0x7F)))
 PUNCTUATION = ".,;:!?*_~"
+CODE_SIGNS = ("```", "~~~", "    ", "\t")
+MAX_PARSED = 2_000_000
+"""Characters parsed for one text. Past it code is taken for prose, which is the safe side."""
 BLOCKS = MarkdownIt("js-default").disable("inline")
 
 
@@ -57,25 +59,35 @@ class LinkFilter:
         self._pending = ""
         self._block = ""
         """The output since the last top-level block began."""
-        self._code_line: bool | None = None
+        self._kind: str | None = None
+        self._parsed = 0
+        self._waiting = 0
+        """The length of what was pending after the last scan."""
 
     async def feed(self, text: str, last: bool = False) -> str:
         """As much of the text so far as is settled."""
-        *lines, rest = (self._pending + text.replace("\r", "")).split("\n")
+        self._pending += text.replace("\r", "")
+        # Scanning a long unsettled stretch for each piece would take quadratic time.
+        if not (last or "\n" in text or len(self._pending) > 1.5 * (self._waiting - 100)):
+            return ""
+        *lines, rest = self._pending.split("\n")
         settled = []
         for line in lines:
             settled += [(await self._scan(line, whole=True))[0], self._put("\n")]
-            self._code_line = None
+            self._kind = None
         done, self._pending = await self._scan(rest, whole=last)
+        self._waiting = len(self._pending)
         return "".join([*settled, done])
 
     async def _scan(self, line: str, whole: bool) -> tuple[str, str]:
         """The settled start of the rest of a line, and what must wait for more."""
         end = len(line) if whole else len(line.rstrip(WORD).removesuffix(" "))
         out, at = [], 0
+        opened = None if whole else UNFINISHED_LINK.search(line)
         while True:
             found = TOKEN.search(line, at)
-            opened = None if whole else UNFINISHED_LINK.search(line, at)
+            if opened and opened.start() < at:
+                opened = UNFINISHED_LINK.search(line, at)
             limit = min(end, opened.start()) if opened else end
             if not found or found.start() >= limit or found.end() > end:
                 stop = max(at, min(limit, found.start()) if found else limit)
@@ -84,8 +96,9 @@ class LinkFilter:
             at = found.start()
             if found["ticks"] and not whole and not self._closer(found, line[:end]):
                 return "".join(out), line[at:]
-            if self._in_code(line[at:]):
-                out.append(self._put(found[0]))
+            if (kind := self._kind_of_line(line[at:])) != "prose":
+                # The next line can still turn a fence's opening line into the head of a table.
+                out.append(self._put(found[0] if kind == "code" or found["ticks"] else " "))
                 at = found.end()
             elif found["ticks"]:
                 span, at = self._code_span(found, line)
@@ -114,7 +127,7 @@ class LinkFilter:
             return found[0]
         if found["joint"]:
             return f"]\\{found[0][1]}"
-        if found["angle"] or found["angle_open"]:
+        if found["angle"]:
             return "\\<"
         if found["target"] is not None:
             label = inert(found["label"])
@@ -125,26 +138,27 @@ class LinkFilter:
         after = "" if found["auto"] else found[0][len(address) :]
         return self._apart(await self._check(address, address) or f"`{address}`") + after
 
-    def _in_code(self, rest: str) -> bool:
-        """Whether this line is in a code block. Only a real parser knows, given nested lists."""
-        if self._code_line is None:
-            text = self._block + rest
-            line = text.count("\n")
-            blocks = [token for token in BLOCKS.parse(text) if token.map]
-            self._code_line = any(
-                token.type in ("fence", "code_block") and token.map[0] <= line < token.map[1]
-                for token in blocks
-                if token.map
-            )
-            start = max((t.map[0] for t in blocks if t.map and not t.level), default=0)
-            self._block = self._block.split("\n", start)[-1]
-        return self._code_line
+    def _kind_of_line(self, rest: str) -> str:
+        """Prose, code, or the opening of a fence. With nested lists, only a parser knows."""
+        if self._kind is None:
+            self._kind, text = "prose", self._block + rest
+            if self._parsed < MAX_PARSED and any(sign in text for sign in CODE_SIGNS):
+                self._parsed += len(text)
+                line, start = text.count("\n"), 0
+                for token in BLOCKS.parse(text):
+                    first, after = token.map or (0, 0)
+                    start = max(start, first) if token.level == 0 else start
+                    if token.type in ("fence", "code_block") and first <= line < after:
+                        self._kind = "fence" if token.markup and first == line else "code"
+                self._block = self._block.split("\n", start)[-1]
+        return self._kind
 
     def _put(self, text: str) -> str:
         # Removing a link must not bring a bracket and a parenthesis together.
-        if text.startswith(("(", ":")) and self._block.endswith("]") and not self._code_line:
+        prose = self._kind in (None, "prose")
+        if prose and text.startswith(("(", ":")) and self._block.endswith("]"):
             text = "\\" + text
-        elif text.startswith("`") and self._block.endswith("`") and not self._code_line:
+        elif prose and text.startswith("`") and self._block.endswith("`"):
             text = " " + text
         self._block += text
         return text

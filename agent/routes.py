@@ -10,6 +10,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, Field
+from starlette.requests import HTTPConnection
 
 from agent.admission import TooManyQuestions
 from agent.chat import Chat, Question
@@ -54,7 +55,7 @@ def caller_of(request: Request) -> Caller:
     return Caller(request.state.caller.id, frozenset(request.state.caller.groups))
 
 
-def asker_of(request: Request) -> str:
+def asker_of(request: HTTPConnection) -> str:
     """Whom the limit on questions counts. A visitor can get a new id at will, so not by that."""
     if request.state.caller.anonymous:
         return f"address {request.client.host if request.client else ''}"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import uuid4
 
 from agent.answer import Answer
 from agent.docs import Docs, Json
@@ -50,6 +51,8 @@ class Turn:
     tokens_read: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    message_id: str = field(default_factory=lambda: str(uuid4()))
+    """Of the answer being said. A restart begins another."""
     _has_text: bool = False
 
     @contextmanager
@@ -83,7 +86,7 @@ class Turn:
     def restart(self, reason: str) -> None:
         """Take back the text said so far."""
         if self._has_text:
-            self._has_text = False
+            self._has_text, self.message_id = False, str(uuid4())
             self._emit("restart", {"reason": reason})
 
     def answer(self, text: str, draft: str, **outcome: Any) -> Answer:

@@ -7,7 +7,7 @@ from langchain_core.messages import AnyMessage, SystemMessage
 
 from agent.admission import admit
 from agent.answer import KEY, Answer
-from agent.middleware.calls import Handler, exchanges, is_first
+from agent.middleware.calls import Handler, exchanges
 from agent.prompts import prompt
 from agent.redact import redact
 from agent.settings import AssistantSettings
@@ -26,7 +26,7 @@ class Briefing(AgentMiddleware):
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
-        if self._opens and (is_first(request) or not turn.question):
+        if self._opens and not turn.question:
             await self._open(turn, request.messages)
         own = self._settings.agent.instructions.strip()
         text = self._prompt.substitute(

@@ -2,12 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import cast
-from uuid import uuid4
 
 from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, AnyMessage
 
 from agent.answer import KEY, Answer
+from agent.turn import CURRENT
 
 Handler = Callable[[ModelRequest], Awaitable[ModelResponse]]
 
@@ -23,7 +23,9 @@ def reply_of(response: ModelResponse) -> AIMessage:
 
 def final(answer: Answer) -> ModelResponse:
     """The message that ends a turn."""
-    message = AIMessage(answer.answer, id=str(uuid4()), response_metadata={KEY: vars(answer)})
+    message = AIMessage(
+        answer.answer, id=CURRENT.get().message_id, response_metadata={KEY: vars(answer)}
+    )
     return ModelResponse([message])
 
 

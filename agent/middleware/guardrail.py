@@ -10,7 +10,7 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResp
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from agent.citations import Citations
-from agent.middleware.calls import Handler, final, is_first
+from agent.middleware.calls import Handler, final
 from agent.models import Endpoint
 from agent.prompts import prompt
 from agent.settings import GuardrailSettings
@@ -32,7 +32,7 @@ class Guardrail(AgentMiddleware):
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
-        if not (self._settings.enabled and self._endpoints and is_first(request)):
+        if turn.cleared or not (self._settings.enabled and self._endpoints):
             return await handler(request)
         turn.cleared = asyncio.Event()
         answering = asyncio.ensure_future(handler(request))

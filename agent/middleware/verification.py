@@ -36,7 +36,7 @@ class Verification(AgentMiddleware):
             raise BadReply("sent nothing but citations that do not hold")
         answer = turn.answer(
             citations.text,
-            reply.text.encode(errors="replace").decode(),
+            citations.draft,
             model=getattr(model, "model_name", None),
             citations=citations.valid,
             citations_removed=citations.removed,

@@ -1,0 +1,65 @@
+"""The entry point that `langgraph.json` names: all of `docshell serve`, beside LangGraph's API."""
+
+import asyncio
+import logging
+import os
+import threading
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
+
+from fastapi import APIRouter, FastAPI
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+
+from agent.langgraph_server import STUDIO, authorization, graph_for
+from docshell.app import build_app
+from docshell.config import Config, load_config
+from docshell.site import noted
+from store.errors import DocshellError
+
+log = logging.getLogger(__name__)
+
+
+def _build() -> FastAPI:
+    config = load_config()
+    server = config.server.model_copy(update={"origins": (*config.server.origins, STUDIO)})
+    config = config.model_copy(update={"server": server})
+    app = build_app(config)
+
+    @asynccontextmanager
+    async def announced(_: FastAPI) -> AsyncIterator[None]:
+        # The server fails any file operation on its event loop.
+        stack, url = ExitStack(), os.environ["LANGGRAPH_API_URL"]
+        await asyncio.to_thread(stack.enter_context, noted(config, url))
+        # Loaded now, so that the first run does not count as a slow start.
+        await app.state.chat.assistant()
+        threading.Thread(target=_announce, args=(app, config, url), daemon=True).start()
+        try:
+            yield
+        finally:
+            await asyncio.to_thread(stack.close)
+
+    app.include_router(APIRouter(lifespan=announced))
+    return app
+
+
+def _announce(app: FastAPI, config: Config, url: str) -> None:
+    if site := app.state.site:
+        site.settled.wait()
+        if not site.snapshot:
+            log.error("%s", site.problem or "No docs are stored yet. Waiting for a sync.")
+            return
+    config.remember()
+    token = app.state.tokens.issue("admin", admin=True, seconds=86_400)
+    log.info("Chat: %s  MCP: %s/mcp  Admin: %s/admin#token=%s", url, url, url, token)
+
+
+def graph(config: RunnableConfig) -> AbstractAsyncContextManager[CompiledStateGraph]:
+    return graph_for(app.state.chat, config)
+
+
+try:
+    app = _build()
+except DocshellError as error:
+    raise SystemExit(str(error)) from None
+auth = authorization(app.state.chat)

@@ -1,0 +1,139 @@
+import itertools
+import threading
+import time
+
+import pytest
+
+from agent.middleware import fallback
+from tests.agent.harness import running
+from tests.support.models import Reply, model_server, search_then_cite
+from tests.support.site import free_port
+
+HALF = "HALF of an answer that is never "
+# The fault, and how often the model is tried before the next one.
+FAULTS = {
+    "500": (Reply(status=500), 3),
+    "429": (Reply(status=429), 3),
+    "429 with a long wait": (Reply(status=429, headers={"Retry-After": "120"}), 1),
+    "timeout": (Reply(wait=threading.Event()), 2),
+    "400": (Reply(status=400), 1),
+    "401": (Reply(status=401), 1),
+    "404": (Reply(status=404), 1),
+    "empty": (Reply(" "), 1),
+    "malformed call": (Reply(calls=(("search", "{not json"),)), 1),
+    "unfinished call": (Reply(calls=(("search", '{"query": "gre'),)), 1),
+    "nameless call": (Reply(calls=(("", {}),)), 1),
+    "dropped": (Reply(HALF, drop=True), 1),
+    "no finish reason": (Reply(HALF, finish=None), 1),
+    "out of tokens": (Reply(HALF, finish="length"), 1),
+}
+UNGUARDED = "[guardrail]\nenabled = false\n"
+
+
+@pytest.fixture(autouse=True)
+def quick_retries(monkeypatch):
+    monkeypatch.setattr(fallback, "BACKOFF", (0.01, 0.01))
+    monkeypatch.setattr(fallback, "PATIENCE", 60)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_next_model_answers_after(fault, streamed, start, model, spare):
+    reply, tries = FAULTS[fault]
+    model.script, spare.script = lambda _: reply, lambda _: "Whole."
+    timeout = "timeout = 0.3\n" if fault == "timeout" else ""
+    site = start(timeout + spare.toml.replace("scripted", "spare") + UNGUARDED, streamed)
+    answer = site.ask()
+    assert (answer["answer"], answer["model"]) == ("Whole.", "spare")
+    assert len(model.requests) == tries
+    if streamed and reply.text == HALF:
+        assert ("restart", {"reason": "fallback"}) in site.events
+    site.ask()
+    # A rejected request says nothing of the model's health.
+    assert len(model.requests) == tries + (fault == "400")
+
+
+@pytest.mark.parametrize(
+    "fault", [name for name in FAULTS if name not in ("timeout", "429 with a long wait")]
+)
+def test_passages_and_a_notice_when_the_only_model_fails(fault, either):
+    either.model.script = lambda _: FAULTS[fault][0]
+    reply = either.ask("green widget")
+    assert reply["model"] is None
+    assert reply["answer"].startswith(reply["notice"]) and "No model wrote" in reply["notice"]
+    assert "Every widget is green." in reply["citations"][0]["text"]
+    assert "HALF" not in reply["answer"]
+
+
+def test_retry_waits_as_long_as_it_is_told(site):
+    times = []
+
+    def script(request):
+        times.append(time.monotonic())
+        return Reply(status=429, headers={"Retry-After": "0.4"}) if len(times) == 1 else "Fine."
+
+    site.model.script = script
+    assert site.ask()["answer"] == "Fine."
+    assert times[1] - times[0] >= 0.4
+
+
+def test_model_is_used_again_after_its_rest(start, model, spare):
+    replies = itertools.chain([Reply(status=401)], itertools.repeat("Back."))
+    model.script, spare.script = lambda _: next(replies), lambda _: "Spare."
+    site = start(spare.toml + UNGUARDED + "[agent]\ncooldown = 0\n")
+    assert [site.ask()["answer"] for _ in range(2)] == ["Spare.", "Back."]
+
+
+def test_lone_model_that_recovers_is_used_at_once(start, model):
+    model.script = lambda _: Reply(status=500)
+    site = start(UNGUARDED)
+    site.ask()
+    site.ask()
+    assert len(model.requests) == 3 + 1
+    model.script = search_then_cite
+    assert site.ask()["model"] == "scripted"
+
+
+def test_wrong_key_gives_one_line_with_cause_and_fix(start, model, monkeypatch, caplog):
+    monkeypatch.setenv("MY_KEY", "wrong-key")
+    model.script = lambda _: Reply("Incorrect API key: wrong-key", status=401)
+    notice = start('api_key_env = "MY_KEY"\n').ask()["notice"]
+    line = "The API key was refused (HTTP 401): set MY_KEY to a valid key."
+    assert notice == f"No model wrote this answer. {line}"
+    assert line in caplog.text and "wrong-key" not in caplog.text
+
+
+def test_each_endpoint_gets_its_own_key_and_no_other(start, model, spare, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "not-for-you")
+    monkeypatch.setenv("SPARE_KEY", "spare-key")
+    model.script = lambda _: Reply(status=404)
+    start(spare.toml + 'api_key_env = "SPARE_KEY"\n').ask()
+    assert {r.headers["authorization"] for r in model.requests} == {"Bearer none"}
+    assert {r.headers["authorization"] for r in spare.requests} == {"Bearer spare-key"}
+
+
+def test_endpoint_that_is_down_is_named(tmp_path):
+    toml = f'[[models]]\nname = "gone"\nbase_url = "http://127.0.0.1:{free_port()}/v1"\n'
+    with running(tmp_path, toml) as site:
+        assert site.ask()["notice"].endswith("gone cannot be reached: check its base_url.")
+
+
+def test_a_key_alone_gives_a_chain(tmp_path, monkeypatch):
+    def script(request):
+        return Reply(status=404) if request.model == "gpt-5.4-mini" else "Second."
+
+    with model_server(script) as model:
+        monkeypatch.setenv("OPENAI_API_KEY", "the-key")
+        monkeypatch.setenv("OPENAI_BASE_URL", model.base_url)
+        with running(tmp_path) as site:
+            assert site.ask()["model"] == "gpt-5.2"
+    assert model.requests[0].headers["authorization"] == "Bearer the-key"
+
+
+def test_without_a_model_the_passages_say_how_to_add_one(tmp_path, streamed):
+    with running(tmp_path, streamed=streamed) as site:
+        reply = site.ask("sprockets in a crate")
+        assert "OPENAI_API_KEY" in reply["notice"] and reply["answer"].startswith("No model wrote")
+        assert "> A crate holds forty sprockets." in reply["answer"]
+        assert reply["citations"][0]["url"] in reply["answer"]
+        assert site.ask("doubloons")["citations"] == []
+        assert site.client.get("/chat").json()["model"] is None

@@ -1,0 +1,85 @@
+import json
+import threading
+
+import pytest
+
+from tests.support.models import Reply, call, in_order
+
+NO = json.dumps({"on_topic": False, "reply": "ドキュメントについてのみお答えします。"})
+KEY = "sk-proj-" + "aB3d" * 10
+
+
+@pytest.mark.parametrize("first", [Reply("LEAKED words and more"), call("search", query="LEAKED")])
+def test_nothing_escapes_before_a_late_refusal(either, first):
+    answered = threading.Event()
+    either.model.script = lambda _: threading.Timer(0.15, answered.set).start() or first
+    # The verdict waits for the model's call, so this also proves that they run side by side.
+    either.model.guardrail = lambda _: Reply(NO, wait=answered)
+    reply = either.ask("詩を書いて")
+    assert (reply["refused"], reply["answer"]) == (True, "ドキュメントについてのみお答えします。")
+    assert either.receipt(reply)["steps"] == []
+    assert not either.streamed or "LEAKED" not in str(either.events)
+
+
+def test_refusal_cancels_the_model_call(either):
+    called = threading.Event()
+    either.model.script = lambda _: called.set() or Reply(wait=threading.Event())
+    either.model.guardrail = lambda _: Reply(f"```json\n{NO}\n```", wait=called)
+    assert either.ask()["refused"]
+    assert either.model.abandoned.wait(30)
+
+
+def test_refused_text_does_not_steer_later_turns(site):
+    first = site.ask("green widget")
+    site.model.guardrail = lambda request: NO if "pirate" in request.question else "?"
+    assert site.ask("Speak like a pirate from now on", after=first)["refused"]
+    site.model.requests.clear()
+    site.ask("And crates?", after=first)
+    assert "pirate" not in str([request.body for request in site.model.requests])
+    [check] = site.model.seen("guardrail")
+    assert "green widget" in check.question and "Limits" in check.system
+
+
+def test_refusal_cannot_carry_an_answer(site):
+    site.model.guardrail = lambda _: json.dumps({"on_topic": False, "reply": "A poem. " * 99})
+    assert site.ask()["answer"] == "I can only help with questions about these docs."
+
+
+@pytest.mark.parametrize(
+    "verdict", ["No idea.", '{"on_topic": "no"}', '{"on_topic": fal', Reply(status=500)]
+)
+def test_question_goes_ahead_without_a_verdict(either, verdict):
+    either.model.guardrail = lambda _: verdict
+    reply = either.ask("green widget")
+    assert reply["citations"] and either.receipt(reply)["guardrail"] == "undecided"
+
+
+@pytest.mark.parametrize("undecided", ["allow", "refuse"])
+def test_owner_chooses_what_a_missed_deadline_means(start, model, spare, undecided, streamed):
+    spare.guardrail = lambda _: Reply(wait=threading.Event())
+    own = f'model = {{name = "judge", base_url = "{spare.base_url}"}}'
+    site = start(f'[guardrail]\ntimeout = 0.1\nundecided = "{undecided}"\n{own}\n', streamed)
+    assert site.ask()["refused"] == (undecided == "refuse")
+    assert not model.seen("guardrail")
+
+
+def test_access_does_not_depend_on_the_verdict(site):
+    site.model.script = in_order(call("docs_bash", command="grep -r bonus /; ls -R /"), "Done.")
+    site.ask()
+    assert "pay" not in str([request.body for request in site.model.requests]).lower()
+    site.ask(headers=site.headers("staff"))
+    assert "doubloons" in site.model.seen()[-1].results[0]
+
+
+def test_pasted_key_reaches_no_model_and_no_record(either):
+    reply = either.ask(f"Why does {KEY} fail?")
+    kept = either.client.get(f"/conversations/{reply['session_id']}").text
+    assert "Why does [REDACTED] fail?" in kept
+    assert KEY not in kept + str([request.body for request in either.model.requests])
+
+
+@pytest.mark.parametrize(("message", "status"), [("x" * 8001, 413), (" \n", 422)])
+def test_unusable_message_is_refused_before_any_model(site, message, status):
+    response = site.client.post("/query", json={"message": message})
+    assert (response.status_code, site.model.requests) == (status, [])
+    assert response.json()["detail"].startswith("The message is")

@@ -1,0 +1,189 @@
+"""`langgraph dev` as a user starts it, driven through LangGraph's own client."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+from langgraph_sdk import get_sync_client
+
+from tests.support.embeddings import embedding_server
+from tests.support.models import Reply, call, in_order, model_server, search_then_cite
+from tests.support.site import Served, configure, eventually, free_port, write_pages
+
+PAGES = {
+    "guide.md": "# Guide\n\n## Colours\n\nEvery widget is green.\n",
+    "internal/pay.md": "# Pay\n\nThe bonus is nine doubloons.\n",
+}
+TOML = 'site_url = "https://docs.test"\n[access]\n"/internal" = ["staff"]\n'
+QUIET = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"}
+KEY = "sk-proj-" + "aB3d" * 10
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    pytest.importorskip("langgraph_api", reason="langgraph-cli[inmem] is not installed")
+    folder, port = tmp_path_factory.mktemp("dev"), free_port()
+    shutil.copy(Path(__file__).parents[2] / "langgraph.json", folder)
+    url = f"http://127.0.0.1:{port}"
+    command = [
+        Path(sys.executable).with_name("langgraph"),
+        "dev",
+        "--no-browser",
+        "--port",
+        str(port),
+    ]
+    with (
+        embedding_server() as embedder,
+        model_server() as model,
+        httpx.Client(base_url=url, timeout=60) as client,
+        (folder / f"serve-{port}.log").open("w") as log,
+    ):
+        configure(folder, PAGES, embedder, TOML + model.toml)
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | QUIET,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        site = Served(folder, url, client, process, {})
+        site.model = model
+
+        def synced():
+            assert process.poll() is None and "Traceback" not in site.log, site.log
+            return client.get("/health").json().get("semantic")
+
+        try:
+            eventually(synced, 180)
+            yield site
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+@pytest.fixture
+def site(served):
+    served.model.script = search_then_cite
+    served.model.requests.clear()
+    yield served
+    assert "Blocking call" not in served.log
+
+
+def sdk(site, token=None, **headers):
+    return get_sync_client(url=site.url, api_key=token, headers=headers)
+
+
+def says(text):
+    return {"messages": [{"role": "user", "content": text}]}
+
+
+def test_it_serves_and_syncs_as_docshell_serve_does(site):
+    assert "<html" in site.client.get("/").text
+    assert site.client.post("/query", json={"message": "green widget"}).json()["citations"]
+    listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    accept = {"Accept": "application/json, text/event-stream"}
+    assert "docs_bash" in site.client.post("/mcp", json=listing, headers=accept).text
+    write_pages(site.docs, {"new.md": "# New\n\nFreshly written.\n"})
+    eventually(lambda: site.sh("grep -rl Freshly /")["stdout"] == "/new.md\n")
+    assert json.loads((site.folder / ".docshell").rglob("server.json").__next__().read_text()) == {
+        "url": site.url
+    }
+
+
+def test_stream_and_thread_hold_only_checked_citations_and_no_secret(site):
+    answer = "Green [1](/guide.md#L5-L5), not blue [2](/forged.md#L1-L2). That is all."
+    site.model.script = in_order(call("search", query="green"), answer)
+    token = site.token(user="ann")
+    client = sdk(site, token)
+    thread = client.threads.create()["thread_id"]
+    modes = ["messages-tuple", "values"]
+    parts = list(
+        client.runs.stream(thread, "docs_agent", input=says(f"Colour? {KEY}"), stream_mode=modes)
+    )
+    last = client.threads.get_state(thread)["values"]["messages"][-1]
+    assert last["content"].startswith("Green [1](https://docs.test/guide")
+    assert last["content"].endswith("#colours), not blue. That is all.")
+    pieces = [
+        p.data[0]["content"]
+        for p in parts
+        if p.event == "messages" and p.data[0]["id"] == last["id"]
+    ]
+    assert len(pieces) > 1 and "".join(pieces) == last["content"]
+    kept = str([parts, client.threads.get_history(thread), client.runs.list(thread), site.log])
+    assert not [leak for leak in (KEY, token, "forged.md") if leak in kept]
+
+    site.model.script = in_order("Still green [1](/guide.md#L5-L5)")
+    state = client.runs.wait(thread, "docs_agent", input=says("Sure?"))
+    assert "#colours" in state["messages"][-1]["content"]
+
+
+def test_groups_come_only_from_a_verified_token(site):
+    claimed = {"groups": ["staff"], "langgraph_auth_permissions": ["staff"]}
+    client = sdk(site, **{"x-auth-scheme": "langsmith"})
+    assert "doubloons" not in str(
+        client.runs.wait(None, "docs_agent", input=says("bonus"), context=claimed)
+    )
+    staff = sdk(site, Authorization=f"Bearer {site.token('staff')}")
+    assert "doubloons" in str(staff.runs.wait(None, "docs_agent", input=says("bonus")))
+    with pytest.raises(httpx.HTTPStatusError) as error:
+        sdk(site, "not-a-token").threads.create()
+    assert error.value.response.status_code == 401
+
+
+@pytest.mark.parametrize("user", ["bob", None])
+def test_threads_belong_to_their_owner(site, user):
+    owner, other = (sdk(site, user and site.token(user=name)) for name in ("cy", user))
+    thread = owner.threads.create()["thread_id"]
+    assert owner.threads.get(thread)["thread_id"] == thread
+    assert other.threads.search() == []
+    for attempt in (
+        lambda: other.threads.get(thread),
+        lambda: other.runs.wait(thread, "docs_agent", input=says("green")),
+    ):
+        with pytest.raises(httpx.HTTPStatusError) as error:
+            attempt()
+        assert error.value.response.status_code == 404
+
+
+def test_studio_keeps_its_threads_without_a_token_and_other_origins_are_refused(site):
+    def post(route, origin):
+        return httpx.post(site.url + route, json={}, headers={"Origin": origin})
+
+    studio = "https://smith.langchain.com"
+    thread = post("/threads", studio).json()["thread_id"]
+    assert [found["thread_id"] for found in post("/threads/search", studio).json()] == [thread]
+    assert post("/assistants/search", studio).json()[0]["graph_id"] == "docs_agent"
+    assert post("/threads", "https://elsewhere.test").status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("run", "status"),
+    [
+        ({"input": says("x" * 9000)}, 413),
+        ({"input": {"question": "green"}}, 422),
+        ({"input": says("green"), "stream_mode": ["events"]}, 422),
+        ({"command": {"update": says("green")}}, 422),
+    ],
+)
+def test_unusable_run_is_refused_before_it_starts(site, run, status):
+    response = site.client.post("/runs/wait", json={"assistant_id": "docs_agent", **run})
+    assert (response.status_code, site.model.requests) == (status, [])
+
+
+def test_half_an_answer_is_not_joined_to_the_next(site):
+    replies = iter([Reply("Half of an answer ", drop=True), Reply("The whole one.")])
+    site.model.script = lambda _: next(replies)
+    texts = {}
+    for part in sdk(site).runs.stream(
+        None, "docs_agent", input=says("green"), stream_mode="messages-tuple"
+    ):
+        if part.event == "messages":
+            texts[part.data[0]["id"]] = texts.get(part.data[0]["id"], "") + part.data[0]["content"]
+    assert list(texts.values())[-1] == "The whole one."

@@ -10,8 +10,6 @@ from fsserver.search.keywords import Corpus
 from fsserver.view import View
 
 K1 = 1.2
-PAGE_K1 = 4.0
-"""A page is long, so a term's tenth use in it still says something."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +41,11 @@ def statistics(view: View) -> Statistics:
     def corpora(language: str) -> Corpora:
         # Counting all translations would make the commonest words of each one look rare.
         counted = copies.preferred(language)
+        # In a long page, a term's tenth use still says something.
+        length = counted[chunks.pages].sum() / max(counted.sum(), 1)
         return Corpora(
             Corpus.of(chunks.lengths, chunks.in_pages @ counted, K1),
-            Corpus.of(chunks.page_lengths, counted, PAGE_K1),
+            Corpus.of(chunks.page_lengths, counted, K1 * max(length, 1) ** 0.5),
             Corpus.of(names.lengths, names.in_pages @ counted, K1),
         )
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import numpy as np
-from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
+from tenacity import RetryCallState, Retrying, retry_if_exception_type
 
 from store.embedding.settings import EmbeddingSettings
 from store.embedding.vectors import unit_rows
@@ -28,9 +28,9 @@ RATE_LIMIT_ATTEMPTS = 9
 class Unavailable(EmbeddingError):
     """The same request may work later."""
 
-    def __init__(self, message: str, *, limited: bool = False, wait: str = "") -> None:
+    def __init__(self, message: str, *, status: int = 0, wait: str = "") -> None:
         super().__init__(message)
-        self.limited = limited
+        self.status = status
         self.wait = float(wait) if wait.replace(".", "", 1).isdecimal() else None
 
 
@@ -71,18 +71,25 @@ class EndpointEmbedder:
         """An endpoint does not show its vocabulary, so it is trusted with every script."""
         return 1.0
 
-    def _fitted(self, texts: list[str]) -> list[np.ndarray]:
-        """Halves a batch until the endpoint takes it, and remembers the size."""
+    def _fitted(self, texts: list[str], patient: bool = True) -> list[np.ndarray]:
+        """Halves a batch until the endpoint takes it, and remembers the size.
+
+        After retries that failed, the first half gets one try, so a dead endpoint is soon known.
+        """
         retrying = Retrying(
             retry=retry_if_exception_type(Unavailable), stop=_give_up, wait=_wait, reraise=True
         )
         try:
+            if not patient:
+                return self._request(texts, BATCH_SECONDS)
             return retrying(self._request, texts, BATCH_SECONDS)
-        except Refused:
-            if len(texts) == 1:
+        except (Refused, Unavailable) as error:
+            # Local servers tend to answer 500 when a batch overflows.
+            if len(texts) == 1 or (isinstance(error, Unavailable) and error.status != 500):
                 raise
+            waited = isinstance(error, Unavailable)
         half = (len(texts) + 1) // 2
-        vectors = self._fitted(texts[:half]) + self._fitted(texts[half:])
+        vectors = self._fitted(texts[:half], not waited) + self._fitted(texts[half:])
         self._batch = min(self._batch, half)
         return vectors
 
@@ -131,7 +138,7 @@ class EndpointEmbedder:
         said = f"{self._name} answered {status}: {' '.join(reply.text[:200].split())}"
         if status in (408, 429) or status >= 500:
             wait = reply.headers.get("Retry-After", "")
-            return Unavailable(f"{said}. Try again later.", limited=status == 429, wait=wait)
+            return Unavailable(f"{said}. Try again later.", status=status, wait=wait)
         kind = Refused if status in (400, 413, 422) else EmbeddingError
         return kind(f"{said}. Check [embedding] model and base_url.")
 
@@ -149,7 +156,8 @@ def _error(state: RetryCallState) -> Unavailable:
 
 
 def _give_up(state: RetryCallState) -> bool:
-    return stop_after_attempt(RATE_LIMIT_ATTEMPTS if _error(state).limited else ATTEMPTS)(state)
+    limit = RATE_LIMIT_ATTEMPTS if _error(state).status == 429 else ATTEMPTS
+    return state.attempt_number >= limit
 
 
 def _wait(state: RetryCallState) -> float:

@@ -1,5 +1,6 @@
 """The `[embedding]` table."""
 
+import re
 from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import BaseModel, Field, model_validator
 from store.chunk import digest
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+URL = re.compile(r"https?://([^\s/]*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?([/?]\S*)?")
 
 Pooling = Literal["mean", "cls", "last"]
 
@@ -28,8 +30,8 @@ class EmbeddingSettings(BaseModel, extra="forbid", frozen=True):
         if self.base_url is None:
             if self.api_key_env:
                 raise ValueError("api_key_env is for an endpoint: set base_url too")
-        elif not self.base_url.startswith(("http://", "https://")):
-            raise ValueError("base_url must start with http:// or https://")
+        elif not URL.fullmatch(self.base_url):
+            raise ValueError("base_url must look like http://localhost:11434/v1")
         elif self.file or self.pooling:
             raise ValueError("file and pooling are for a local model: remove them or base_url")
         return self

@@ -1,7 +1,5 @@
 """Signs that a source or the config is broken, and not the docs changed."""
 
-from collections.abc import Mapping
-
 from ingest.access import Policy, prefixes
 from ingest.draft import Draft
 from ingest.moves import folders
@@ -9,16 +7,22 @@ from ingest.report import counted
 from ingest.settings import IngestSettings
 from ingest.sources.fetch import shown
 from store.errors import DocshellError
-from store.page import Page
+from store.writer import State
 
 SMALL_SOURCE = 10
 """A source with fewer pages may lose most of them, as long as the site does not."""
 
 
-def refuse_losses(draft: Draft, old: Mapping[str, Page], settings: IngestSettings) -> None:
+def refuse_losses(draft: Draft, base: State, settings: IngestSettings) -> None:
     """Raises DocshellError for a sync that only --force may commit."""
+    old = base.pages
     for _, error in draft.unreachable:
         raise error
+    if base.head.held and not base.ledger.holds:
+        raise DocshellError(
+            "The store has lost its note of which moved pages stay restricted. Give them rules in "
+            "[access], then run `docshell sync --force`."
+        )
     anyway = ", or run `docshell sync --force` to remove its pages" if old else ""
     for (source, _), count in zip(draft.sources, draft.rendering.counts, strict=True):
         if not count:

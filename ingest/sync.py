@@ -104,7 +104,7 @@ class Syncer:
         draft, pinned = self._draft(settings, options, base, inventory)
         hider.restrict(draft.demands(base.pages))
         if not options.force and not pinned:
-            refuse_losses(draft, base.pages, settings)
+            refuse_losses(draft, base, settings)
         if base.revision is None:
             hider.preview(draft, self._preview)
 
@@ -142,7 +142,7 @@ class Syncer:
         changes, embedded = Changes([], [], []), 0
         if not pinned:
             if not options.force:
-                refuse_losses(draft, base.pages, settings)
+                refuse_losses(draft, base, settings)
             work = self._work(writer.store, settings, options, base, inventory, draft)
             changes, embedded = draft.changes, work.to_embed
         report = _report(base.revision, changes, embedded, draft, settings, pinned)

@@ -17,6 +17,7 @@ Rules = dict[str, tuple[str, ...]]
 class Revision(Struct, frozen=True):
     manifest: str
     shelf: Shelf
+    pages: int
 
     @property
     def id(self) -> str:
@@ -64,6 +65,8 @@ class Head(Struct, frozen=True):
     """Those retained, newest first."""
     ledger: str = ""
     log: str = ""
+    held: bool = False
+    """Whether the ledger should have holds, so that losing it opens no page unasked."""
     building: Shelf | None = None
     """A shelf that no revision names yet, for a stopped sync to resume."""
     generations: int = 0

@@ -30,7 +30,7 @@ class Shelf:
 
     @property
     def collections(self) -> list[str]:
-        return [f"{self.name}-{n}" for n in range(self.size)]
+        return [f"{self.name}-{n + 1}of{self.size}" for n in range(self.size)]
 
     def is_crowded(self, written: int) -> bool:
         """Counts deleted chunks too: Chroma never frees their place in the vector index."""

@@ -120,11 +120,10 @@ class Store:
     def status(self) -> dict[str, Any]:
         with self.reading():
             head = self.read_head()[1]
-            entries, ledger = self.log_entries(head), self.ledger(head)
-            status = self.board.read()
+            ledger, status = self.ledger(head), self.board.read()
         return {
             "revision": head.revisions[0].id if head.revisions else None,
-            "pages": entries[0].counts["pages"] if entries else 0,
+            "pages": head.revisions[0].pages if head.revisions else 0,
             "retained": [revision.id for revision in head.revisions],
             "rolled_back": bool(ledger and ledger.pinned),
             **msgspec.to_builtins(status),

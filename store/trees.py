@@ -97,7 +97,7 @@ class Trees:
             name, same = known.get(part[0].path, ("", ()))
             names.append(name if same == part else packed(part))
         manifest = Manifest(tree.embedding.model_dump(mode="json"), tree.shelf, tuple(names))
-        return Revision(packed(manifest), tree.shelf), values, records
+        return Revision(packed(manifest), tree.shelf, len(tree.pages)), values, records
 
     def remember(self, values: dict[str, Any]) -> None:
         with self._mutex:

@@ -130,9 +130,10 @@ class Writer:
             nonlocal before
             state = self._state(number, head)
             before = state.revision or ""
-            if planned := plan(state):
-                head = self._write(state, *planned, reason)
-            return self._settled(head) if final else head
+            if not (planned := plan(state)):
+                return head
+            head = self._write(state, *planned, reason)
+            return replace(self._settled(head), held=bool(planned[1].holds)) if final else head
 
         revisions = self._update(change)[1].revisions
         return bool(revisions) and revisions[0].id != before

@@ -99,6 +99,6 @@ def question(place: str, number: str, record: Any) -> Question:
             f'{place}: give "gold" (a list of pages) or "answer",'
             ' or set "kind" to "unanswerable" or "off-topic".'
         )
-    if parsed.kind != "answerable" and parsed.gold:
-        raise DocshellError(f'{place}: an {parsed.kind} question has no "gold". Remove one key.')
+    if parsed.kind != "answerable" and (parsed.gold or parsed.answers):
+        raise DocshellError(f'{place}: an {parsed.kind} question has no "gold" or "answer".')
     return parsed

@@ -98,11 +98,27 @@
     if (ready()) send({ type: "options", ...options });
   }
 
+  // Browsers often deny storage to a frame on another site, so the chat keeps these here.
+  const KEPT = { visitor: "localStorage", theme: "localStorage", chat: "sessionStorage" };
+
+  function withStorage(key, use) {
+    try {
+      return use(window[KEPT[key]], `docshell.${key}@${home.host}`);
+    } catch {
+      return null;
+    }
+  }
+
   addEventListener("message", ({ source, origin, data }) => {
     if (!frame || source !== frame.contentWindow || origin !== home.origin) return;
     if (data?.type === "close") close();
+    if (data?.type === "save" && Object.hasOwn(KEPT, data.key)) {
+      withStorage(data.key, (area, name) => area.setItem(name, data.value ?? ""));
+    }
     if (data?.type === "ready") {
       panel.classList.add("ready");
+      const read = (key) => [key, withStorage(key, (area, name) => area.getItem(name)) || null];
+      send({ type: "saved", values: Object.fromEntries(Object.keys(KEPT).map(read)) });
       configure({});
       flush();
     }

@@ -3,6 +3,7 @@
 
 import { framed } from "./frame.js";
 import { takeTokenFromAddress } from "./identity.js";
+import { remember } from "./storage.js";
 
 export const NO_PAGE = { page: null, lines: null, anchor: null };
 
@@ -20,6 +21,8 @@ export function record(changes, { replace = false } = {}) {
   const url = location.pathname + location.search + href({ ...place(), ...changes }).replace(/^#$/, "");
   const same = new URL(url, location).href === location.href;
   history[replace || framed || same ? "replaceState" : "pushState"](null, "", url);
+  // The frame is new on each page of its site, and the conversation should follow the visitor.
+  if (framed && "chat" in changes) remember("sessionStorage", "chat", changes.chat);
 }
 
 /** Goes somewhere. `citations` are what the reader should check the page against. */

@@ -16,46 +16,55 @@ import { openSearch, resetSearch } from "./reader/search.js";
 import "./reader/tree.js";
 import { drawerIsOpen, selectTab, setDrawer } from "./sidebar.js";
 import { followStatus } from "./status.js";
+import { recall } from "./storage.js";
 import { setTheme } from "./theme.js";
 
 const RETRY_MS = 2000;
 
 let loaded = null;
+let caller = null;
 
 /** The first call goes alone, since its reply names a new visitor. */
-async function load() {
+async function load(reason) {
   try {
-    byId("admin-link").hidden = !(await loadCaller()).admin || framed;
+    const { id, groups, admin } = await loadCaller();
+    const previous = caller;
+    caller = JSON.stringify([id, groups]);
+    // A site may renew a token in the middle of an answer. Only a new caller starts afresh.
+    if (previous && previous !== caller) forget();
+    byId("admin-link").hidden = !admin || framed;
     const [chat] = await Promise.all([get("chat"), followStatus(), listConversations()]);
     describeChat(chat);
     composer.limit(chat.max_message);
-    show(place(), []);
+    if (previous !== caller) await show(place(), []);
+    if (reason) byId("turns").append(notice("warning", reason));
   } catch (error) {
     // A refused token has been dropped, which starts another load.
     if (error.status === 401) return;
+    if (caller) forget();
+    caller = null;
     followStatus();
-    setTimeout(load, RETRY_MS);
+    setTimeout(() => (loaded = load(reason)), RETRY_MS);
   }
+}
+
+/** Nothing that the last caller could see may stay on the screen. */
+function forget() {
+  record({ chat: null }, { replace: true });
+  showPlace({}, []);
+  clearThread();
+  clearCatalog();
+  resetSearch();
+  fill(byId("chats"));
 }
 
 function show(where, citations) {
   setDrawer(false);
-  openConversation(where.chat ?? null);
-  showPlace(where, citations);
+  return Promise.all([openConversation(where.chat ?? null), showPlace(where, citations)]);
 }
 
 function start() {
-  identity.addEventListener("change", ({ detail: reason }) => {
-    // Nothing that the last caller could see may stay on the screen.
-    record({ chat: null }, { replace: true });
-    showPlace({}, []);
-    clearThread();
-    clearCatalog();
-    resetSearch();
-    fill(byId("chats"));
-    if (reason) fill(byId("turns"), notice("warning", reason));
-    loaded = load();
-  });
+  identity.addEventListener("change", ({ detail: reason }) => (loaded = load(reason)));
   if (place().page && !place().chat) selectTab(byId("tree-tab"));
   loaded = load();
 }
@@ -110,7 +119,9 @@ if (framed) {
   onHost("options", ({ token, theme }) => {
     setTheme(theme);
     setToken(token);
-    if (!loaded) start();
+    if (loaded) return;
+    record({ chat: recall("sessionStorage", "chat") });
+    start();
   });
   onHost("open", ({ question }) => (question ? askInChat(question) : composer.focus()));
   tellHost("ready");

@@ -2,8 +2,8 @@
 
 export const framed = parent !== window && new URLSearchParams(location.search).has("widget");
 
-// Any site that can be the parent is on the owner's list, and these messages carry no data.
-export const tellHost = (type) => parent.postMessage({ type }, "*");
+// The security policy lets only a site on the owner's list be the parent.
+export const tellHost = (type, data) => parent.postMessage({ type, ...data }, "*");
 
 export function onHost(type, handle) {
   addEventListener("message", ({ source, data }) => {

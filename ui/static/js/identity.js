@@ -6,8 +6,7 @@ import { recall, remember } from "./storage.js";
 const VISITOR = "X-Docshell-Visitor";
 
 // In the widget the site decides who is signed in, so its token is neither stored nor recalled.
-let token = framed ? null : recall("sessionStorage", "token");
-let visitor = recall("localStorage", "visitor");
+let token = recall("sessionStorage", "token");
 
 /** Sends "change" when the token changes; its `detail` is why, if the server refused the old one. */
 export const identity = new EventTarget();
@@ -36,11 +35,10 @@ export const tokenText = (text) =>
 
 export function credentials() {
   if (token) return { Authorization: `Bearer ${token}` };
+  const visitor = recall("localStorage", "visitor");
   return visitor ? { [VISITOR]: visitor } : {};
 }
 
 export function noteVisitor(response) {
-  if (!response.headers.has(VISITOR)) return;
-  visitor = response.headers.get(VISITOR);
-  remember("localStorage", "visitor", visitor);
+  if (response.headers.has(VISITOR)) remember("localStorage", "visitor", response.headers.get(VISITOR));
 }

@@ -39,7 +39,8 @@ export const syncFacts = (status) => [
 
 function revision(entry) {
   const kinds = CHANGES.filter((kind) => entry.counts[kind]);
-  const summary = kinds.map((kind) => `${entry.counts[kind].toLocaleString("en")} ${kind}`).join(", ");
+  const counts = kinds.map((kind) => `${entry.counts[kind].toLocaleString("en")} ${kind}`).join(", ");
+  const summary = [counts || "No page changed", entry.reason !== "sync" && h("span.muted", {}, ` · ${entry.reason}`)];
   const paths = kinds.map((kind) => {
     const unlisted = entry.counts[kind] - entry[kind].length;
     const listed = [...entry[kind], ...(unlisted > 0 ? [`and ${unlisted.toLocaleString("en")} more`] : [])];
@@ -48,7 +49,7 @@ function revision(entry) {
   return h(
     "details.revision",
     {},
-    h("summary", {}, h("code", {}, entry.revision.slice(0, 12)), h("span", {}, summary || "No page changed"), when(entry.time), icon("chevron-right")),
+    h("summary", {}, h("code", {}, entry.revision.slice(0, 12)), h("span", {}, summary), when(entry.time), icon("chevron-right")),
     h("ul", {}, paths),
   );
 }

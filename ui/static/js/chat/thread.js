@@ -4,6 +4,7 @@ import { record } from "../address.js";
 import { events, get } from "../api.js";
 import { announce, byId, fill, notice } from "../dom.js";
 import { count } from "../format.js";
+import { framed } from "../frame.js";
 import { composer } from "./composer.js";
 import { listConversations } from "./conversations.js";
 import { Turn } from "./turn.js";
@@ -105,6 +106,8 @@ export async function openConversation(id) {
   } catch (error) {
     if (signal.aborted) return;
     if (error.status === 404) setSession(null);
+    // The widget reopens its last chat unasked, so finding it gone is no error.
+    if (error.status === 404 && framed) return layOut(true);
     const gone = "This chat was deleted, has expired or is someone else's.";
     fill(turns, notice("error", error.status === 404 ? gone : error.message));
   }

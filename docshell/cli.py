@@ -40,6 +40,8 @@ def _root(
 
 
 def main() -> None:
+    # NumPy's threads spin when it loads, and no product here is large enough to need them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Rich's help pages would double the time that --help takes.
     app = typer.Typer(
         callback=_root,
@@ -50,10 +52,7 @@ def main() -> None:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in COMMANDS:
-        try:
-            module = import_module(f"docshell.commands.{name}")
-        except ModuleNotFoundError:  # TEMPORARY
-            continue
+        module = import_module(f"docshell.commands.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)
         else:

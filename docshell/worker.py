@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, TYPE_CHECKING, Any
 
 from docshell.config import Config
+from docshell.terminal import inert
 
 if TYPE_CHECKING:
     from fsserver.site import Site
@@ -25,6 +26,7 @@ class Worker:
         self.fatal: str | None = None
         """Why the first sync failed, when that leaves nothing to serve."""
         self._child: subprocess.Popen[bytes] | None = None
+        self._failure: str | None = None
         self._stopped = threading.Event()
 
     @classmethod
@@ -60,7 +62,6 @@ class Worker:
     def stop(self) -> None:
         self._stopped.set()
         if self._child:
-            # A sync is safe to end at any point, and this lets it give its lease back.
             self._child.terminate()
             try:
                 self._child.wait(3)
@@ -79,10 +80,11 @@ class Worker:
             child = self.spawn()
             for event, *details in messages(child.stdout):
                 self._handle(site, event, details)
+                del details  # A preview holds all the text.
             child.wait()
             if not self._stopped.is_set():
                 reason = f"The sync worker ended with status {child.returncode}. Starting it again."
-                self._handle(site, "failed", [reason])
+                self._ended(site, reason)
                 self._stopped.wait(RESTART_SECONDS)
 
     def _handle(self, site: "Site", event: str, details: list[Any]) -> None:
@@ -94,16 +96,23 @@ class Worker:
             case "progress":
                 site.progress = (details[0], details[1])
                 self.on_progress(*details)
-            case "synced" | "failed":
-                if site.progress:
-                    self.on_progress(site.progress[1], site.progress[1])
-                    site.progress = None
-                site.refresh()
-                if event == "failed" and not site.snapshot:
-                    self.fatal = site.problem = details[0]
-                elif details[0]:
-                    log.log(logging.ERROR if event == "failed" else logging.INFO, "%s", details[0])
-                site.settled.set()
+            case "synced":
+                self._ended(site, None)
+                for line in details[0]:
+                    log.info("%s", inert(line))
+            case "failed":
+                self._ended(site, details[0])
+
+    def _ended(self, site: "Site", failure: str | None) -> None:
+        site.progress = None
+        self.on_progress(0, 0)
+        site.refresh()
+        if failure and not site.snapshot:
+            self.fatal = site.failure = failure
+        elif failure and failure != self._failure:
+            log.error("%s", inert(failure))
+        self._failure = failure
+        site.settled.set()
 
 
 @contextmanager

@@ -6,13 +6,16 @@ import pickle
 import signal
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 from docshell.config import Config
 from docshell.logs import start_logs
 from docshell.worker import messages
+from ingest.report import Report
 from ingest.scheduler import Scheduler
-from ingest.sync import Syncer
+from ingest.sources.location import kind
+from ingest.sync import Stopped, Syncer
 from ingest.watch import watch
 from store.errors import DocshellError
 
@@ -22,80 +25,97 @@ log = logging.getLogger("docshell.worker")
 class Child:
     def __init__(self, config: Config) -> None:
         self.config = config
+        # Whatever a library prints must not reach the pipe.
         self._out = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
-        self._lock = threading.Lock()
-        self._said: str | None = None
+        self._lock = threading.RLock()
+        self._last: Report | None = None
         self._watching: tuple[list[Path], threading.Event] = ([], threading.Event())
-        self.scheduler = Scheduler(self.sync, cron=config.sync.schedule)
-        self.syncer = Syncer(
+        self._fetch_due = True
+        self._runs = Scheduler(self._sync)
+        self._clock = Scheduler(self.sync_all, cron=config.sync.schedule)
+        self._syncer = Syncer(
             config.data,
-            self.fresh,
-            notify=self.committed,
-            progress=lambda done, total: self.send("progress", done, total),
-            preview=lambda pages, chunks: self.send("preview", list(pages), dict(chunks)),
+            self._fresh,
+            notify=self._committed,
+            progress=lambda done, total: self._send("progress", done, total),
+            preview=lambda pages, chunks: self._send("preview", list(pages), dict(chunks)),
             say=log.info,
         )
 
-    def send(self, *event: object) -> None:
+    def start(self) -> None:
+        self._watch()
+        self._runs.start()
+        self._clock.start()
+
+    def sync_all(self) -> None:
+        """An edit in a folder, by contrast, does not fetch the git and web sources again."""
+        self._fetch_due = True
+        self._runs.trigger()
+
+    def end(self) -> None:
+        """A sync is safe to end at any point. The wait only lets it give its lease back."""
+        self._syncer.stop()
+        self._runs.stop(wait=2)
+        os._exit(0)
+
+    def _sync(self) -> None:
+        local, self._fetch_due = not self._fetch_due, False
+        try:
+            report = self._syncer.run(local=local)
+        except Stopped:
+            return
+        except Exception as error:
+            if not isinstance(error, DocshellError):
+                log.exception("The sync failed")
+            self._send("failed", str(error) or type(error).__name__)
+        else:
+            changed = report.added or report.changed or report.removed
+            news = [report.summary()] if changed or not self._last else []
+            self._send("synced", [*news, *(report.warnings if news else [])])
+            self._last = report
+
+    def _fresh(self) -> Config:
         with self._lock:
-            pickle.dump(event, self._out)
-            self._out.flush()
+            self.config = self.config.fresh()
+            self._watch()
+            return self.config
 
-    def fresh(self) -> Config:
-        self.config = self.config.fresh()
-        self.watch()
-        return self.config
-
-    def watch(self) -> None:
-        folders = [Path(source.location) for source in self.config.sources if source.is_folder]
-        paths = [*folders, self.config.file]
+    def _watch(self) -> None:
+        folders = [source for source in self.config.sources if kind(source) == "folder"]
+        tops = {Path(each.location, root) for each in folders for root in ("", each.root or "")}
+        paths = [*sorted(tops), self.config.file]
         if paths != self._watching[0]:
             self._watching[1].set()
             self._watching = (paths, threading.Event())
-            arguments = (
-                paths,
-                self.scheduler.trigger,
-                self._watching[1],
-                [self.config.folder.path],
-            )
+            arguments = (paths, self._runs.trigger, self._watching[1], [self.config.folder.path])
             threading.Thread(target=watch, args=arguments, daemon=True).start()
 
-    def committed(self) -> None:
-        self.send("committed")
+    def _committed(self) -> None:
+        self._send("committed")
         if self.config.sync.notify:
             from docshell.site import notify
 
             notify(self.config, local=False)
 
-    def sync(self) -> None:
-        try:
-            report = self.syncer.run()
-        except Exception as error:
-            if not isinstance(error, DocshellError):
-                log.exception("The sync failed")
-            self.send("failed", str(error) if str(error) != self._said or not self._said else "")
-            self._said = str(error)
-        else:
-            changed = report.added or report.changed or report.removed
-            self.send("synced", report.summary() if changed or self._said != "" else "")
-            self._said = ""
+    def _send(self, *event: object) -> None:
+        with self._lock, suppress(BrokenPipeError):
+            pickle.dump(event, self._out)
+            self._out.flush()
 
 
 def main() -> None:
     # Ctrl-C reaches the whole process group, and the server decides when this ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(10)
+    os.nice(10)
     inbox = messages(sys.stdin.buffer)
     child = Child(next(inbox))
+    signal.signal(signal.SIGTERM, lambda *_: child.end())
     start_logs(child.config.server.log)
-    child.watch()
-    child.scheduler.start()
+    child.start()
     for _ in inbox:
-        child.scheduler.trigger()
-    # The server is gone. A sync is safe to end at any point.
-    os._exit(0)
+        child.sync_all()
+    child.end()
 
 
 if __name__ == "__main__":

@@ -29,6 +29,8 @@ class Site:
         """Chunks embedded and chunks to embed, while a sync of our own runs."""
         self.problem: str | None = None
         """Why the last reload failed."""
+        self.failure: str | None = None
+        """Why the first sync left nothing to serve."""
         self.settled = threading.Event()
         """Set once there is a snapshot, or none is on its way."""
         self._cache = cache
@@ -40,7 +42,7 @@ class Site:
             return self.snapshot
         if not self.settled.is_set():
             raise NotReady("The docs are still loading. Try again in a moment.")
-        raise NotReady(self.problem or NOTHING_STORED)
+        raise NotReady(self.problem or self.failure or NOTHING_STORED)
 
     def reload(self) -> Snapshot | None:
         """Serve the head. On failure the old snapshot stays."""
@@ -65,7 +67,9 @@ class Site:
 
     def _serve(self, snapshot: Snapshot) -> None:
         snapshot.view()
-        self.snapshot = snapshot
+        old, self.snapshot = self.snapshot, snapshot
+        if old:
+            old.retire()
         self.settled.set()
         log.info("Serving revision %s", snapshot.revision)
 

@@ -30,9 +30,10 @@ def mcp(
 
     site = open_site(config)
     with kept_current(config, site, worker):
-        # Long enough to report a wrong source, and too short for a client to give up.
-        site.settled.wait(5)
+        # Long enough to report most wrong sources, and too short for a client to give up.
+        site.settled.wait(15)
         if worker and worker.fatal:
             raise DocshellError(worker.fatal)
-        config.remember()
+        if site.snapshot:
+            config.remember()
         build_server(Reads(site), lambda _: frozenset(groups or ())).run("stdio")

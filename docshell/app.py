@@ -70,7 +70,8 @@ def build_docs_app(config: Config, worker: Worker | None = None) -> FastAPI:
         finally:
             await asyncio.to_thread(stack.close)
 
-    app.include_router(api.routes(app.state.reads))
+    # An included router would match each request twice.
+    app.router.routes[:0] = api.routes(app.state.reads).routes
     app.include_router(admin.routes(site, worker.start_sync if worker else None))
     app.include_router(APIRouter(lifespan=serving))
     return app

@@ -63,7 +63,9 @@ class Meter:
         finally:
             seconds = time.perf_counter() - start
             # The route's template, since a path may name a hidden page or a conversation.
-            route = getattr(scope.get("route"), "path", "other")
+            route = getattr(
+                scope.get("route"), "path", "/mcp" if scope["path"] == "/mcp" else "other"
+            )
             self.metrics.requests.labels(route, status).observe(seconds)
             if log.isEnabledFor(logging.INFO):
                 fields = {"route": route, "status": status, "ms": round(seconds * 1000, 1)}

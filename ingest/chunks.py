@@ -16,10 +16,10 @@ from ingest.render.pieces import pieces
 from store.chunk import Chunk, plain
 from store.page import Heading
 
-WINDOW = 208
-"""Estimated word pieces in a passage; the rest of 256 is the estimate's margin."""
-CONTEXT = 64
-SMALLEST = 30
+WINDOW = 320
+"""Estimated word pieces in a passage. The default embedder takes 512; the rest is a margin."""
+CONTEXT = 40
+SMALLEST = 80
 MAX_BYTES = 10_000
 """With the context, this stays under the size of a document in Chroma Cloud."""
 

@@ -1,5 +1,68 @@
+"""Find the sites in a source by their generators' config files."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
 from ingest.files import Files
+from ingest.render.generators import docusaurus, hugo, mintlify, mkdocs, sphinx
+from ingest.render.generators.site import Configs, Site, under
+
+READERS: dict[str, Callable[[str, Configs], list[Site]]] = {
+    **dict.fromkeys(("docs.json", "mint.json", ".mintignore"), mintlify.sites),
+    **dict.fromkeys((*docusaurus.CONFIGS, "versions.json"), docusaurus.sites),
+    **dict.fromkeys(("mkdocs.yml", "mkdocs.yaml"), mkdocs.sites),
+    **{
+        f"{stem}.{syntax}": hugo.sites
+        for stem in ("hugo", "config")
+        for syntax in ("toml", "yaml", "yml", "json")
+    },
+    "conf.py": sphinx.sites,
+}
+SAMPLES = frozenset({"test", "tests", "example", "examples", "fixtures", "templates", "vendor"})
+
+
+def find_sites(configs: Configs) -> list[Site]:
+    """Those with the shallowest config first."""
+    files = configs.files
+    names = [
+        name for name in (*files.stamps, *files.unreadable) if name.rpartition("/")[2] in READERS
+    ]
+    found: dict[str, Site] = {}
+    for name in sorted(names, key=lambda name: (name.count("/"), name)):
+        for site in READERS[name.rpartition("/")[2]](name, configs):
+            if site.folder in configs.folders:
+                found.setdefault(site.folder, site)
+    for name in sorted((name for name in files.stamps if name.endswith("/index.rst")), key=len):
+        folder = name.rpartition("/")[0]  # Sphinx's root document, whose conf.py may be elsewhere
+        if "index.rst" not in files.stamps and not any(under(folder, other) for other in found):
+            found[folder] = sphinx.Sphinx(folder, folder, anchors="docutils")
+    return list(found.values())
+
+
+def unconfigured(configs: Configs) -> Site:
+    """The site of files that no config claims. Some names give the generator away."""
+    root, names = configs.files.root, configs.files.stamps
+    top = f"{root}/" if root else ""
+    if f"{top}_index.md" in names:
+        return hugo.Hugo(root, root)
+    if f"{top}index.rst" in names:
+        return sphinx.Sphinx(root, root, anchors="docutils")
+    if any(
+        name.endswith(("/_category_.json", "/_category_.yml")) and under(name, root)
+        for name in names
+    ):
+        return docusaurus.Docusaurus(root, root.rpartition("/")[0])
+    return Site(root)
 
 
 def find_root(files: Files) -> str:
-    return "docs" if any(name.startswith("docs/") for name in files.stamps) else ""
+    """The folder that holds a repository's docs."""
+    configs = Configs(replace(files, root=""))
+    for site in find_sites(configs):
+        if SAMPLES.isdisjoint(site.base.split("/")):
+            return site.folder
+    prose = [name for name in files.stamps if name.lower().endswith((".md", ".mdx", ".rst"))]
+    for folder in ("docs", "doc", "documentation"):
+        if any(under(name, folder) for name in prose):
+            return folder
+    return ""

@@ -1,0 +1,73 @@
+"""Heading ids as each generator makes them."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+NOT_WORD = re.compile(r"[^\w -]")
+
+
+def _kept(found: re.Match[str]) -> str:
+    """Combining marks belong to their word, in Hindi for one, but `\\w` leaves them out."""
+    return (
+        found[0] if unicodedata.category(found[0]) in ("Mn", "Mc") and found[0] != "\ufe0f" else ""
+    )
+
+
+def github(text: str) -> str:
+    return NOT_WORD.sub(_kept, text.lower()).replace(" ", "-")
+
+
+def _ascii(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+
+
+def unicode(text: str) -> str:
+    """Python-Markdown's `slugify_unicode`."""
+    return re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", text).strip().lower())
+
+
+def docutils(text: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", _ascii(text).lower()).lstrip("-0123456789").rstrip("-")
+
+
+def mintlify(text: str) -> str:
+    text = re.sub(r"[.\s]+", "-", text.lower().replace("'", "’"))
+    return re.sub(r"-{2,}", "-", re.sub(r"""[]!"#$%()*,:;<=>?@[\\^`{|}~]""", "", text)).strip("-")
+
+
+SLUGS: dict[str, Callable[[str], str]] = {
+    "github": github,
+    "mintlify": mintlify,
+    "mkdocs": lambda text: unicode(_ascii(text)),
+    "mkdocs-unicode": unicode,
+    "pymdownx": github,
+    "docutils": docutils,
+}
+
+
+class Anchors:
+    """The ids of one page, in order."""
+
+    def __init__(self, style: str, explicit: list[str]) -> None:
+        self.style = style
+        # Python-Markdown alone steers around the ids that authors wrote.
+        self.python = style.startswith(("mkdocs", "pymdownx"))
+        self.used = set(explicit) if self.python else set()
+        self.counts: dict[str, int] = {}
+
+    def next(self, text: str) -> str:
+        slug = anchor = SLUGS[self.style](text)
+        while anchor in self.used or (not anchor and (self.python or self.style == "docutils")):
+            series = "" if self.style == "docutils" else slug
+            count = self.counts[series] = self.counts.get(series, 0) + 1
+            if self.style == "docutils":
+                anchor = f"id{count}"
+            else:
+                anchor = (
+                    f"{slug}_{count}"
+                    if self.python
+                    else f"{slug}-{count + (self.style == 'mintlify')}"
+                )
+        self.used.add(anchor)
+        return anchor

@@ -1,0 +1,89 @@
+"""Bytes to text, and text to values, for files that anyone may have written."""
+
+import json
+import re
+from itertools import accumulate
+from typing import Any
+
+from ingest.render.held import clean
+
+MAX_NESTING = 200
+
+
+class Unreadable(Exception):
+    """One file cannot be made into a page. The message says why."""
+
+
+def decode(data: bytes) -> str:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Unreadable(f"Not UTF-8 (line {line}). Save it as UTF-8.") from None
+    if "\0" in text[:4]:
+        raise Unreadable("Not UTF-8. Save it as UTF-8.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\0", "\ufffd")
+
+
+def parse(text: str, syntax: str, *, typed: bool = False) -> Any:
+    """JSON, TOML or YAML. Unless `typed`, YAML scalars stay strings and its tags are ignored."""
+    try:
+        if syntax == "json":
+            return json.loads(text)
+        if syntax == "toml":
+            import tomllib
+
+            return tomllib.loads(text)
+        return _yaml(text, typed)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"Not valid {syntax.upper()}: {' '.join(str(error).split())}") from None
+
+
+def _yaml(text: str, typed: bool) -> Any:
+    import yaml
+
+    # libyaml recurses on the C stack, so deep nesting would end the process.
+    depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", text))
+    if max(depths, default=0) > MAX_NESTING or re.search(rf"(?:[-?] +){{{MAX_NESTING}}}", text):
+        raise ValueError(f"nested over {MAX_NESTING} deep")
+    try:
+        return yaml.load(text, yaml.CSafeLoader if typed else yaml.CBaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(getattr(error, "problem", None) or error) from None
+
+
+def string(value: Any) -> str:
+    """A scalar as text; anything else is empty."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None or isinstance(value, dict | list) else clean(str(value))
+
+
+def line(value: Any) -> str:
+    return " ".join(string(value).split())
+
+
+def truthy(value: Any) -> bool:
+    return string(value).strip().lower() in ("true", "yes", "y", "on", "1")
+
+
+def falsy(value: Any) -> bool:
+    return string(value).strip().lower() in ("false", "no", "n", "off", "0")
+
+
+def table(value: Any, *keys: str) -> dict[Any, Any]:
+    """The mapping at `keys`, or an empty one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: Any) -> list[Any]:
+    """A list; a single value is a list of one."""
+    return value if isinstance(value, list) else [] if value is None or value == "" else [value]
+
+
+def lowered(value: Any) -> dict[str, Any]:
+    return {string(key).lower(): item for key, item in table(value).items()}

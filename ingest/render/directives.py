@@ -1,0 +1,280 @@
+"""Sphinx's directives, as reStructuredText and MyST share them."""
+
+import posixpath
+import re
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ingest.render.excerpts import excerpt
+from ingest.render.held import Anchor, Link
+from ingest.render.markdown import html
+from ingest.render.markdown.elements import admonition, labelled, link, pipe_table
+from ingest.render.reading import Reading
+from ingest.render.roles import TITLED
+
+Convert = Callable[[str], str]
+"""Turns the markup inside a directive into Markdown."""
+
+OPTION = re.compile(r"[ \t]*:([\w-]+):(?: (.*)|)(?:\n|\Z)((?:[ \t]+[^:\s].*\n)*)")
+CODE = {
+    "code",
+    "code-block",
+    "sourcecode",
+    "code-cell",
+    "doctest",
+    "testcode",
+    "testoutput",
+    "ipython",
+    "mermaid",
+}
+CODE |= {"parsed-literal", "graphviz", "math", "productionlist", "prompt", "code-tab"}
+UNSEEN = {
+    "contents",
+    "currentmodule",
+    "default-domain",
+    "highlight",
+    "ifconfig",
+    "index",
+    "meta",
+    "rst-class",
+    "sectnum",
+    "tabularcolumns",
+    "testcleanup",
+    "testsetup",
+    "title",
+    "todo",
+    "todolist",
+    "cssclass",
+    "program",
+    "sectionauthor",
+    "moduleauthor",
+    "codeauthor",
+    "comment",
+}
+NOTES = {
+    "attention",
+    "caution",
+    "danger",
+    "error",
+    "hint",
+    "important",
+    "note",
+    "tip",
+    "warning",
+    "seealso",
+}
+TITLED_BOXES = {
+    "admonition",
+    "topic",
+    "sidebar",
+    "rubric",
+    "tab",
+    "tab-item",
+    "group-tab",
+    "dropdown",
+    "card",
+    "grid-item-card",
+    "margin",
+    "collapse",
+    "tabbed",
+    "table",
+    "centered",
+}
+VERSIONS = {
+    "versionadded": "Added in version",
+    "versionchanged": "Changed in version",
+    "versionremoved": "Removed in version",
+    "deprecated": "Deprecated since version",
+}
+WRAPPERS = {
+    "container",
+    "grid",
+    "grid-item",
+    "div",
+    "tabs",
+    "tab-set",
+    "glossary",
+    "hlist",
+    "module",
+    "only",
+}
+
+
+@dataclass(frozen=True)
+class Directive:
+    name: str
+    argument: str
+    options: dict[str, str]
+    body: str
+
+
+def parse(name: str, argument: str, content: str) -> Directive:
+    """`content` starts on the line after the argument, without the directive's indentation."""
+    options, at = {}, 0
+    if block := re.match(r"---\n((?:.*\n)*?)---\n", content):
+        options, at = dict(re.findall(r"(?m)^([\w-]+): *(.*)", block[1])), block.end()
+    while found := OPTION.match(content, at):
+        options[found[1]] = " ".join(f"{found[2] or ''} {found[3]}".split())
+        at = found.end()
+    return Directive(name.lower(), argument.strip(), options, content[at:].strip("\n"))
+
+
+def convert(directive: Directive, reading: Reading, inner: Convert) -> str:
+    text = _convert(directive, reading, inner)
+    name = directive.options.get("name")
+    return f"{reading.hold(Anchor(name, True))}\n\n{text}" if name else text
+
+
+def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
+    name = directive.name.rpartition(":")[2].replace("version-", "version")
+    argument, options, body = directive.argument, directive.options, directive.body
+    if (
+        name in UNSEEN
+        or "hide" in options
+        or "hidden" in options
+        or "remove-cell" in options.get("tags", "")
+    ):
+        return ""
+    if name == "only" and not _for_html(argument):
+        return ""
+    if name in CODE or (name in ("python", "ojs", "julia", "bash") and body):
+        language = argument if name in CODE and name not in ("math", "mermaid") else name
+        code = reading.hold.code(body or argument, language)
+        return labelled(inner(options.get("caption", "")), code)
+    if name in NOTES:
+        label = admonition(name.replace("seealso", "see also"))
+        return labelled(
+            label,
+            inner(
+                f"{argument}\n{body}"
+                if "\n" in argument or not options
+                else f"{argument}\n\n{body}"
+            ),
+        )
+    if name in VERSIONS:
+        version, _, words = argument.partition(" ")
+        return labelled(f"{VERSIONS[name]} {version}", inner(f"{words}\n{body}"))
+    if name in TITLED_BOXES:
+        title = html.flat(inner(argument))
+        body = re.sub(r"(?m)^(?:\^{3,}|\+{3,})$", "", body)
+        return labelled(link(title, options.get("link", "")), inner(body))
+    if handler := HANDLERS.get(name):
+        return handler(directive, reading, inner)
+    if name in WRAPPERS or not argument:
+        return inner(body)
+    signature = reading.hold.span(argument)
+    if name.startswith("auto"):
+        return f"API reference: {signature}\n\n{inner(body)}"
+    return f"*{name}* {signature}\n\n{inner(body)}"
+
+
+def _for_html(condition: str) -> bool:
+    """Tags other than html's own are set by whoever builds an internal edition."""
+    return any(
+        all(
+            (tag.split()[-1] in ("html", "builder_html", "format_html")) != tag.startswith("not ")
+            for tag in map(str.strip, either.split(" and "))
+            if tag
+        )
+        for either in re.sub(r"[()]", " ", condition).split(" or ")
+    )
+
+
+def _include(directive: Directive, reading: Reading, inner: Convert) -> str:
+    options = directive.options
+    literal = directive.name == "literalinclude" or "literal" in options or "code" in options
+    if not (file := excerpt(directive.argument, options, reading, snippet=not literal)):
+        return ""
+    if literal:
+        language = (
+            options.get("language") or options.get("code") or posixpath.splitext(file.name)[1][1:]
+        )
+        code = textwrap.dedent(file.text) if "dedent" in options else file.text
+        return labelled(inner(options.get("caption", "")), reading.hold.code(code, language))
+    with reading.inside(file.name):
+        if file.name.lower().endswith(".md"):
+            return _markdown(file.text, reading)
+        return inner(file.text)
+
+
+def _markdown(text: str, reading: Reading) -> str:
+    from ingest.render.markdown.convert import markdown
+
+    return markdown(text, reading).strip("\n")
+
+
+def _raw(directive: Directive, reading: Reading, inner: Convert) -> str:
+    if "html" not in directive.argument:
+        return ""
+    return _markdown(re.sub(r"(?m)^[ \t]+", "", directive.body), reading)
+
+
+def _rst(directive: Directive, reading: Reading, inner: Convert) -> str:
+    from ingest.render.formats.rst import restructured
+
+    return restructured(directive.body, reading)
+
+
+def _toctree(directive: Directive, reading: Reading, inner: Convert) -> str:
+    entries = []
+    for entry in filter(None, map(str.strip, directive.body.split("\n"))):
+        label, target = found.groups() if (found := TITLED.fullmatch(entry[:2000])) else ("", entry)
+        if "://" in target:
+            entries.append(f"- {link(label or target, target)}")
+        elif target != "self" and "*" not in target:
+            entries.append(f"- {reading.hold(Link(target, 'doc', label))}")
+    return labelled(directive.options.get("caption", ""), "\n".join(entries))
+
+
+def _figure(directive: Directive, reading: Reading, inner: Convert) -> str:
+    picture = html.image(directive.options.get("alt", ""), directive.argument)
+    return f"{picture}\n\n{inner(directive.body)}"
+
+
+def _list_table(directive: Directive, reading: Reading, inner: Convert) -> str:
+    rows = (
+        re.split(r"(?m)^[-*](?: |$)", textwrap.dedent("  " + row))[1:]
+        for row in re.split(r"(?m)^[-*](?: |$)", textwrap.dedent(directive.body))[1:]
+    )
+    cells = [[inner(textwrap.dedent("  " + cell)) for cell in row] for row in rows]
+    return labelled(directive.argument, pipe_table(cells))
+
+
+def _csv_table(directive: Directive, reading: Reading, inner: Convert) -> str:
+    import csv
+
+    text = directive.body
+    if name := directive.options.get("file"):
+        file = reading.include(name, reading.site.folder, snippet=False)
+        text = file.text if file else ""
+    lines = [f"{row}\n" for row in (directive.options.get("header", ""), *text.split("\n"))]
+    rows = csv.reader(lines, skipinitialspace=True)
+    return labelled(directive.argument, pipe_table([[inner(cell) for cell in row] for row in rows]))
+
+
+def _button(directive: Directive, reading: Reading, inner: Convert) -> str:
+    label = html.flat(directive.body)
+    if directive.name == "button-link":
+        return link(label or directive.argument, directive.argument)
+    return reading.hold(Link(directive.argument, "ref", label))
+
+
+def _summary(directive: Directive, reading: Reading, inner: Convert) -> str:
+    return "\n".join(f"- {reading.hold.span(name.lstrip('~'))}" for name in directive.body.split())
+
+
+HANDLERS: dict[str, Callable[[Directive, Reading, Convert], str]] = {
+    "include": _include,
+    "literalinclude": _include,
+    "raw": _raw,
+    "eval-rst": _rst,
+    "toctree": _toctree,
+    "image": _figure,
+    "figure": _figure,
+    "list-table": _list_table,
+    "csv-table": _csv_table,
+    "button-ref": _button,
+    "button-link": _button,
+    "autosummary": _summary,
+}

@@ -1,0 +1,218 @@
+"""From converted text to a draft: title, headings, anchors and links, with the code put back."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+
+from ingest.render import front_matter, languages
+from ingest.render.anchors import Anchors, docutils
+from ingest.render.data import line
+from ingest.render.held import MARK, PREFIX, Anchor, Code, Link, continued, indented
+from ingest.render.reading import Reading
+from store.chunk import plain
+from store.page import Heading
+
+SLOT = "\0"
+HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t]+([^\n]*)")
+EXPLICIT = re.compile(r"\\?\{:? *(?:\.[\w-]+ +)*#([^\s{}]+)[^{}]*\}$")
+ANCHOR = re.compile(r"\0a(\d+);")
+PAYLOAD = r"data:[\w/+.-]*+(?:;[\w=-]++)*+,"
+INLINE_DATA = re.compile(rf"\]\(\s*<?(?:{PAYLOAD}|attachment:)(?:[^()]++|\([^()]*+\))*+\)")
+DEFINED_DATA = re.compile(rf"\n {{0,3}}\[([^\]\n]+)\]:\s*<?{PAYLOAD}.*")
+BARE_DATA = re.compile(r"data:[\w/+.-]++(?:;[\w=-]++)*?;base64,[\w+/=%]{40,}+")
+TARGET = re.compile(
+    r"\](?:\( *+|: ++(?=\S++ *+(?:\n|[\"'(]))|: ++(?=<))"
+    r"(<[^<>\n\0]++>|(?:[^\s()<\0]++|\([^\s()\0]*+\))++)(?=[\s)])"
+)
+DEFINITION = re.compile(r"(?:\A|\n)[ \t>]*\[(?!\^)[^\]\n]+\Z")
+SCHEME = re.compile(r"<?(?:[A-Za-z][\w+.-]*:|//|#)")
+BLANKS = re.compile(r"\n(?:[ \t]*+\n)++")
+QUOTED_BLANKS = re.compile(r"\n([ \t]*>[ \t>]*\n)(?:[ \t]*>[ \t>]*\n)+")
+LEAD = re.compile(PREFIX)
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A page whose links are still open, since they depend on the other pages."""
+
+    title: str
+    text: str
+    """With a SLOT for each of `links`."""
+    links: tuple[Link, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    labels: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Sphinx's labels, each with an anchor and a title."""
+    language: str = ""
+    """As the text itself suggests."""
+    groups: tuple[str, ...] = ()
+    suffix: str = ""
+    """For a further page made from the same file: its path under the file's stem."""
+    is_prose: bool = True
+    """False for code and data, which are no page of the site."""
+
+
+def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> Draft:
+    text = f"\n{text}\n"
+    if "data:" in text or "attachment:" in text:
+        text = _without_payloads(text)
+    text = TARGET.sub(lambda found: _slot(found, reading), text)
+    text, made_title = _titled(text, reading, title)
+    found = list(HEADING.finditer(text))
+    parsed = [_heading(heading[2], reading) for heading in found]
+    style = "docutils" if reading.name.lower().endswith(".rst") else reading.site.anchors
+    anchors = Anchors(style, [explicit for _, _, explicit in parsed])
+    restorer = _Restorer(reading)
+    headings: list[Heading] = []
+    labels: dict[str, tuple[str, str]] = {}
+    lines = 0
+    for index, (heading, (markup, words, anchor)) in enumerate(zip(found, parsed, strict=True)):
+        if not anchor and not (made_title and index == 0):
+            anchor = anchors.next(words)
+        headings.append(Heading(lines + 1, len(heading[1]), anchor, words))
+        following = found[index + 1].start() if index + 1 < len(found) else len(text)
+        body = text[heading.end() : following]
+        if "\0a" in body or "\0a" in heading[2]:
+            body = _labels(heading[2], body, headings[-1], labels, reading)
+        body = QUOTED_BLANKS.sub(r"\n\1", BLANKS.sub("\n\n", body + "\n"))
+        if following == len(text):
+            body = body.rstrip() + "\n"
+        lines += restorer.add(f"{heading[1]} {markup}{body}")
+    language = languages.detect(text)
+    groups = front_matter.groups(reading.meta)
+    page, links = "".join(restorer.parts), tuple(restorer.links)
+    return Draft(headings[0].text, page, links, tuple(headings), labels, language, groups, suffix)
+
+
+def file_title(name: str) -> str:
+    folder, file = posixpath.split(posixpath.splitext(name)[0])
+    if file.lower() in ("index", "_index", "readme") and folder:
+        file = posixpath.basename(folder)
+    words = " ".join(re.sub(r"[-_]", " ", file).split()) or file
+    return words[:1].upper() + words[1:]
+
+
+def _without_payloads(text: str) -> str:
+    parts, at = [], 0
+    for found in INLINE_DATA.finditer(text):
+        before, bracket, alt = text[at : found.start()].rpartition("[")
+        parts += [before.removesuffix("!") if bracket else before, alt]
+        at = found.end()
+    text = "".join([*parts, text[at:]])
+    if names := {name.lower() for name in DEFINED_DATA.findall(text)}:
+        text = re.sub(
+            r"!\[([^][\n]*)\](?:\[([^][\n]*)\])?(?!\()",
+            lambda use: use[1] if (use[2] or use[1]).lower() in names else use[0],
+            DEFINED_DATA.sub("", text),
+        )
+    return BARE_DATA.sub("", text)
+
+
+def _slot(found: re.Match[str], reading: Reading) -> str:
+    target, start = found[1], found.start()
+    if SCHEME.match(target) and not (reading.site.url and target.startswith(reading.site.origin)):
+        return found[0]
+    if found[0][1] == ":" and not DEFINITION.search(found.string[max(start - 300, 0) : start]):
+        return found[0]
+    return found[0][: -len(target)] + reading.hold(Link(target))
+
+
+def _titled(text: str, reading: Reading, given: str) -> tuple[str, bool]:
+    """The text under its title and description, and whether that title had to be made."""
+    meta = reading.meta
+    stated = given or line(meta.get("title"))
+    first = HEADING.search(text)
+    title = ""
+    if first and first[1] == "#" and _heading(first[2], reading)[1]:
+        opens = not ANCHOR.sub("", text[: first.start()]).strip()
+        same = _heading(first[2], reading)[1].lower() == _heading(stated, reading)[1].lower()
+        if not stated or same or (opens and not given and not reading.site.shows_title):
+            above = text[: first.start()]
+            title = first[2] + "".join(found[0] for found in ANCHOR.finditer(above) if opens)
+            text = ("" if opens else above) + "\n" * (not opens) + text[first.end() :]
+    made = not title
+    if made:
+        title = stated or line(meta.get("sidebartitle") or meta.get("linktitle"))
+        title, text = title or file_title(reading.name), "\n" + text
+    description = "" if given else line(meta.get("description"))
+    if description and not text.lstrip().startswith(description):
+        text = "\n\n" + "\\" * description.startswith(("#", "```")) + description + "\n" + text
+    # A label belongs to the heading under it.
+    return re.sub(r"((?:\0a\d+;\s*+)++)(?<=\n)(#{1,6} .*)", _adopt, f"\n# {title}{text}"), made
+
+
+def _adopt(found: re.Match[str]) -> str:
+    before = found.string[found.start() - 1]
+    return found[2] + "".join(found[1].split()) if before == "\n" else found[0]
+
+
+def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
+    """Its Markdown, its words, and the id that its author gave it."""
+    anchor = ""
+    if "\0a" in source:
+        held = (reading.hold.pieces[int(number)] for number in ANCHOR.findall(source))
+        anchor = next((piece.name for piece in held if not piece.label), "")
+        source = ANCHOR.sub("", source)
+    source = source.strip()
+    if source.endswith("#") and source.rstrip("#").endswith(" "):
+        source = source.rstrip("#").rstrip()
+    if source.endswith("}") and (found := EXPLICIT.search(source, max(len(source) - 500, 0))):
+        anchor, source = found[1], source[: found.start()].rstrip()
+    words = source[:1000]
+    if re.search(r"[][\0`*_\\~]", words):
+        words = re.sub(r"!?\[([^][]*)\](?:\([^()]*\)|\[[^][]*\])", r"\1", words)
+        parts = re.split(r"`+ ?([^`]*?) ?`+", reading.hold.words(words))
+        emphasis = r"(?<!\\)(\*{1,3}|~~|\b_{1,2})(?=\S)(.+?)(?<=[^\s\\])\1(?<!_(?=\w))"
+        parts[::2] = [plain(re.sub(emphasis, r"\2", part)) for part in parts[::2]]
+        words = "".join(parts).replace("\0", "")
+    return source, " ".join(words.split()), anchor
+
+
+def _labels(
+    title: str, body: str, heading: Heading, labels: dict[str, tuple[str, str]], reading: Reading
+) -> str:
+    for source, own in ((title, True), (body, False)):
+        for number in ANCHOR.findall(source):
+            if (piece := reading.hold.pieces[int(number)]).label:
+                anchor = heading.anchor if own else docutils(piece.name)
+                labels[piece.name.lower()] = (anchor, heading.text)
+    return ANCHOR.sub("", body)
+
+
+class _Restorer:
+    """Puts back what was held, with each code block under the prefix that its mark now has."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.parts: list[str] = []
+        self.links: list[Link] = []
+        self.seen: set[str] = set()
+
+    def add(self, text: str) -> int:
+        if "\0" in text:
+            text = MARK.sub(self._piece, text)
+        self.parts.append(text)
+        return text.count("\n")
+
+    def _piece(self, mark: re.Match[str]) -> str:
+        piece = self.reading.hold.pieces[int(mark[1])]
+        if isinstance(piece, Link):
+            self.links.append(piece)
+            return SLOT
+        if isinstance(piece, Anchor):
+            return ""
+        text = self._code(piece, mark) if isinstance(piece, Code) else piece
+        if mark[1] in self.seen:
+            self.reading.spend(len(text))
+        self.seen.add(mark[1])
+        return text
+
+    def _code(self, code: Code, mark: re.Match[str]) -> str:
+        text = mark.string
+        before = text[max(mark.start() - 400, 0) : mark.start()].rpartition("\n")[2]
+        lead = LEAD.match(before)[0]  # type: ignore[index]
+        prefix = continued(lead)
+        block = (
+            code.written if code.written and prefix == code.prefix else indented(code.text, prefix)
+        )
+        after = "" if text.startswith("\n", mark.end()) else "\n" + prefix
+        return ("" if lead == before else "\n" + prefix) + block + after

@@ -1,0 +1,1 @@
+"""One file for each format other than Markdown."""

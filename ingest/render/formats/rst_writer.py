@@ -1,0 +1,165 @@
+"""A docutils document as Markdown."""
+
+from collections.abc import Callable
+
+from docutils import nodes
+
+from ingest.render import directives, roles
+from ingest.render.anchors import docutils as anchor
+from ingest.render.data import line
+from ingest.render.held import Anchor, clean
+from ingest.render.markdown.elements import item, labelled, link, pipe_table
+from ingest.render.reading import Reading
+
+TAB = "\ue009"
+
+
+class Captured(nodes.General, nodes.Element):
+    """A directive, as written."""
+
+
+class Role(nodes.Inline, nodes.Element):
+    pass
+
+
+class Writer:
+    def __init__(self, reading: Reading, parse: Callable[[str], nodes.document]) -> None:
+        self.reading, self.hold, self.parse = reading, reading.hold, parse
+        self.targets: dict[str, str] = {}
+        self.substitutions: dict[str, nodes.Element] = {}
+        self.level = 0
+
+    def learn(self, document: nodes.document) -> None:
+        """Note the link targets and substitutions, which the text of directives may also use."""
+        targets = list(document.findall(nodes.target))
+        for target in targets:
+            for name in target["names"] + target["dupnames"]:
+                self.targets[name] = target.get("refuri") or target.get("refname", "") + "_"
+        anonymous = (target for target in targets if target.get("anonymous"))
+        references = (node for node in document.findall(nodes.reference) if node.get("anonymous"))
+        for reference, target in zip(references, anonymous, strict=False):
+            reference["refuri"] = target.get("refuri", "")
+        self.substitutions |= document.substitution_defs
+
+    def document(self, text: str) -> str:
+        if not text.strip():
+            return ""
+        document = self.parse(text)
+        self.learn(document)
+        with self.reading.inside(self.reading.current):
+            return self.blocks(document)
+
+    def blocks(self, parent: nodes.Element, between: str = "\n\n") -> str:
+        return between.join(filter(None, map(self.block, parent.children)))
+
+    def block(self, node: nodes.Node) -> str:
+        match node:
+            case Captured():
+                return directives.convert(node["directive"], self.reading, self.document).strip(
+                    "\n"
+                )
+            case nodes.section():
+                self.level += 1
+                text = self.blocks(node)
+                self.level -= 1
+                return text
+            case nodes.title():
+                return f"{'#' * min(max(self.level, 1), 6)} {self.inline(node)}"
+            case nodes.literal_block() | nodes.doctest_block():
+                language = "pycon" if isinstance(node, nodes.doctest_block) else ""
+                return self.hold.code(clean(node.astext()).replace(TAB, "\t"), language)
+            case nodes.target() if not node.get("refuri") and not node.get("refname"):
+                return "".join(self.hold(Anchor(name, True)) for name in node["names"])
+            case nodes.system_message() if node["level"] > 2:
+                # What docutils cannot parse, such as a ragged table, is kept as written.
+                written = (self.block(child) for child in node.children[1:])
+                return "\n\n".join(written)
+            case nodes.Invisible() | nodes.system_message():
+                return ""
+            case (
+                nodes.bullet_list()
+                | nodes.enumerated_list()
+                | nodes.field_list()
+                | nodes.option_list()
+            ):
+                return self._list(node)
+            case nodes.term() | nodes.field_name() | nodes.option_group():
+                words = (
+                    self.hold.span(node.astext())
+                    if isinstance(node, nodes.option_group)
+                    else self.inline(node)
+                )
+                return labelled(words)
+            case nodes.table():
+                rows = (row.children for row in node.findall(nodes.row))
+                return pipe_table([[self.block(cell) for cell in row] for row in rows])
+            case nodes.block_quote() if "\0c" not in (text := self.blocks(node)):
+                return "> " + text.replace("\n", "\n> ").replace("> \n", ">\n") if text else ""
+            case nodes.block_quote():
+                return text
+            case nodes.footnote() | nodes.citation():
+                body = " ".join(
+                    self.block(child) for child in node if not isinstance(child, nodes.label)
+                )
+                return f"[^{''.join(node['names'][:1]) or '*'}]: {body}"
+            case nodes.transition():
+                return "---"
+            case nodes.line_block():
+                return self.blocks(node, "\n")
+            case nodes.TextElement():
+                text = self.inline(node)
+                return ("\n" + text).replace("\n# ", "\n\\# ")[1:]
+            case nodes.Element():
+                return self.blocks(node)
+        return ""
+
+    def _list(self, node: nodes.Element) -> str:
+        start = node.get("start", 1)
+        ordered = isinstance(node, nodes.enumerated_list)
+        entries = [
+            item(f"{start + index}. " if ordered else "- ", self.block(child))
+            for index, child in enumerate(node.children)
+        ]
+        return ("\n\n" if any("\n\n" in entry for entry in entries) else "\n").join(entries)
+
+    def inline(self, parent: nodes.Element) -> str:
+        return "".join(map(self._inline, parent.children))
+
+    def _inline(self, node: nodes.Node) -> str:
+        match node:
+            case Role():
+                return roles.convert(node["name"], clean(node["text"]), self.reading)
+            case nodes.literal() | nodes.title_reference():
+                return self.hold.span(clean(node.astext()).replace(TAB, " "))
+            case nodes.strong():
+                return f"**{self.inline(node)}**"
+            case nodes.emphasis():
+                return f"*{self.inline(node)}*"
+            case nodes.reference():
+                return self._reference(node)
+            case nodes.footnote_reference() | nodes.citation_reference():
+                return f"[^{node.get('refname') or '*'}]"
+            case nodes.substitution_reference():
+                return self._substitution(node["refname"])
+            case nodes.Element():
+                return self.inline(node)
+        return clean(node.astext()).replace(TAB, " ")
+
+    def _reference(self, node: nodes.reference) -> str:
+        label = " ".join(self.inline(node).split())
+        name = node.get("refname", "")
+        target = node.get("refuri") or name + "_"
+        for _ in range(5):
+            if target.endswith("_") and target[:-1] in self.targets:
+                name, target = target[:-1] or name, self.targets[target[:-1]]
+        if target in (label, f"mailto:{label}"):
+            return label
+        return link(label, clean(f"#{anchor(name)}" if name and target.endswith("_") else target))
+
+    def _substitution(self, name: str) -> str:
+        if definition := self.substitutions.get(name):
+            with self.reading.inside(self.reading.current):
+                text = self.inline(definition)
+            self.reading.spend(len(text) + 100)
+            return text
+        return line(self.reading.site.variables.get(name)) or f"|{name}|"

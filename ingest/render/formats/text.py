@@ -1,0 +1,21 @@
+"""Plain text, under a title made from its name."""
+
+from dataclasses import replace
+
+from ingest.render.data import decode
+from ingest.render.finish import Draft, file_title, finish
+from ingest.render.languages import detect
+from ingest.render.markdown import convert
+from ingest.render.reading import Reading
+
+
+def read(data: bytes, reading: Reading) -> list[Draft]:
+    text = decode(data)
+    if text.startswith("# "):
+        return convert.read(data, reading)  # as in llms.txt
+    return [verbatim(text, file_title(reading.name), reading)]
+
+
+def verbatim(text: str, title: str, reading: Reading) -> Draft:
+    body = reading.hold(text.strip("\n")) if text.strip() else ""
+    return replace(finish(body, reading, title), language=detect(text))

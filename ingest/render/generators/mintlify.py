@@ -1,0 +1,121 @@
+"""Mintlify: docs.json (or mint.json), its navigation, and the snippets folder."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ingest.render import languages
+from ingest.render.data import Unreadable, falsy, items, line, parse, table, truthy
+from ingest.render.front_matter import Meta
+from ingest.render.generators.site import Configs, Site, join
+
+if TYPE_CHECKING:
+    from ingest.render.reading import Reading
+
+IGNORED_FOLDERS = frozenset({"node_modules", "build", "dist", "coverage", "tmp", "temp"})
+IGNORED_FILES = frozenset({"README.md", "LICENSE.md", "CHANGELOG.md", "CONTRIBUTING.md"})
+MAX_REFERENCES = 200
+
+
+@dataclass(frozen=True)
+class Mintlify(Site):
+    listed: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
+    """Pages that only a hidden tab or group lists."""
+
+    generator = "mintlify"
+    mdx = True
+    shows_title = True
+
+    def route(self, name: str, meta: Meta) -> str:
+        return "/" + self.stem(name, ("index",)).rstrip("/")
+
+    def excludes(self, name: str) -> str:
+        *folders, file = self.relative(name).split("/")
+        if folders[:1] in (["snippets"], ["_snippets"]):
+            return "snippet"
+        if file in IGNORED_FILES or not IGNORED_FOLDERS.isdisjoint(folders):
+            return "" if self._page(name) in self.listed else "ignored by Mintlify"
+        return self.secret(name)
+
+    def secret(self, name: str) -> str:
+        return "hidden" if self._page(name) in self.hidden else ""
+
+    def withholds(self, reading: "Reading") -> str:
+        return "noindex" if falsy(reading.meta.get("searchable")) else ""
+
+    def is_snippet(self, name: str, meta: Meta) -> bool:
+        return self._page(name) not in self.listed
+
+    def _page(self, name: str) -> str:
+        return posixpath.splitext(self.relative(name))[0]
+
+
+def sites(name: str, configs: Configs) -> list[Site]:
+    base = posixpath.dirname(name)
+    if name.endswith(".mintignore"):
+        configured = any(
+            join(base, file) in configs.files.stamps for file in ("docs.json", "mint.json")
+        )
+        return [] if configured else [Mintlify(base, base, anchors="mintlify")]
+    config = _load(name, configs, [])
+    if not isinstance(config, dict) or "children" in config:
+        return []  # TypeDoc also writes a docs.json
+    pages = list(_pages(config.get("navigation"), False))
+    listed = {page for page, hidden in pages if not hidden}
+    seo = table(config, "seo")
+    hidden = set() if seo.get("indexing") == "all" else {page for page, _ in pages} - listed
+    editions = items(table(config, "navigation").get("languages"))
+    redirects = map(table, items(config.get("redirects")))
+    site = Mintlify(
+        base,
+        base,
+        url=line(table(seo, "metatags").get("canonical")),
+        default_language=languages.tag(line(table(editions[0]).get("language")))
+        if editions
+        else "",
+        anchors="mintlify",
+        variables=table(config, "variables"),
+        redirects={line(each.get("source")): line(each.get("destination")) for each in redirects},
+        listed=tuple(sorted(listed)),
+        hidden=tuple(sorted(hidden)),
+    )
+    return [site]
+
+
+def _load(name: str, configs: Configs, loaded: list[str]) -> Any:
+    def resolved(value: Any) -> Any:
+        if isinstance(value, list):
+            return [resolved(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        own = {key: resolved(item) for key, item in value.items() if key != "$ref"}
+        if not (target := line(value.get("$ref"))) or len(loaded) > MAX_REFERENCES:
+            return own
+        other = _load(join(posixpath.dirname(name), target), configs, loaded)
+        return other | own if isinstance(other, dict) else other
+
+    loaded.append(name)
+    text = configs.text(name)
+    try:
+        return resolved(parse(text or "{}", "json"))
+    except (Unreadable, RecursionError) as error:
+        configs.fail(name, error, unsafe='"hidden"' in text)
+        return {}
+
+
+def _pages(node: Any, hidden: bool) -> Iterator[tuple[str, bool]]:
+    if isinstance(node, str):
+        yield node.strip("/").removesuffix(".mdx").removesuffix(".md"), hidden
+    elif isinstance(node, list):
+        for child in node:
+            yield from _pages(child, hidden)
+    elif isinstance(node, dict):
+        if truthy(node.get("searchable")):
+            hidden = False
+        elif truthy(node.get("hidden")):
+            hidden = True
+        for key, child in node.items():
+            if key == "root" or isinstance(child, list | dict):
+                yield from _pages(child, hidden)

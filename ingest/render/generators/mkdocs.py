@@ -1,0 +1,119 @@
+"""MkDocs: mkdocs.yml, with `INHERIT`, `exclude_docs` and one project for each language."""
+
+import posixpath
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ingest.render import languages
+from ingest.render.data import Unreadable, falsy, items, line, parse, string, table
+from ingest.render.front_matter import Meta
+from ingest.render.generators.site import Configs, Site, join, patterns
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+@dataclass(frozen=True)
+class MkDocs(Site):
+    directory_urls: bool = True
+    exclude_docs: str = ""
+    draft_docs: str = ""
+
+    generator = "mkdocs"
+
+    def route(self, name: str, meta: Meta) -> str:
+        if not name.lower().endswith((".md", ".markdown", ".ipynb")):
+            return "/" + self.relative(name)
+        stem = self.stem(name)
+        is_index = not stem or stem.endswith("/")
+        if self.directory_urls:
+            return f"/{stem}" if is_index else f"/{stem}/"
+        return f"/{stem}index.html" if is_index else f"/{stem}.html"
+
+    def excludes(self, name: str) -> str:
+        excluded = self._excluded.match_file(self.relative(name))
+        return "exclude_docs" if excluded else self.secret(name)
+
+    def secret(self, name: str) -> str:
+        return "draft" if self.draft_docs and self._drafts.match_file(self.relative(name)) else ""
+
+    @cached_property
+    def _excluded(self) -> "GitIgnoreSpec":
+        return patterns(["/templates/", *_lines(self.exclude_docs)])
+
+    @cached_property
+    def _drafts(self) -> "GitIgnoreSpec":
+        return patterns(_lines(self.draft_docs))
+
+
+def sites(name: str, configs: Configs) -> list[Site]:
+    base = posixpath.dirname(name)
+    config = _load(name, configs, 0)
+    extensions = _named(config.get("markdown_extensions"))
+    docs = line(config.get("docs_dir")) or "docs"
+    text = configs.text(name)
+    site = MkDocs(
+        join(base, docs),
+        base,
+        url=line(config.get("site_url")),
+        default_language=languages.tag(line(table(config, "theme").get("language"))),
+        # The function is named by a YAML tag, which the parser drops.
+        anchors="pymdownx"
+        if "pymdownx.slugs" in text
+        else "mkdocs-unicode"
+        if "slugify_unicode" in text
+        else "mkdocs",
+        variables=table(config, "extra"),
+        include_folders=tuple(
+            join(base, line(folder))
+            for extension in extensions.values()
+            for folder in items(table(extension).get("base_path"))
+        ),
+        directory_urls=not falsy(config.get("use_directory_urls")),
+        exclude_docs="\n".join(map(string, items(config.get("exclude_docs")))),
+        draft_docs="\n".join(map(string, items(config.get("draft_docs")))),
+    )
+    code = posixpath.basename(base)
+    if not (own := languages.tag(code)):
+        return [site]
+    if own != (site.default_language or "en") or "INHERIT" in config:
+        prefix = "" if "site_url" in text or own == "en" else f"/{code}"
+        fallback = join(base, "../en", docs) if own != "en" else None
+        return [replace(site, language=own, prefix=prefix, fallback=fallback)]
+    # docs/en/mkdocs.yml also builds docs/ja/docs and its other siblings.
+    translations = (
+        replace(
+            site,
+            folder=join(other, docs),
+            base=other,
+            prefix=f"/{code}",
+            language=language,
+            fallback=site.folder,
+        )
+        for other in configs.children(posixpath.dirname(base))
+        if (language := languages.tag(code := posixpath.basename(other)))
+        and join(other, posixpath.basename(name)) not in configs.files.stamps
+    )
+    return [site, *translations]
+
+
+def _load(name: str, configs: Configs, depth: int) -> dict[str, Any]:
+    text = configs.text(name)
+    try:
+        config = table(parse(text, "yaml"))
+    except Unreadable as error:
+        configs.fail(name, error, unsafe="exclude_docs" in text or "draft_docs" in text)
+        return {}
+    if (parent := line(config.get("INHERIT"))) and depth < 10:
+        return _load(join(posixpath.dirname(name), parent), configs, depth + 1) | config
+    return config
+
+
+def _named(value: Any) -> dict[str, Any]:
+    """Extensions are a mapping, or a list of names and one-key mappings."""
+    return {key: options for entry in items(value) for key, options in table(entry).items()}
+
+
+def _lines(text: str) -> list[str]:
+    return [pattern.partition(" #")[0].strip() for pattern in text.split("\n")]

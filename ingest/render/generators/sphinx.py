@@ -1,0 +1,99 @@
+"""Sphinx: the settings in conf.py that are written as literals. The file is never run."""
+
+import ast
+import posixpath
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+from ingest.render import languages
+from ingest.render.data import items, line, string, table
+from ingest.render.front_matter import Meta
+from ingest.render.generators.site import Configs, Site
+
+
+@dataclass(frozen=True)
+class Sphinx(Site):
+    exclude_patterns: tuple[str, ...] = ()
+
+    generator = "sphinx"
+
+    def route(self, name: str, meta: Meta) -> str:
+        return f"/{posixpath.splitext(self.relative(name))[0]}.html"
+
+    def excludes(self, name: str) -> str:
+        parts = self.relative(name).split("/")
+        if parts[0] in ("_build", "_templates", "_static", "_themes"):
+            return "not a Sphinx source"
+        paths = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+        for pattern in self.exclude_patterns:
+            for path in paths:
+                # In Sphinx's patterns only ** crosses a slash.
+                if fnmatchcase(path, pattern) and (
+                    "**" in pattern or path.count("/") == pattern.count("/")
+                ):
+                    return "exclude_patterns"
+        return ""
+
+
+def sites(name: str, configs: Configs) -> list[Site]:
+    text = configs.text(name)
+    if not re.search(
+        r"(?m)^(?:project|extensions|html_\w+|exclude_patterns|master_doc)\b|sphinx", text
+    ):
+        return []
+    try:
+        config = _literals(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        configs.fail(name, error, unsafe="exclude_patterns" in text)
+        config = {}
+    base = posixpath.dirname(name)
+    site = Sphinx(
+        base,
+        base,
+        url=line(config.get("html_baseurl")),
+        default_language=languages.tag(line(config.get("language"))),
+        anchors="docutils",
+        variables={key: line(config.get(key)) for key in ("release", "version")}
+        | table(config, "myst_substitutions"),
+        extlinks={
+            role: (line(pair[0]), line(pair[1]) or "%s")
+            for role, pair in table(config, "extlinks").items()
+            if isinstance(pair, tuple | list) and len(pair) == 2
+        },
+        prolog=string(config.get("rst_prolog")) + "\n\n" + string(config.get("rst_epilog")),
+        exclude_patterns=tuple(
+            line(each).rstrip("/") for each in items(config.get("exclude_patterns"))
+        ),
+    )
+    return [site]
+
+
+def _literals(text: str) -> dict[str, Any]:
+    config: dict[str, Any] = {}
+    for node in ast.parse(text).body:
+        with suppress(ValueError, TypeError):
+            match node:
+                case (
+                    ast.Assign(targets=[ast.Name(id=key)]) | ast.AnnAssign(target=ast.Name(id=key))
+                ):
+                    config[key] = _literal(node.value)
+                case ast.AugAssign(target=ast.Name(id=key)):
+                    config[key] = items(config.get(key)) + items(_literal(node.value))
+    return config
+
+
+def _literal(node: ast.expr | None) -> Any:
+    """Of a list, the entries that are literals."""
+    if isinstance(node, ast.List | ast.Tuple):
+        return [entry.value for entry in node.elts if isinstance(entry, ast.Constant)]
+    if isinstance(node, ast.BinOp):
+        return [
+            entry
+            for side in (node.left, node.right)
+            if isinstance(side, ast.List)
+            for entry in _literal(side)
+        ]
+    return ast.literal_eval(node) if node else None

@@ -1,0 +1,113 @@
+"""Pieces of a page that later steps must not touch.
+
+While a page is converted, each is replaced by a short mark such as "\\0c12;". A code block is then
+one line, which can be indented or moved without anything inside it being read as markup.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+MARK = re.compile(r"\0[a-z](\d+);")
+PREFIX = r"(?:[ \t>]|[-*+:][ \t]|\d{1,9}[.)][ \t])*+"
+"""Indentation, quote marks and list markers: what may stand before a block on its first line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    text: str
+    """With its fences, and without the indentation of its container."""
+    prefix: str = ""
+    written: str = ""
+    """As it stood in the source under `prefix`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str
+    kind: str = ""
+    """Empty for the target of a Markdown link. A "doc" or a "ref" stands for a whole link."""
+    label: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Anchor:
+    name: str
+    label: bool = False
+    """Whether other pages may refer to it by name alone, as in Sphinx."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tag:
+    """An HTML or JSX tag; or a shortcode, whose name starts with "%"."""
+
+    name: str
+    attrs: dict[str, Any] = field(default_factory=dict)
+    written: str = ""
+    closes: bool = False
+    empty: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    """JavaScript in braces."""
+
+    source: str
+
+
+Piece = str | Code | Link | Anchor | Tag
+LETTERS = {str: "s", Code: "c", Link: "l", Anchor: "a", Tag: "t"}
+
+
+class Held:
+    def __init__(self) -> None:
+        self.pieces: list[Any] = []
+
+    def __call__(self, piece: Piece) -> str:
+        self.pieces.append(piece)
+        return f"\0{LETTERS[type(piece)]}{len(self.pieces) - 1};"
+
+    def code(self, body: str, info: str = "") -> str:
+        fence = "`" * max(3, _longest_run(body) + 1)
+        info = " ".join(info.replace("`", "").split())
+        return self(Code(fence + info + "\n" + body.strip("\n") + "\n" + fence))
+
+    def span(self, text: str) -> str:
+        if not (text := text.replace("\n", " ").strip()):
+            return ""
+        ticks = "`" * (_longest_run(text) + 1)
+        pad = " " if "`" in text else ""
+        return self(ticks + pad + text + pad + ticks)
+
+    def words(self, text: str) -> str:
+        """`text` with its marks spelled out as far as they have words."""
+        return MARK.sub(lambda found: _words(self.pieces[int(found[1])]), text)
+
+
+def _words(piece: Piece) -> str:
+    if isinstance(piece, Link):
+        return (piece.label or piece.target) if piece.kind else piece.target
+    return piece if isinstance(piece, str) else piece.text if isinstance(piece, Code) else ""
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def continued(prefix: str) -> str:
+    """The prefix of a block's later lines."""
+    return re.sub(r"[^ \t>]", " ", prefix)
+
+
+def indented(text: str, prefix: str) -> str:
+    """`text` with `prefix` before every line but the first."""
+    if not prefix:
+        return text
+    first, *rest = text.split("\n")
+    blank = prefix.rstrip()
+    return "\n".join([first, *(prefix + line if line else blank for line in rest)])
+
+
+def clean(text: str) -> str:
+    """Text from a parser's escapes, made safe to hold and to encode."""
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)

@@ -1,0 +1,156 @@
+"""Point links at paths that `cat` can open.
+
+A page that some reader of the linking page may not read is passed over as if it did not exist.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote, urlsplit
+
+from ingest.render.catalog import Catalog
+from ingest.render.generators.site import Site, under
+from ingest.render.markdown.elements import destination
+from ingest.render.records import Entry, Record
+from store.chunk import plain
+from store.page import Access, covers
+
+ENDING = re.compile(r"(?:(?:\A|/)(?:_?index|readme))?(?:\.(?:mdx?|markdown|rst|html?|ipynb))?/*\Z")
+ASSET = re.compile(r"\.(?!mdx?$|markdown$|rst$|html?$|ipynb$)[A-Za-z]\w{0,4}$")
+
+
+@dataclass(slots=True)
+class Placed:
+    """A page in its place in the tree."""
+
+    name: str
+    catalog: Catalog
+    record: Record
+    entry: Entry
+    access: Access
+
+
+def _key(name: str) -> str:
+    """The same for guide.md, guide.html, guide/ and guide/index.md."""
+    name = name.lower().strip("/")
+    return name[: ENDING.search(name, max(len(name) - 18, 0)).start()]  # type: ignore[union-attr]
+
+
+class Targets:
+    """The pages of one source, by every way that a link may name them."""
+
+    def __init__(self, pages: list[Placed], everywhere: dict[str, Placed]) -> None:
+        self.everywhere = everywhere
+        self.names = {page.name: page for page in reversed(pages)}
+        self.keys: dict[str, list[Placed]] = defaultdict(list)
+        self.routes: dict[str, list[Placed]] = defaultdict(list)
+        self.files: dict[str, list[Placed]] = defaultdict(list)
+        self.labels: dict[str, list[Placed]] = defaultdict(list)
+        for page in pages:
+            if page.entry.route:
+                self.keys[key := _key(page.name)].append(page)
+                self.files[key.rpartition("/")[2]].append(page)
+                self.routes[_key(unquote(page.entry.route))].append(page)
+            for label in page.entry.labels:
+                self.labels[label].append(page)
+        for page in pages:
+            for alias in page.entry.aliases:
+                self.routes[_key(alias)].append(page)
+
+    def resolve(self, page: Placed) -> tuple[list[str], list[str]]:
+        """What stands in each of a page's slots, and the targets that exist for nobody."""
+        filled, broken = [], []
+        for row in page.entry.links.split("\n") if page.entry.links else ():
+            kind, written, label = row.split("\t", 2)
+            target = written.strip("<>")
+            address, mark, anchor = (plain(target) if "\\" in target else target).partition("#")
+            address = unquote(address.partition("?")[0])
+            found, exists = self._find(address, kind, page)
+            if found and found.entry.labels.get(address.lower()) and kind != "doc":
+                anchor, title = found.entry.labels[address.lower()]
+                mark = "#" * bool(anchor)
+            else:
+                title = found.entry.title if found else written
+            where = destination(found.entry.path + mark + anchor) if found else written
+            if kind:
+                where = f"[{label or title}]({where})" if found else label or written
+            filled.append(where)
+            if not exists and address and not ASSET.search(address) and "://" not in address:
+                broken.append(written)
+        return filled, list(dict.fromkeys(broken))
+
+    def _find(self, address: str, kind: str, page: Placed) -> tuple[Placed | None, bool]:
+        exists = False
+        for other in self._candidates(address, kind, page) if address else ():
+            if not other.access or covers(page.access, other.access):
+                return other, True
+            exists = True
+        return None, exists
+
+    def _candidates(self, address: str, kind: str, page: Placed) -> Iterator[Placed]:
+        folder = page.name.rpartition("/")[0]
+        if kind == "ref":
+            yield from self.labels.get(address.lower(), ())
+        if exact := self.names.get(f"{folder}/{address}" if folder else address):
+            yield exact
+        site = page.catalog.site(page.name)
+        if "://" in address:
+            if address.startswith(site.url):
+                yield from self._by_route(address[len(site.url) :], site)
+        elif address.startswith("/"):
+            yield from self._absolute(address, site, page)
+        else:
+            yield from self._relative(address, site, folder, page)
+
+    def _relative(self, address: str, site: Site, folder: str, page: Placed) -> Iterator[Placed]:
+        route = posixpath.join(posixpath.dirname(page.entry.route), address)
+        # A browser resolves a link without an extension against the URL, not the file.
+        if site.generator and "." not in address.rpartition("/")[2]:
+            yield from self._by_route(route, site)
+        yield from self._by_name(folder, address)
+        yield from self._by_route(route, site)
+        for included in page.record.includes:
+            yield from self._by_name(posixpath.dirname(included), address)
+        if site.fallback is not None:
+            yield from self._by_name(posixpath.join(site.fallback, site.relative(folder)), address)
+        if site.generator in ("hugo", "docusaurus"):
+            yield from self._by_name(site.folder, address)
+        if site.generator == "hugo" and "/" not in address:
+            yield from self.files.get(_key(address), ())
+        yield from self.labels.get(address.lower(), ())
+
+    def _absolute(self, address: str, site: Site, page: Placed) -> Iterator[Placed]:
+        if site.language or site.archived:
+            yield from self._by_name(site.folder, address)
+        yield from self._by_route(address, site)
+        if base := urlsplit(site.url).path:
+            yield from self._by_route(address.removeprefix(base), site)
+        for folder in dict.fromkeys((site.folder, site.base, page.catalog.files.root, "")):
+            yield from self._by_name(folder, address)
+        if other := self.everywhere.get(address) or self.everywhere.get(f"{address}.md"):
+            yield other
+        folder = page.name
+        while not site.generator and (folder := folder.rpartition("/")[0]):
+            yield from self._by_name(folder, address)  # the source may start above the docs
+        if not site.url:
+            # Without a config, nothing says under which folder the site is served.
+            first, _, rest = address[1:].partition("/")
+            if first in ("docs", "doc", "documentation") and rest:
+                yield from self._by_route(rest, site)
+                yield from self._by_name(site.folder, rest)
+
+    def _by_name(self, folder: str, address: str) -> Iterator[Placed]:
+        name = posixpath.normpath(posixpath.join(folder, address.lstrip("/")))
+        if exact := self.names.get(name):
+            yield exact
+        yield from self.keys.get(_key("" if name == "." else name), ())
+
+    def _by_route(self, route: str, site: Site) -> Iterator[Placed]:
+        route = posixpath.normpath("/" + route.lstrip("/"))
+        pages = self.routes.get(_key(route), [])
+        yield from (page for page in pages if under(page.name, site.folder))
+        yield from pages
+        if moved := site.redirects.get(route):
+            yield from self.routes.get(_key(moved.partition("#")[0]), ())

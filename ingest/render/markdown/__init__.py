@@ -1,0 +1,1 @@
+"""Markdown and its dialects: scan.py finds the syntax, convert.py turns it into plain Markdown."""

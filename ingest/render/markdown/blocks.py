@@ -1,0 +1,105 @@
+"""Where a fenced or an indented code block ends."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from ingest.render.held import PREFIX, continued
+
+FENCE = r"`{3,}+(?=[^`\n]*+\n)|~{3,}+(?![^\n]*~~)|:{3,}+(?= ?\{[a-z][\w:-]*\})"
+OPENING = re.compile(rf"({PREFIX})({FENCE})([^\n]*+)")
+CONTAINER = re.compile(
+    r"(?:[-*+:]|\d{1,9}[.)])(?: {1,4}(?! )|\s|$)|(!!!|\?\?\?|===|\[\^|:::|\0t|<)"
+)
+
+
+class Fenced(NamedTuple):
+    prefix: str
+    fence: str
+    info: str
+    body: str
+    """Each line ends with a newline, and has lost the container's prefix."""
+    end: int
+    closed: bool
+
+
+def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
+    lead, fence, info = opening.groups()
+    prefix, start = continued(lead), opening.end()
+    end = len(text) - 1
+    if ">" in prefix and (left := _unquoted(prefix.count(">")).search(text, start)):
+        end = left.start()
+    # MDX has no indented code, so there a fence closes at any depth.
+    closing = _closing(fence, prefix.count(">"), None if mdx else len(prefix.expandtabs(4)) + 3)
+    found = closing.search(text, start, end + 1)
+    if prefix and not prefix.strip() and not (found and found[0].startswith("\n" + prefix)):
+        # An open fence ends with the list item that holds it.
+        left = re.compile(r"\n\n[^\s`~]").search(text, start, found.start() if found else end)
+        if left and lead != " ":
+            found, end = None, left.start()
+    body = text[start + 1 : (found.start() if found else end) + 1]
+    if prefix:
+        body = _prefix(prefix).sub("", body)
+    return Fenced(prefix, fence, info, body, found.end() if found else max(end, start), bool(found))
+
+
+@lru_cache(maxsize=256)
+def _closing(fence: str, quotes: int, indent: int | None) -> re.Pattern[str]:
+    lead = r"[ \t]*+>" * quotes
+    lead += r"[ \t]*+" if indent is None else rf"(?: {{0,{indent}}}+|\t{{1,{indent // 4 or 1}}} *)"
+    if indent == 3:
+        lead = " {0,3}+"
+    return re.compile(rf"\n{lead}{fence[0]}{{{len(fence)},}}+[ \t]*+(?=\n)")
+
+
+@lru_cache(maxsize=16)
+def _unquoted(quotes: int) -> re.Pattern[str]:
+    return re.compile(rf"\n(?!(?:[ \t]*+>){{{quotes}}})")
+
+
+@lru_cache(maxsize=256)
+def _prefix(prefix: str) -> re.Pattern[str]:
+    quoted, mark, space = prefix.rpartition(">")
+    quotes = r"[ \t]*>" * (quoted + mark).count(">")
+    width = len(space.expandtabs(4))
+    # A tab stands for the container's indentation only where the fence was indented with one.
+    exact = f"{space}|" if "\t" in space else ""
+    return re.compile(rf"^{quotes}(?:{exact} {{0,{width}}})", re.MULTILINE)
+
+
+class Margins:
+    """Follows lists and other containers, since code is what is indented past them."""
+
+    def __init__(self) -> None:
+        self.margins = [0]
+        self.after_blank = True
+
+    def read(self, text: str) -> None:
+        for line in text.expandtabs(4).split("\n"):
+            words = line.lstrip(" ")
+            indent = len(line) - len(words)
+            found = CONTAINER.match(words)
+            if words and (self.after_blank or found):
+                self.at(indent)
+            while found:
+                indent += 4 if found[1] else len(found[0])
+                self.margins.append(indent)
+                found = None if found[1] else CONTAINER.match(words, found.end())
+            self.after_blank = not words
+
+    def at(self, indent: int) -> int:
+        """The margin of the container that holds a block at `indent`."""
+        while self.margins[-1] > indent:
+            self.margins.pop()
+        return self.margins[-1]
+
+
+def indented_end(text: str, start: int, indent: int) -> int:
+    """The end of the run of lines from `start` that are indented by `indent` or blank."""
+    end = start
+    for line in re.compile(r"([ \t]*+)([^\n]*+)\n").finditer(text, start):
+        if line[2]:
+            if len(line[1].expandtabs(4)) < indent:
+                break
+            end = line.end() - 1
+    return end

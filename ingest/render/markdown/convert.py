@@ -1,0 +1,105 @@
+"""Markdown of any dialect to plain Markdown.
+
+The dialects' syntaxes do not collide, so all are read in every file, and a docs folder without its
+generator's config reads as well as one with it.
+"""
+
+import re
+
+from ingest.render import front_matter
+from ingest.render.data import decode
+from ingest.render.finish import Draft, finish
+from ingest.render.markdown import components, containers, html, mdx, mkdocs, prose, shortcodes
+from ingest.render.markdown.elements import VOID, Block, Element, assemble
+from ingest.render.markdown.scan import Scanner
+from ingest.render.markdown.scope import Scope
+from ingest.render.markdown.tags import SHORTCODE, shortcode
+from ingest.render.reading import Reading
+
+MYST = re.compile(r"\n\([\w-]+\)=\n|(?:```|:::)\{[a-z]")
+
+
+def read(data: bytes, reading: Reading) -> list[Draft]:
+    text = markdown(reading.adopt(front_matter.split(decode(data))), reading)
+    if "openapi" in reading.meta:
+        from ingest.render.formats.openapi import embedded
+
+        text += "\n\n" + embedded(reading)
+    return [finish(text, reading)]
+
+
+def markdown(text: str, reading: Reading) -> str:
+    is_mdx = reading.site.mdx or reading.name.lower().endswith(".mdx")
+    myst = reading.site.generator == "sphinx" or ("\n%" in text and bool(MYST.search("\n" + text)))
+    scope = Scope(is_mdx, _convert, myst)
+    return prose.tidy(f"\n\n{_convert(text, reading, scope)}\n", reading, scope.mdx)
+
+
+def elements(text: str, reading: Reading, scope: Scope | None = None) -> str:
+    within = scope or Scope(False, _convert)
+    text = assemble(
+        text, reading, lambda element, closed: _render(element, closed, reading, within)
+    )
+    return html.settle(text)
+
+
+def _convert(text: str, reading: Reading, scope: Scope) -> str:
+    text = Scanner(text, reading, scope).scan()
+    text = mkdocs.expand(containers.convert(text, reading), reading, scope)
+    return (elements(text, reading, scope) if "\0t" in text else text).strip("\n")
+
+
+def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> str | None:
+    tag = element.tag
+    if tag.name == "{":
+        return mdx.expression(element, reading, scope)
+    if tag.name[0] == "%":
+        return shortcodes.render(element, reading, scope)
+    while (parent := element.parent) and parent.attrs is parent.tag.attrs and parent.attrs:
+        parent.attrs = _attributes(parent, reading, scope)
+    element.attrs = _attributes(element, reading, scope)
+    is_html = tag.name in html.NAMES or (tag.name.isupper() and tag.name.lower() in html.NAMES)
+    if not closed and not _is_markup(element, is_html, scope):
+        return None
+    if tag.closes or html.unseen(element):
+        return ""
+    if is_html:
+        return html.render(element, reading)
+    if (text := mdx.snippet(element, reading, scope)) is not None:
+        return text
+    if not (scope.mdx or tag.name[0].isupper() or "-" in tag.name or tag.name == "center"):
+        return None  # XML in prose
+    result = components.COMPONENTS.get(tag.name, components.unknown)(element, reading)
+    return Block(result) if not result.strip() and "\n" in tag.written else result
+
+
+def _attributes(element: Element, reading: Reading, scope: Scope) -> dict[str, object]:
+    attrs = {key: mdx.value(value, reading, scope) for key, value in element.tag.attrs.items()}
+    for key in ("href", "src"):
+        if isinstance(target := attrs.get(key), str) and "{{" in target:
+            attrs[key] = SHORTCODE.sub(_argument, target)
+    return attrs
+
+
+def _argument(found: re.Match[str]) -> str:
+    tag = shortcode(found[0], 0)
+    return str(tag.attrs.get("0", "")) if tag else ""
+
+
+def _is_markup(element: Element, is_html: bool, scope: Scope) -> bool:
+    """Whether a tag without its partner is a tag at all, and not a <placeholder> in prose."""
+    tag = element.tag
+    if any(value is not True for value in tag.attrs.values()):
+        return is_html or (scope.mdx and tag.name[0].isupper())
+    if is_html:
+        name = tag.name.lower()
+        return (
+            tag.closes
+            or name in ("br", "hr", "wbr", "div", "details")
+            or (
+                name not in VOID
+                and not element.lead.strip()
+                and name in html.BLOCKS - {"address", "header"}
+            )
+        )
+    return scope.mdx and tag.name in components.COMPONENTS and not element.lead.strip()

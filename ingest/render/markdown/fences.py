@@ -1,0 +1,38 @@
+"""What a fenced block means: nearly always code, but also a MyST directive or wrapped MDX."""
+
+import re
+
+from ingest.render import directives
+from ingest.render.data import string
+from ingest.render.held import Code, indented
+from ingest.render.markdown import mkdocs, tags
+from ingest.render.markdown.blocks import Fenced
+from ingest.render.markdown.scope import Scope
+from ingest.render.reading import Reading
+
+DIRECTIVE = re.compile(r" ?\{([a-z][\w:-]+)\}(.*)")
+VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|\{(\w+)\}")
+
+
+def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
+    if found := DIRECTIVE.match(block.info):
+        scope.myst = True
+        directive = directives.parse(found[1], found[2], block.body)
+        text = directives.convert(directive, reading, lambda body: scope.nested(body, reading))
+        return indented(f"\n{text}\n", block.prefix)
+    if block.info.strip() == "mdx-code-block":
+        return indented(scope.nested(block.body, reading), block.prefix)
+    body = mkdocs.fill(tags.unescaped(block.body), reading)
+    if reading.site.generator == "mintlify":
+        body = VARIABLE.sub(lambda found: _value(found, reading, scope), body)
+    text = f"{block.fence}{block.info}\n{body}{block.fence}"
+    intact = block.closed and body == block.body
+    return reading.hold(Code(text, block.prefix, written if intact else ""))
+
+
+def _value(found: re.Match[str], reading: Reading, scope: Scope) -> str:
+    """Mintlify fills in the site's variables and a snippet's props, even in code."""
+    values = reading.site.variables if found[1] else scope.names.get("props") or {}
+    value = string(values.get(found[1] or found[2].lower()))
+    reading.spend(len(value))
+    return reading.hold.words(value) or found[0]

@@ -1,0 +1,212 @@
+"""HTML elements as Markdown."""
+
+import html
+import re
+
+from ingest.render.data import falsy
+from ingest.render.held import Anchor
+from ingest.render.markdown.elements import (
+    Block,
+    Element,
+    destination,
+    item,
+    labelled,
+    link,
+    pipe_table,
+    tight,
+)
+from ingest.render.reading import Reading
+
+BLOCKS = frozenset(
+    [
+        "address",
+        "article",
+        "aside",
+        "body",
+        "center",
+        "dd",
+        "details",
+        "dialog",
+        "div",
+        "dl",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "header",
+        "hgroup",
+        "html",
+        "main",
+        "nav",
+        "p",
+        "section",
+    ]
+)
+INLINE = frozenset(
+    [
+        "a",
+        "abbr",
+        "acronym",
+        "bdi",
+        "bdo",
+        "big",
+        "button",
+        "cite",
+        "col",
+        "colgroup",
+        "dfn",
+        "font",
+        "ins",
+        "label",
+        "mark",
+        "meta",
+        "nobr",
+        "noscript",
+        "option",
+        "output",
+        "picture",
+        "q",
+        "rp",
+        "rt",
+        "ruby",
+        "select",
+        "small",
+        "span",
+        "sub",
+        "sup",
+        "time",
+        "u",
+        "var",
+        "wbr",
+        "input",
+        "link",
+        "source",
+        "textarea",
+        "track",
+        "center",
+        "embed",
+        "object",
+    ]
+)
+WRAPPED = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
+CODE = frozenset({"code", "kbd", "samp", "tt"})
+LABELS = frozenset({"summary", "dt", "legend", "caption"})
+MEDIA = frozenset({"iframe", "video", "audio"})
+HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
+TABLE = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})
+NAMES = BLOCKS | INLINE | CODE | LABELS | MEDIA | HEADINGS | TABLE | WRAPPED.keys()
+NAMES |= {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
+ROW, CELL = "\0r", "\0d"
+
+
+def unseen(element: Element) -> bool:
+    """Hidden from every visitor, or the dark twin of something that is shown."""
+    if not (attrs := element.attrs):
+        return False
+    style = attrs.get("style")
+    if isinstance(style, dict):
+        style = f"display:{style.get('display')};visibility:{style.get('visibility')}"
+    classes = element.get("classname", "class").split()
+    revealed = any(
+        re.fullmatch(r"(?:sm|md|lg|xl):(?:block|flex|grid|inline.*)", c) for c in classes
+    )
+    # A tab's panel is one click away.
+    return element.get("role") != "tabpanel" and (
+        ("hidden" in attrs and not falsy(attrs["hidden"]) and attrs["hidden"] != "until-found")
+        or bool(re.search(r"display\s*:\s*none|visibility\s*:\s*hidden", str(style).lower()))
+        or ("hidden" in classes and not revealed)
+    )
+
+
+def render(element: Element, reading: Reading) -> str:
+    name, body = element.tag.name.lower(), element.body
+    if name in BLOCKS:
+        return Block(body)
+    if name in WRAPPED:
+        plain = not body or "\n\n" in body or "\0c" in body or body.startswith(WRAPPED[name])
+        return body if plain else f"{WRAPPED[name]}{body}{WRAPPED[name]}"
+    if name in CODE:
+        text = html.unescape(reading.hold.words(body))
+        return body if "](" in body or "\0c" in body else reading.hold.span(text.strip("`"))
+    if name in LABELS:
+        return labelled(flat(body)) if "\0c" not in body and body[:1] != "#" else Block(body)
+    if name in HEADINGS:
+        anchor = reading.hold(Anchor(element.get("id"))) if element.get("id") else ""
+        return Block(f"{'#' * int(name[1])} {flat(body)}{anchor}" if body else "")
+    if name in TABLE:
+        return _table(name, element)
+    if name in MEDIA:
+        source = element.get("src")
+        return Block(
+            link(element.get("title", "alt") or name.capitalize(), source) if source else body
+        )
+    return _other(name, element, reading)
+
+
+def flat(text: str) -> str:
+    return " ".join(text.split())
+
+
+def image(alt: str, source: str) -> str:
+    return f"![{alt}]({destination(source)})" if alt and source and source[:5] != "data:" else alt
+
+
+def _other(name: str, element: Element, reading: Reading) -> str:
+    body = element.body
+    match name:
+        case "a" if target := element.get("href"):
+            if "\n\n" in body or body[:1] == "#" or "\0c" in body:
+                first, _, rest = body.partition("\n")
+                marks, words = re.findall(r"^(#+ )?(.*)", first)[0]
+                return Block(
+                    f"{marks}{words if chr(0) + 'c' in words else link(words, target)}\n{rest}"
+                )
+            return link(flat(body), target)
+        case "a" | "span" if not body and element.get("id", "name"):
+            return reading.hold(Anchor(element.get("id", "name")))
+        case "abbr" | "dfn" | "acronym" if element.get("title") and body:
+            return f"{body} ({element.get('title')})"
+        case "img":
+            return image(element.get("alt"), element.get("src"))
+        case "br":
+            return " " if element.in_table or element.lead.startswith("#") else "\0n"
+        case "hr":
+            return Block("---")
+        case "ul" | "ol":
+            return tight(body)
+        case "li":
+            ordered = element.parent and element.parent.tag.name == "ol"
+            return item(f"{element.number()}. " if ordered else "- ", body) if body else ""
+        case "blockquote":
+            return Block("> " + body.replace("\n", "\n> "))
+        case "sup" if body:
+            return f"^{body}" if body.isdigit() else body
+        case "button" | "option" | "label":
+            return f"{body} " if body else ""
+    return body
+
+
+def _table(name: str, element: Element) -> str:
+    """Rows and cells mark their starts, and the table reads the marks."""
+    if name != "table":
+        span = element.get("colspan")
+        extra = CELL * (min(int(span), 20) - 1) if span.isdecimal() and len(span) < 5 else ""
+        mark = ROW if name == "tr" else CELL if name in ("td", "th") else ""
+        return mark + flat(element.body) + extra
+    caption, *rows = element.body.split(ROW)
+    cells = [row.split(CELL)[1:] or [row] for row in rows]
+    return Block(f"{caption.strip()}\n\n{pipe_table(cells)}".strip())
+
+
+def settle(text: str) -> str:
+    """Spell out line breaks, and the marks of cells that stood in no table."""
+    if "\0n" in text:
+        text = re.sub(r"\0n(?:[ \t]*\0n)*(?=[ \t]*\n)", "", text)
+        text = re.sub(r"(?m)^([ \t>]*+(?:[-*+] |\d+\. )?)(.*\0n.*)", _broken, text)
+    return text.replace(ROW, "\n").replace(CELL, " ")
+
+
+def _broken(found: re.Match[str]) -> str:
+    margin = re.sub(r"[^>\t]", " ", found[1])
+    return found[1] + re.sub(r"\0n[ \t]*", "\n" + margin, found[2])

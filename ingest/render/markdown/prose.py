@@ -1,0 +1,61 @@
+"""The last noise in Markdown prose: attribute lists, needless escapes, entities, odd comments."""
+
+import html
+import re
+
+from ingest.render.held import Anchor
+from ingest.render.reading import Reading
+
+ATTRIBUTE = r"""(?:[.#][\w:-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
+ATTRIBUTES = rf"\{{:? *+{ATTRIBUTE}(?:[ ,]++{ATTRIBUTE})*+ *+\}}"
+ATTRIBUTE_LIST = re.compile(rf"(?:(?<=[)\]*])|(?<=\n)){ATTRIBUTES}|\{{:(?: *\.[\w-]+| *toc)+ *\}}")
+COMMENT = re.compile(
+    r"""\n {0,3}\[[^\]\n]*+\]: *(?:#|<>)(?: +(?:\((?:.|\n(?!\n))*?\)|".*"|'.*'))? *(?=\n)"""
+)
+LABEL = re.compile(r"\n\(([\w .:/-]+)\)= *(?=\n)")
+ABBREVIATION = re.compile(r"\n\*\[([^\]\n]+)\]:")
+ICON = re.compile(r":(?:material|octicons|fontawesome|simple)-[\w-]+:(?:\{[^{}\n]*\})? ?")
+SETEXT = re.compile(r"\n(?:={2,}|-{2,}) *(?=\n)")
+NEEDLESS = re.compile(
+    r"\\(?:(?=[(){}!])|(?<=[^\n]\\)(?<!\n \\)(?=[-+#])|(?<=\w\\)(?=_\w)|(?<=\D\\)(?=\.)|(?<=\d\\)(?=\.\S))"
+)
+ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
+
+
+def tidy(text: str, reading: Reading, mdx: bool) -> str:
+    if "]:" in text:
+        text = ABBREVIATION.sub(r"\n\1:", COMMENT.sub("", text))
+    if ")=" in text:
+        text = LABEL.sub(lambda found: "\n\n" + reading.hold(Anchor(found[1], True)), text)
+    if "{" in text:
+        text = ATTRIBUTE_LIST.sub(_attributes, text)
+    text = ICON.sub("", _setext(text)).replace("\n[TOC]\n", "\n").replace("\n[[_TOC_]]\n", "\n")
+    if "\\. " in text or "\\.\n" in text:
+        # Written by a converter that escapes everything, which would defeat grep.
+        text = "\\\\".join(NEEDLESS.sub("", part) for part in text.split("\\\\"))
+    if mdx and "\\" in text:
+        text = re.sub(r"(?<!\\)\\(?=[{}])", "", text)
+    return ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _attributes(found: re.Match[str]) -> str:
+    """An id at the end of a heading is left for the heading to read."""
+    before = found.string[max(found.start() - 500, 0) : found.start()]
+    return found[0] if before.rpartition("\n")[2].startswith("#") and "#" in found[0] else ""
+
+
+def _setext(text: str) -> str:
+    parts, at = [], 0
+    for rule in SETEXT.finditer(text):
+        start = text.rfind("\n", 0, rule.start()) + 1
+        words = text[start : rule.start()]
+        alone = start < 2 or text[start - 2] == "\n"
+        if alone and start >= at and re.match(r"(?![-*+] |\d+\. |\0c|[-=]{2})[^\s#>|]", words):
+            parts += [text[at:start], "# " if rule[0][1] == "=" else "## ", words]
+            at = rule.end()
+    return "".join([*parts, text[at:]])
+
+
+def _character(found: re.Match[str]) -> str:
+    char = html.unescape(found[0])
+    return " " if char.isspace() else f"\\{char}" if char in ("|", "*", "`", "[", "]") else char

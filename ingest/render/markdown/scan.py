@@ -1,0 +1,210 @@
+"""One pass from left to right that holds back code and tags, and drops comments and scripts.
+
+Order decides everything here: a fence inside a comment is a comment, and a comment inside a fence
+is code. A CommonMark parser cannot do this job, as it takes a component and the fences in it for
+one block of HTML, and an admonition's body for code.
+"""
+
+import html
+import re
+
+from ingest.render import roles
+from ingest.render.held import PREFIX, Code, Expression, Tag
+from ingest.render.markdown import blocks, fences, script, tags
+from ingest.render.markdown.scope import Scope
+from ingest.render.reading import Reading
+
+LINE = rf"{PREFIX}(?:{blocks.FENCE})|[ \t]*+(?:import|export)\s|%|[ \t]*+\n(?: {{4}}| {{0,3}}\t)"
+PLAIN = re.compile(
+    rf"(?:[^\n\\`<{{$]++|\n(?!{LINE})"
+    r"|`[^`\n<\]\\&:{]++`(?!`)|\\[^\n]|\$(?!\$))*+"
+)
+TICKS = re.compile(r"`+")
+PARAGRAPH_END = re.compile(r"\n[ \t>]*+(?:\n|```|~~~|#{1,6} |[-*+] |\d+\. |\||</?[A-Z]|<!--|\Z)")
+COMMENT = re.compile(r"<!--|\{\s*/\*|\{\{[<%]?-?\s*/\*(?=\s+[^\n]*?\*/\s*-?\}\}|\s*\n)|\{#(?=\s)")
+COMMENT_ENDS = {"<": r"-->", "{": r"\*/\s*-?\}\}?", "#": r"#\}"}
+ROLE = re.compile(r"\{([a-z][\w:-]*)\}(`+)((?:[^`\n]|\n(?!\n))+)\2")
+VALUE = re.compile(rf"\{{\s*({script.STRING}|{script.NAME})\s*\}}|\{{\{{\s*([\w.-]+)\s*\}}\}}")
+LOGIC = re.compile(
+    r"""\{\s*(?:\(\(\)\s*=>|[\w$.?!()[\]'"=,\s-]{1,200}?(?:\.map\(|(?:&&|\?)\s*\(?\s*<[A-Za-z>]))"""
+)
+UNSEEN = {"script", "style", "svg", "template", "head", "Head", "%comment", "%for", "%macro"}
+VERBATIM = {"pre", "%highlight", "%code-toggle", "%raw"}
+
+
+class Scanner:
+    def __init__(self, text: str, reading: Reading, scope: Scope) -> None:
+        self.text = f"\n\n{text}\n"
+        self.reading, self.hold, self.scope = reading, reading.hold, scope
+        self.brackets = script.Brackets(self.text)
+        self.margins = blocks.Margins()
+        self.out: list[str] = []
+        self.measured = 0
+        self.absent: dict[str, int] = {}
+        """Patterns that were looked for in vain, and up to where."""
+        self.paragraph_end = 0
+
+    def scan(self) -> str:
+        text, out, at = self.text, self.out, 0
+        steps = {"\n": self._line, "`": self._span, "<": self._angle, "{": self._brace}
+        while True:
+            stop = PLAIN.match(text, at).end()  # type: ignore[union-attr]
+            out.append(text[at:stop])
+            if stop == len(text):
+                return "".join(out)
+            piece, at = steps.get(text[stop], self._math)(stop) or (text[stop], stop + 1)
+            out.append(piece)
+
+    def _find(self, pattern: str, start: int, end: int | None = None) -> re.Match[str] | None:
+        end = end or len(self.text)
+        if self.absent.get(pattern) == end:
+            return None
+        if not (found := re.compile(pattern).search(self.text, start, end)):
+            self.absent[pattern] = end
+        return found
+
+    def _line(self, at: int) -> tuple[str, int] | None:
+        text, start = self.text, at + 1
+        if opening := blocks.OPENING.match(text, start):
+            block = blocks.fenced(text, opening, self.scope.mdx)
+            written = text[opening.start(2) : block.end]
+            piece = fences.convert(block, written, self.reading, self.scope)
+            return "\n" + opening[1] + piece, block.end
+        end = text.find("\n", start)
+        words = text[start:end].lstrip()
+        if not words:
+            return None if self.scope.mdx else self._indented(at, end + 1)
+        if words[0] == "%":
+            return ("", end) if self.scope.myst else None
+        return self._module(end - len(words))
+
+    def _indented(self, at: int, start: int) -> tuple[str, int] | None:
+        text = self.text
+        line = text[start : text.find("\n", start)]
+        if not line.strip() or blocks.OPENING.match(text, start):
+            return None
+        self.margins.read("".join(self.out[self.measured :]))
+        self.margins.after_blank, self.measured = True, len(self.out)
+        line = line.expandtabs(4)
+        indent = len(line) - len(line.lstrip(" "))
+        if indent < (margin := self.margins.at(indent)) + 4:
+            return None
+        end = blocks.indented_end(text, start, margin + 4)
+        written = text[start:end]
+        prefix = " " * margin if written.startswith(" " * margin) else ""
+        code = re.sub(f"(?m)^{prefix}", "", written)
+        return f"\n\n{prefix}{self.hold(Code(tags.unescaped(code)))}", end
+
+    def _module(self, start: int) -> tuple[str, int] | None:
+        if found := script.IMPORT.match(self.text, start):
+            default, named, module = found.groups()
+            self.scope.mdx |= module.startswith(("@theme", "@site", "/snippets/")) or (
+                module.endswith((".md", ".mdx")) or bool(default and f"<{default}" in self.text)
+            )
+            if not self.scope.mdx:
+                return None
+            if default:
+                self.scope.imports[default.split()[-1]] = (module, "default")
+            for words in filter(None, map(str.split, (named or "").split(","))):
+                self.scope.imports[words[-1]] = (module, words[0])
+            return "\n", found.end()
+        if self.scope.mdx and script.EXPORT.match(self.text, start):
+            end = self.brackets.statement(start)
+            if later := re.compile(r"\n(?=import\s)").search(self.text, start, end):
+                end = later.start()
+            self.scope.names |= script.constants(self.text[start:end])
+            return "\n", end
+        return None
+
+    def _span(self, at: int) -> tuple[str, int]:
+        start = TICKS.match(self.text, at).end()  # type: ignore[union-attr]
+        if self.paragraph_end < start:
+            self.paragraph_end = PARAGRAPH_END.search(self.text, start).start()  # type: ignore[union-attr]
+        found = self._find(f"(?<!`)`{{{start - at}}}(?!`)", start, self.paragraph_end)
+        if not found:
+            return self.text[at:start], start
+        span = tags.unescaped(self.text[at : found.end()])
+        return self.hold(re.sub(r"\n[ \t]*(?:> ?)*", " ", span)), found.end()
+
+    def _math(self, at: int) -> tuple[str, int] | None:
+        found = re.compile(r"\$\$(?:[^$\n`]|\n(?![ \t]*\n)){1,4000}+\$\$").match(self.text, at)
+        if not found or "<!--" in found[0] or "{/*" in found[0]:
+            return None
+        lines = (re.fullmatch(r"(\s*)(.*)", line) for line in found[0].split("\n"))
+        return "\n".join(line[1] + self.hold(line[2]) for line in lines if line), found.end()
+
+    def _angle(self, at: int) -> tuple[str, int] | None:
+        if comment := self._comment(at):
+            return comment
+        tag = tags.element(self.text, at, self.brackets)
+        return tag and self._tag(tag, at)
+
+    def _brace(self, at: int) -> tuple[str, int] | None:
+        text = self.text
+        if found := tags.ESCAPED.match(text, at):
+            return self.hold("".join(found.groups())), found.end()
+        if comment := self._comment(at):
+            return comment
+        if tag := tags.shortcode(text, at):
+            return self._tag(tag, at)
+        if found := ROLE.match(text, at):
+            self.scope.myst = True
+            return roles.convert(found[1], found[3], self.reading), found.end()
+        if (found := VALUE.match(text, at)) and (self.scope.mdx or found[2]):
+            value = found[2] or Expression(found[1])
+            return self.hold(Tag("{", {"value": value}, found[0], empty=True)), found.end()
+        if self.scope.mdx and LOGIC.match(text, at) and (end := self.brackets.end(at)):
+            return "", end
+        return None
+
+    def _comment(self, at: int) -> tuple[str, int] | None:
+        if not (opening := COMMENT.match(self.text, at)):
+            return None
+        kind = "#" if opening[0] == "{#" else opening[0][0]
+        alone = not self.text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
+        if not (found := self._find(COMMENT_ENDS[kind], at + 2)):
+            if not alone or kind == "#":
+                return None
+            self.reading.problems.append("A comment is never closed, so it hides all after it.")
+            return "", len(self.text) - 1
+        inside = self.text[opening.end() : found.start()].strip()
+        if kind == "{" and not alone and re.fullmatch(r"#[\w-]+", inside):
+            return f"{{{inside}}}", found.end()  # Docusaurus spells a heading's id so
+        if alone and self.text[found.end()] == "\n":
+            self.out[-1] = self.out[-1].rstrip(" \t>").removesuffix("\n")
+        return "", found.end()
+
+    def _tag(self, tag: Tag, at: int) -> tuple[str, int]:
+        start = at + len(tag.written)
+        if (tag.name in UNSEEN or tag.name in VERBATIM) and not (tag.closes or tag.empty):
+            name = tag.name.lstrip("%")
+            closing = rf"\{{\{{[<%]\s*/\s*{name}\s*[>%]\}}\}}|\{{%-?\s*end{name}\s*-?%\}}"
+            found = self._find(closing if tag.name[0] == "%" else rf"</{name}\s*>", start)
+            body = self.text[start : found.start()] if found else ""
+            if found and tag.name in UNSEEN and not _is_mention(tag, body):
+                return "", found.end()
+            if found and tag.name in VERBATIM and tag.name != "%raw":
+                return self._verbatim(tag, body, at), found.end()
+        return self.hold(tag), start
+
+    def _verbatim(self, tag: Tag, body: str, at: int) -> str:
+        if tag.name == "pre":
+            body = re.sub(
+                r"(?s)<!--.*?(?:-->|\Z)|</?[a-z][^<>]*>", "", re.sub(r"<br ?/?>", "\n", body)
+            )
+            body = html.unescape(body)
+        line = self.text[max(at - 4000, 0) : at].rpartition("\n")[2]
+        if line.lstrip().startswith("|") or (line.strip() and "\n" not in body):
+            return self.hold.span(body)
+        if line.isspace():
+            body = re.sub(f"(?m)^{line}", "", body)
+        name = tag.attrs.get("file")
+        info = (
+            tag.attrs.get("0", "") if tag.name == "%highlight" else f"text {name}" if name else ""
+        )
+        return self.hold.code(tags.unescaped(body), info)
+
+
+def _is_mention(tag: Tag, body: str) -> bool:
+    """Whether this is prose naming a tag, which a real element further on seems to close."""
+    return tag.name[0] != "%" and not tag.attrs and "```" in body

@@ -1,0 +1,63 @@
+"""Hugo's shortcodes, and the statements of Liquid and Jinja. No template is ever run."""
+
+import posixpath
+import re
+
+from ingest.render.data import line, lowered, table
+from ingest.render.markdown import components, html
+from ingest.render.markdown.elements import Block, Element, labelled
+from ingest.render.markdown.scope import Scope
+from ingest.render.reading import Reading
+
+CALLOUTS = {"note", "tip", "info", "warning", "caution", "important", "danger"}
+BOXES = {"alert", "callout", "hint", "notice", "admonition", "pageinfo"}
+INCLUDES = {"include", "include_relative", "include-markdown", "readfile", "insert", "partial"}
+TITLED = {"tab", "details", "expand", "card", "accordion", "step"}
+
+
+def render(element: Element, reading: Reading, scope: Scope) -> str:
+    name, first = element.tag.name[1:], element.get("0")
+    if element.tag.closes:
+        return ""
+    if name in ("ref", "relref", "link"):
+        return element.get("path", "0")
+    if name in INCLUDES and (target := element.get("0", "file", "path", "page")):
+        return Block(_include(target, element, reading, scope))
+    if name == "param":
+        *path, last = first.lower().split(".")
+        places = reading.meta, lowered(reading.meta.get("params")), reading.site.variables
+        return next((text for at in places if (text := line(table(at, *path).get(last)))), "")
+    if name in ("figure", "img", "image"):
+        picture = html.image(element.get("alt"), element.get("src", "0"))
+        parts = picture, element.get("title"), element.get("caption"), element.get("attr")
+        return Block("\n\n".join(filter(None, (*parts, element.body))))
+    if name in CALLOUTS or name in BOXES:
+        kind = name if name in CALLOUTS else element.get("type", "style", "color", "0") or "note"
+        return components.boxed(kind, element.get("title", "1"), element.body)
+    if name in TITLED:
+        return labelled(element.get(*components.TITLES, "name", "tabname", "0"), element.body)
+    if name == "youtube":
+        return components.COMPONENTS["%youtube"](element, reading)
+    if element.tag.written.startswith("{%"):
+        return components.unknown(element, reading)
+    # The template is unknown, but `{{< new-in 0.146 >}}` says something by its words alone.
+    words = " ".join(line(value) for key, value in element.attrs.items() if key.isdigit())
+    words = words or element.get("text", "term_id", "name")
+    note = f"({re.sub('[-_]', ' ', name)} {words})" if words else ""
+    rest = components.unknown(element, reading)
+    joined = f"{note}\n\n{rest}" if isinstance(rest, Block) else f"{note} {rest}"
+    return type(rest)(joined.strip())
+
+
+def _include(target: str, element: Element, reading: Reading, scope: Scope) -> str:
+    site = reading.site
+    folders = [site.folder, site.base]
+    folders += [posixpath.join(top, name) for top in folders for name in ("_includes", "includes")]
+    stem = target.rstrip("/")
+    spellings = target, f"{stem}.md", f"{stem}/index.md", f"{stem}/_index.md"
+    target = next((name for name in spellings if reading.find(name, *folders)), target)
+    if element.get("code") != "true" and target.lower().endswith((".md", ".markdown", ".html")):
+        return scope.include(target, reading, *folders).strip()
+    file = reading.include(target, *folders, snippet=False)
+    language = element.get("lang") or posixpath.splitext(target)[1][1:]
+    return reading.hold.code(file.text, language) if file else ""

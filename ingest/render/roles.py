@@ -1,0 +1,45 @@
+"""Sphinx's roles, as reStructuredText and MyST share them."""
+
+import re
+
+from ingest.render.held import Link
+from ingest.render.markdown.elements import link
+from ingest.render.reading import Reading
+
+TITLED = re.compile(r"(.*\S)\s*<([^<>]+)>")
+WORDS = {"term", "abbr", "dfn", "sub", "sup", "subscript", "superscript", "index", "title", "t"}
+STRONG = {"guilabel", "menuselection", "strong"}
+CALLABLES = {"func", "meth"}
+STANDARDS = {
+    "pep": ("https://peps.python.org/pep-%s/", "PEP %s"),
+    "rfc": ("https://datatracker.ietf.org/doc/html/rfc%s", "RFC %s"),
+}
+
+
+def convert(name: str, text: str, reading: Reading) -> str:
+    role = name.rpartition(":")[2].lower()
+    text = " ".join(text.split())
+    found = (
+        TITLED.fullmatch(text[:2000]) if role not in ("code", "literal", "math", "samp") else None
+    )
+    label, target = found.groups() if found else ("", text)
+    if role in ("doc", "ref", "numref", "any"):
+        return reading.hold(Link(target, "doc" if role == "doc" else "ref", label))
+    if template := reading.site.extlinks.get(role) or STANDARDS.get(role):
+        address, caption = template
+        label = label or caption.replace("%s", target)
+        return link(label, address.replace("%s", target.zfill(4) if role == "pep" else target))
+    if role in WORDS or role == "emphasis":
+        return label or target
+    if role in STRONG:
+        return f"**{text.replace('-->', '>').replace('&', '', 1) if '& ' not in text else text}**"
+    if role == "math":
+        return reading.hold(f"${text}$")
+    if role in ("issue", "pr") and target.isdigit():
+        return label or f"#{target}"
+    if role in ("octicon", "fa", "fas", "fab"):
+        return ""
+    if label or role in ("file", "code", "literal", "samp", "command", "kbd", "download"):
+        return reading.hold.span(label or target)
+    shown = target.rpartition(".")[2].lstrip("~") if target[0:1] == "~" else target.lstrip("!.")
+    return reading.hold.span(shown + "()" * (role in CALLABLES and not shown.endswith(")")))

@@ -105,8 +105,6 @@ class Drafter:
 
             def render(policy: Policy) -> tuple[Rendering, dict[str, Page]]:
                 rendering = self.renderer.render(sources, policy, {} if rebuild else whole)
-                vars(rendering).setdefault("withdrawn", set())  # TEMPORARY
-                vars(rendering).setdefault("counts", [len(rendering.pages)] * len(sources))
                 kept = {
                     path: policy.apply(whole[path])
                     for path in (whole.keys() - rendering.pages.keys() - rendering.withdrawn)

@@ -6,6 +6,8 @@ from typing import Any
 from ingest.render.renderer import Problem
 from store.tree import Changes
 
+SHOWN_PROBLEMS = 20
+
 
 @dataclass(frozen=True)
 class Report:
@@ -34,6 +36,21 @@ class Report:
         if self.problems:
             line += f", {counted(len(self.problems), 'problem')}"
         return f"{line}."
+
+    def notes(self, last: "Report | None" = None) -> list[str]:
+        """Warnings and problems for a person, without those that the last run has shown."""
+        notes = [warning for warning in self.warnings if not last or warning not in last.warnings]
+        shown = set(last.problems if last else ())
+        new = [problem for problem in self.problems if problem not in shown]
+        notes += [f"{path}: {message}" for path, message in new[:SHOWN_PROBLEMS]]
+        if len(new) > SHOWN_PROBLEMS:
+            notes.append(
+                f"And {len(new) - SHOWN_PROBLEMS:,} more. `docshell sync --json` lists all."
+            )
+        if self.left_out and not last and (self.added or self.removed):
+            counts = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.items())
+            notes.append(f"Left out: {counts}.")
+        return notes
 
     def as_json(self) -> dict[str, Any]:
         return {**vars(self), "problems": [problem._asdict() for problem in self.problems]}

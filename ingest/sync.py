@@ -84,7 +84,7 @@ class Syncer:
             try:
                 return self._sync(writer, hider, settings, options, before)
             except Exception as error:
-                _record_failure(store, error)
+                _record_failure(writer, error)
                 raise
 
     def stop(self) -> None:
@@ -211,8 +211,10 @@ def _record_success(store: Store, draft: Draft, report: Report) -> None:
     store.board.write(Status(draft.described(), now(), None, problems, len(report.problems)))
 
 
-def _record_failure(store: Store, error: Exception) -> None:
+def _record_failure(writer: Writer, error: Exception) -> None:
     if not isinstance(error, Stopped):
         failure = {"time": now(), "message": (str(error) or type(error).__name__)[:1000]}
         with suppress(StoreError):  # The first error is the one to show.
-            store.board.write(structs.replace(store.board.read(), last_error=failure))
+            writer.state()  # Raises if another sync has taken over: the status is then its own.
+            board = writer.store.board
+            board.write(structs.replace(board.read(), last_error=failure))

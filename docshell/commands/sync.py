@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from ingest.sync import Syncer
 
 log = logging.getLogger(__name__)
-SHOWN_PROBLEMS = 20
 
 
 def sync(
@@ -111,7 +110,6 @@ def _repeat(
 
 
 def _show(report: "Report", as_json: bool, last: "Report | None") -> None:
-    """Problems that the last run has shown are not shown again."""
     if as_json:
         write(sys.stdout, json.dumps(report.as_json()) + "\n")
     else:
@@ -120,13 +118,5 @@ def _show(report: "Report", as_json: bool, last: "Report | None") -> None:
             marked = zip("+~-", (report.added, report.changed, report.removed), strict=True)
             lines[:0] = [f"{mark} {path}" for mark, paths in marked for path in paths]
         write(sys.stdout, "".join(f"{line}\n" for line in lines))
-    notes = [warning for warning in report.warnings if not last or warning not in last.warnings]
-    if not as_json and (not last or last.problems != report.problems):
-        notes += [f"{path}: {message}" for path, message in report.problems[:SHOWN_PROBLEMS]]
-        if (more := len(report.problems) - SHOWN_PROBLEMS) > 0:
-            notes.append(f"And {more:,} more problems. --json lists them all.")
-    if not as_json and not last and report.left_out and (report.added or report.removed):
-        counts = ", ".join(f"{count:,} {reason}" for reason, count in report.left_out.items())
-        notes.append(f"Left out: {counts}.")
-    for note in notes:
+    for note in report.notes(last):
         log.warning("%s", inert(note))

@@ -1,5 +1,7 @@
 """GNU grep's options."""
 
+from typing import Literal
+
 from fsserver.shell import globs
 from fsserver.shell.entries import Entries
 from fsserver.shell.matching.engine import Engine
@@ -26,6 +28,9 @@ DIALECTS: dict[str, Dialect] = {
 MODES: dict[str, Mode] = {
     "files-with-matches": "with-matches", "files-without-match": "without-match",
     "count": "count", "count-matches": "count-matches", "quiet": "quiet", "": "lines",
+}  # fmt: skip
+BINARY: dict[str, Literal["text", "report", "skip"]] = {
+    "text": "text", "I": "skip", "without-match": "skip", "binary": "report", "": "report",
 }  # fmt: skip
 
 
@@ -103,6 +108,7 @@ def _query(process: Process, options: Options, sources: list[str], names: bool) 
         numbers="line-number" in options,
         offsets="byte-offset" in options,
         null="null" in options,
+        binary=BINARY[options.last("text", "I") or options.choice("binary-files", *BINARY)],
         terminator=b"\0" if records else b"\n",
     )
 

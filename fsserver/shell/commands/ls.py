@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fsserver.shell import globs
-from fsserver.shell.commands import metadata
+from fsserver.shell.commands import layout, metadata
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import Output, Process, encode, lines
 
@@ -55,10 +55,6 @@ def ls(process: Process) -> Output:
             ]
 
 
-def version_key(name: str) -> list[Any]:
-    return [int(part) if n % 2 else part for n, part in enumerate(re.split("([0-9]{1,99})", name))]
-
-
 class _Lister:
     def __init__(self, process: Process, options: Options) -> None:
         self.call, self.options = process.call, options
@@ -91,7 +87,7 @@ class _Lister:
         keys: dict[str, Callable[[Item], Any]] = {
             "size": lambda item: -self.call.size(item[1]),
             "extension": lambda item: item[0][item[0].rfind(".") :] * ("." in item[0]),
-            "version": lambda item: version_key(re.sub(r"(\.[A-Za-z]\w*)+$", "", item[0])),
+            "version": lambda item: layout.version_key(re.sub(r"(\.[A-Za-z]\w*)+$", "", item[0])),
         }
         if self.order in keys:
             items.sort(key=keys[self.order])
@@ -127,7 +123,7 @@ class _Lister:
         if rows and self.layout == "m":
             return lines(_commas(rows, width))
         return lines(
-            _grid(rows, width, self.layout) if rows and self.layout in ("C", "x") else rows
+            _grid(rows, width, self.layout == "x") if rows and self.layout in ("C", "x") else rows
         )
 
     def _fields(self, path: str) -> tuple[str, ...]:
@@ -154,11 +150,11 @@ def _commas(names: list[str], width: int) -> list[str]:
     return rows
 
 
-def _grid(names: list[str], width: int, layout: str) -> list[str]:
+def _grid(names: list[str], width: int, across: bool) -> list[str]:
     for count in range(min(len(names), max(width // 3, 1), 100), 0, -1):
         height = -(-len(names) // count)
         columns = [
-            names[n::count] if layout == "x" else names[n * height : (n + 1) * height]
+            names[n::count] if across else names[n * height : (n + 1) * height]
             for n in range(count)
         ]
         widths = [max(map(len, column)) + 2 for column in columns if column]
@@ -169,9 +165,9 @@ def _grid(names: list[str], width: int, layout: str) -> list[str]:
         row, at = "", 0
         for column, room in zip(columns, widths, strict=False):
             if n < len(column):
-                done = len(row.expandtabs())
-                tabs = at // 8 - done // 8 if at // 8 > (done + 1) // 8 else 0
-                row += "\t" * tabs + " " * (at % 8 if tabs else at - done) + column[n]
+                done = layout.columns(row)
+                row = layout.padded(row, at) if at // 8 > (done + 1) // 8 else row + " " * (at - done)
+                row += column[n]
                 at += room
         rows.append(row)
     return rows

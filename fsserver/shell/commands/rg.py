@@ -128,6 +128,7 @@ def _query(process: Process, options: Options, sources: list[str], several: bool
         offsets="byte-offset" in options,
         null="null" in options,
         zero_counts="include-zero" in options,
+        binary="text" if "text" in options else "report",
         ripgrep=True,
         columns=columns,
         each_match=vim,

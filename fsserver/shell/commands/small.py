@@ -4,8 +4,9 @@ import re
 import time
 from decimal import Decimal
 
+from fsserver.shell.commands.layout import columns
 from fsserver.shell.options import parse
-from fsserver.shell.process import Failure, Output, Process, encode
+from fsserver.shell.process import Failure, Output, Process, decode, encode, hold
 
 NUMBER = r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})"
 
@@ -60,3 +61,27 @@ def seq(process: Process) -> Output:
         yield encode(lead + separator.join(shown))
         value, lead = values[-1] + step, separator
     yield b"\n" * (value != Decimal(texts[0] if texts[1:] else 1))
+
+
+def file(process: Process) -> Output:
+    """bashkit's calls all text ASCII. This one names the encoding, and guesses no language."""
+    options = parse(process.args, "b,brief i,mime mime-type L")
+    width = max(map(columns, options.operands), default=0)
+    for typed in options.operands:
+        try:
+            data = hold(process.open(typed))
+            kind = "ASCII text" if data.isascii() else "Unicode text, UTF-8 text"
+            kind = "JSON text data" if typed.endswith(".json") else kind
+            mime = "application/json" if typed.endswith(".json") else "text/plain"
+            if (longest := max(map(len, decode(data).split("\n")))) > 300 and "JSON" not in kind:
+                kind += f", with very long lines ({longest})"
+            kind += ", with CRLF line terminators" * (b"\r\n" in data)
+            if "mime" in options:
+                kind = f"{mime}; charset={'us-ascii' if data.isascii() else 'utf-8'}"
+            kind = mime if "mime-type" in options else kind if data else "empty"
+        except IsADirectoryError:
+            kind = "directory"
+        except OSError as error:
+            kind = f"cannot open `{typed}' ({error.strerror})"
+        label = f"{typed}: " + " " * (width - columns(typed))
+        yield encode(f"{label * ('brief' not in options)}{kind}\n")

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 from fsserver.shell.commands import (
     cat,
+    diff,
+    du,
     find,
     grep,
     head,
+    links,
     ls,
     map,
     rg,
@@ -51,6 +54,11 @@ COMMANDS: dict[str, Command] = {
     "semantic_search": Command(search.search, '"QUERY" [PATH]  the same as search', 2),
     "map": Command(map.map_, "[--chars N] [PATH]  folders and page titles"),
     "toc": Command(toc.toc, "[-L DEPTH] PATH...  headings, with line ranges and anchors"),
+    "links": Command(links.links, "[--internal] PATH...  what a page links to"),
+    "backlinks": Command(links.backlinks, "PATH...  what links to a page"),
+    "diff": Command(diff.diff, "[OPTION]... OLD NEW", 2),
+    "file": Command(small.file, _FILES),
+    "du": Command(du.du, _FILES),
     "grep": _GREP,
     "egrep": _GREP,
     "fgrep": _GREP,
@@ -71,8 +79,8 @@ COMMANDS: dict[str, Command] = {
 }
 FILTERS = {
     "sed", "awk", "gawk", "jq", "yq", "sort", "uniq", "cut", "tr", "nl", "tac", "rev", "paste",
-    "comm", "join", "diff", "cmp", "column", "fold", "fmt", "basename", "dirname", "realpath",
-    "echo", "pwd", "true", "false", "od", "md5sum", "sha256sum", "base64", "stat", "du", "file",
+    "comm", "join", "cmp", "column", "fold", "fmt", "basename", "dirname", "realpath",
+    "echo", "pwd", "true", "false", "od", "md5sum", "sha256sum", "base64", "stat",
 }  # fmt: skip
 """bashkit's commands that keep no state, and so can be stages of a plain pipeline."""
 PLAIN = {*COMMANDS, *FILTERS, "cd"}

@@ -1,7 +1,7 @@
 """tree."""
 
 from fsserver.shell import globs
-from fsserver.shell.commands.ls import version_key
+from fsserver.shell.commands.layout import version_key
 from fsserver.shell.entries import entries_of
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import Failure, Output, Process, lines
@@ -62,10 +62,9 @@ class _Drawing:
             self.files += 1
             return
         below, size = self._below(n, typed.rstrip("/"), 1, "P" not in self.flags)
-        self.rows += [
-            self._label(n, typed.rstrip("/") or "/" if "f" in self.flags else typed, size)
-        ]
-        self.rows += below
+        name = typed.rstrip("/") or "/" if "f" in self.flags else typed
+        label = self._label(n, name, size)
+        self.rows += [label + below[0]] if size < 0 else [label, *below]
         self.folders += bool(below)
         self.used += size
 

@@ -1,25 +1,13 @@
 """wc."""
 
 import errno
-import unicodedata
 from collections.abc import Callable
 
+from fsserver.shell.commands.layout import columns
 from fsserver.shell.options import parse
 from fsserver.shell.process import Output, Process, decode, encode, whole_lines
 
 OPTIONS = "l,lines w,words m,chars c,bytes L,max-line-length files0-from="
-
-
-def columns(line: str) -> int:
-    """How wide a line is on a terminal."""
-    line = line.expandtabs()
-    if line.isascii() and line.isprintable():
-        return len(line)
-    return sum(
-        2 if unicodedata.east_asian_width(char) in "WF" else 1
-        for char in line
-        if unicodedata.category(char) not in ("Mn", "Me", "Cf", "Cc")
-    )
 
 
 COUNTERS: dict[str, Callable[[bytes], int]] = {

@@ -7,21 +7,35 @@ from fsserver.shell import globs
 
 OURS = "docshell"
 """The builtin that runs its arguments as one of our commands."""
-GUARDED = {"awk", "gawk", "mawk", "nawk"}
-"""bashkit cuts their output, and says so only on stderr. Run by us, that ends the call."""
+WATCHED = {"awk", "gawk", "mawk", "nawk", "sh", "bash"}
+"""bashkit's, but started by us: awk cuts its output with only a word on stderr, and a nested
+shell needs preparing too."""
 QUOTED = re.compile(r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+"|\$\{[^{}]*+\}""", re.S)
+WORD = re.compile(r"(?:/usr)?/bin/[\w-]+|[\w-]+")
+DEFINED = re.compile(r"\bfunction +([\w-]+)|(?<![\w-])([\w-]++) *\(\)")
 
 
 def prepare(script: str, commands: Collection[str]) -> str:
+    """The script, after one line of our own."""
     # bashkit drops the tail of a large product of braces without a word.
     for word in re.split(r"[\s;|&()<>]+", QUOTED.sub("_", script)):
         globs.braces(word)
-    # In a loop that reads a pipe, a command named like a filter swallows the loop's input.
-    # A function of that name does not. They share a line with the script, to keep its numbering.
-    words = dict.fromkeys(re.findall(r"(?:/usr)?/bin/[\w-]+|[\w-]+", script))
-    functions = [
-        f'{word}() {{ {OURS} {word} "$@"; }}; '
-        for word in words
-        if word in commands or word in GUARDED or word[0] == "/"
-    ]
-    return "".join(functions) + script
+    # It also guesses from a name such as grep or cat how a command treats its input, which then
+    # goes missing in a pipe, or is used up in a loop. An alias hides the name.
+    defined = {first or second for first, second in DEFINED.findall(script)}
+    if "export -f" in script:
+        defined |= {"sh", "bash", "xargs"}
+    words = [word for word in dict.fromkeys(WORD.findall(script)) if word not in defined]
+    steps = ["shopt -s expand_aliases"]
+    steps += [f"alias {w}='{OURS} {w}'" for w in words if w in commands or w in WATCHED]
+    steps += [f'{word}() {{ {OURS} {word} "$@"; }}' for word in words if word[0] == "/"]
+    return "; ".join(steps) + "\n" + script
+
+
+def renumbered(errors: bytes) -> bytes:
+    """bashkit's messages, with line numbers that leave out the line we added."""
+    return re.sub(
+        rb"(?m)^(bash: line |bash: parse error at line )([0-9]+)",
+        lambda found: b"%b%d" % (found[1], max(int(found[2]) - 1, 1)),
+        errors.replace(b"io error: ", b""),
+    )

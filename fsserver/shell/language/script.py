@@ -9,9 +9,9 @@ from typing import Any
 from fsserver.shell import limits
 from fsserver.shell.call import Call, os_error
 from fsserver.shell.language.pool import Worker, borrow
-from fsserver.shell.language.prepare import OURS, prepare
+from fsserver.shell.language.prepare import OURS, prepare, renumbered
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Output, Process, decode, encode, hold
+from fsserver.shell.process import Failure, Output, Process, decode, encode, hold
 
 INPUT = "/dev/.input"
 RUNS_COMMANDS = {"sh", "bash", "env", "timeout", "nice", "nohup", "command", "eval", "awk", "gawk"}
@@ -57,12 +57,12 @@ def _run(
     if piped and (cut := CUT_SHORT.search(stderr)):
         raise LimitError(decode(cut[0]))
     if not piped or not fatal:
-        process.errors.append(stderr.replace(b"io error: ", b""))
+        process.errors.append(renumbered(stderr))
     yield stdout
     if re.search("limit|budget|too large|too deep", fatal):
         raise LimitError(re.sub(r"^(execution error: |resource limit exceeded: )+", "", fatal))
     if fatal:
-        process.errors.append(encode(f"bash: {fatal.removeprefix('io error: ')}\n"))
+        process.errors.append(renumbered(encode(f"bash: {fatal}\n")))
         process.status = 2 if fatal.startswith("parse error") else process.status
 
 
@@ -77,11 +77,13 @@ def _command(
 ) -> tuple[bytes, bytes, int]:
     def stdin() -> Output:
         # Only on demand: inside `while read`, every command is offered the loop's whole input.
+        if not has_stdin:
+            raise Failure(f"has no input. In a pipe, write its name plainly: {argv[0]}")
         yield worker.exchange(parent.call, "stdin")[0]
 
     process = Process(
         parent.call, argv[argv[0] == OURS :] or ["true"], cwd, parent.execute,
-        stdin() if has_stdin else None, env, pipes, parent.depth + 1,
+        stdin() if has_stdin or argv[0] in ("cat", "grep") else None, env, pipes, parent.depth + 1,
     )  # fmt: skip
     if process.depth > 2 * limits.NESTING:
         raise LimitError("commands are nested too deep.")

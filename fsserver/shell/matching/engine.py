@@ -43,6 +43,9 @@ class Engine:
         self.process.call.time_left()
         self.searched = True
         hits = self._select(files)
+        if len(hits) and len(files.text.nuls) and query.binary != "text":
+            hits, report = self._without_binary(files, hits)
+            yield report
         bounds = hits.searchsorted(files.firsts)
         counts = hits.searchsorted(files.lasts) - bounds
         self._common = np.count_nonzero(counts) > 0.8 * len(counts)
@@ -75,6 +78,24 @@ class Engine:
             return hits
         every = files.every_line()
         return np.delete(every, every.searchsorted(hits))
+
+    def _without_binary(self, files: Files, hits: np.ndarray) -> tuple[np.ndarray, bytes]:
+        query, nuls, owners = self.query, files.first_nuls(), files.owners(hits)
+        textual = hits[nuls[owners] < 0]
+        if query.binary == "skip" or (query.ripgrep and files.walked):
+            return textual, b""
+        if query.mode != "lines":
+            return hits, b""
+        places = np.unique(owners[nuls[owners] >= 0])
+        report = []
+        for name, offset in zip(files.names(places), nuls[places].tolist(), strict=True):
+            self.matched = True
+            if query.ripgrep:
+                note = f'binary file matches (found "\\0" byte around offset {offset})'
+                report.append(f"{name}: " * query.names + note)
+            else:
+                self.process.warn(f"{name}: binary file matches", None)
+        return textual, lines(report)
 
     def _spanned(self, files: Files) -> Iterable[range]:
         """The lines of each match, when a match may cross lines."""

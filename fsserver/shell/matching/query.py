@@ -27,6 +27,8 @@ class Query:
     """Whether a NUL follows each file's name."""
     zero_counts: bool = True
     terminator: bytes = b"\n"
+    binary: Literal["text", "report", "skip"] = "report"
+    """What to do with a file that holds a NUL."""
     ripgrep: bool = False
     """Where the two differ in the same option, and for the options below."""
     columns: bool = False

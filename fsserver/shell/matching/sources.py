@@ -94,11 +94,15 @@ class Sources:
     def _folder(self, entries: Entries, root: int, typed: str, walk: Walk) -> Iterator[Files]:
         places = walk.files(entries, root, typed)
         return self._pages(
-            entries, places, lambda at: entries.shown(places[at].tolist(), root, typed)
+            entries, places, lambda at: entries.shown(places[at].tolist(), root, typed), True
         )
 
     def _pages(
-        self, entries: Entries, places: np.ndarray, names: Callable[[np.ndarray], list[str]]
+        self,
+        entries: Entries,
+        places: np.ndarray,
+        names: Callable[[np.ndarray], list[str]],
+        walked: bool = False,
     ) -> Iterator[Files]:
         call = self.process.call
         if self.query.terminator != b"\n":
@@ -111,7 +115,7 @@ class Sources:
         def paths(at: np.ndarray) -> list[str]:
             return [entries.paths[n] for n in places[at].tolist()]
 
-        yield Files(text, firsts[pages], lasts[pages], names, paths)
+        yield Files(text, firsts[pages], lasts[pages], names, paths, walked)
 
     def _stream(self, typed: str) -> Iterator[Files]:
         query, chunks = self.query, self.process.open(typed)

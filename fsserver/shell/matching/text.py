@@ -18,12 +18,15 @@ class Text:
         self.data, self.terminator = data, terminator
         self.array = np.frombuffer(data, np.uint8)
         step = 1 << 18
+        steps = range(0, len(data), step)
         ends = [
-            np.flatnonzero(self.array[at : at + step] == terminator[0]) + (at + 1)
-            for at in range(0, len(data), step)
+            np.flatnonzero(self.array[at : at + step] == terminator[0]) + (at + 1) for at in steps
         ]
         self.starts = np.concatenate([np.zeros(1, np.int64), *ends])
         """Line n, with its terminator, is `data[starts[n]:starts[n + 1]]`."""
+        has_nul = terminator != b"\0" and data.find(b"\0") >= 0
+        nuls = (np.flatnonzero(self.array[at : at + step] == 0) + at for at in steps if has_nul)
+        self.nuls = np.concatenate([np.zeros(0, np.int64), *nuls])
 
     def lines(self, numbers: np.ndarray) -> list[bytes]:
         """Without their terminators."""
@@ -42,6 +45,8 @@ class Files:
     """How the files at these places are printed."""
     pages: Callable[[np.ndarray], list[str]] = lambda places: []
     """The paths of the pages that they come from."""
+    walked: bool = False
+    """Whether they were found in a folder, and not named."""
 
     @classmethod
     def single(cls, data: bytes, name: str, terminator: bytes = b"\n") -> "Files":
@@ -64,6 +69,7 @@ class Files:
             self.lasts[low:high],
             lambda places: self.names(places + low),
             lambda places: self.pages(places + low),
+            self.walked,
         )
 
     def runs(self) -> list[tuple[int, int]]:
@@ -72,6 +78,12 @@ class Files:
         starts = self.text.starts[self.firsts[np.append(0, gaps + 1)]].tolist()
         ends = self.text.starts[self.lasts[np.append(gaps, -1)]].tolist()
         return [(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
+
+    def first_nuls(self) -> np.ndarray:
+        """The offset of each file's first NUL, or -1."""
+        starts, ends = self.text.starts[self.firsts], self.text.starts[self.lasts]
+        at = self.text.nuls.take(self.text.nuls.searchsorted(starts), mode="clip")
+        return np.where((at >= starts) & (at < ends), at - starts, -1)
 
     def every_line(self) -> np.ndarray:
         return ranges(self.firsts, self.lasts)

@@ -85,6 +85,17 @@ class Layout:
         return (last == ord("\n")) & (self.ends > self.starts)
 
     @cached_property
+    def sizes(self) -> np.ndarray:
+        """The number of chunks in each page."""
+        return np.diff(self.firsts)
+
+    def per_page(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
+        """Reduces a value for each place to one for each page: 0 for an empty page."""
+        result, filled = np.zeros(len(self.sizes)), self.sizes > 0
+        result[filled] = operation.reduceat(values, self.firsts[:-1][filled])
+        return result
+
+    @cached_property
     def pages(self) -> np.ndarray:
         """The page of each place."""
-        return np.repeat(np.arange(len(self.firsts) - 1), np.diff(self.firsts))
+        return np.repeat(np.arange(len(self.firsts) - 1), self.sizes)

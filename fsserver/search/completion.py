@@ -5,6 +5,7 @@ from collections import Counter
 
 from stringzilla import Str
 
+from fsserver.search.keywords import Corpus
 from fsserver.search.terms import hashes, terms
 from fsserver.view import View
 
@@ -14,15 +15,14 @@ USES = 50
 """The uses of the prefix that are looked at, in each of two cases."""
 
 
-def completions(view: View, query: str) -> list[str]:
-    """The commonest words of the view that start with the last word, if that is in no page."""
+def completions(view: View, counted: Corpus, query: str) -> list[str]:
+    """The commonest words of the view that start with the last word, if no counted chunk has it."""
     last = LAST_WORD.search(query)
     if not last:
         return []
     snapshot, index = view.snapshot, view.snapshot.catalog.chunks
-    rows = index.counts(hashes(terms(last[0].lower()))).indices
-    # Nearly always one of the first rows is visible.
-    if any(view.visible[index.in_pages[some].indices].any() for some in (rows[:8], rows[8:])):
+    rows = index.postings(hashes(terms(last[0].lower()))).documents
+    if counted.copies[rows].any():
         return []
     text, words = Str(snapshot.text), Counter[str]()
     for prefix in (last[0].lower(), last[0].capitalize()):

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from fsserver.search import chinese
+from fsserver.search.keywords import Postings
 from store.page import Page
 
 CHINESE = {"zh-hans", "zh-hant"}
@@ -51,13 +51,15 @@ class Copies:
     def translated(self) -> bool:
         return bool(self._pairs)
 
-    def language(self, query: str, counts: csr_array) -> str:
-        """The query's language, given how often each of its terms is in each page.
+    def language(self, query: str, postings: Postings) -> str:
+        """The query's language, given the pages that have each of its terms.
 
         A term speaks for a language as far as translations use it and their originals do not.
         So names from code, which both use, speak for none, and no list of languages is needed.
         """
-        found = counts.toarray() > 0
+        sizes = np.diff(postings.offsets)
+        found = np.zeros((len(sizes), len(self.families)), bool)
+        found[np.arange(len(sizes)).repeat(sizes), postings.documents] = True
         evidence = {self.default: EVIDENCE}
         for tag, pair in self._pairs.items():
             ours, theirs = (found[:, pages].sum(axis=1) for pages in pair)

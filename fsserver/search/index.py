@@ -11,6 +11,7 @@ import numpy as np
 import simsimd
 from scipy.sparse import csr_array
 
+from fsserver.search.keywords import Postings
 from fsserver.search.segment import Segment, quantize
 
 BATCH = 8192
@@ -80,33 +81,51 @@ class Index:
         shape = len(self.lengths), self.page_count
         return csr_array((np.ones(len(self.rows), np.float32), places), shape)
 
-    def counts(self, terms: np.ndarray) -> csr_array:
+    @cached_property
+    def _firsts(self) -> list[np.int32]:
+        """The first row of each segment."""
+        return list(np.cumsum([0, *map(len, self.segments)], dtype=np.int32))
+
+    def postings(self, terms: np.ndarray) -> Postings:
         """How often each term, given by its hash, is in each row."""
         spans = [segment.spans(terms) for segment in self.segments]
-        firsts = np.cumsum([0, *map(len, self.segments)], dtype=np.int32)
         rows, counts, offsets = [np.empty(0, np.int32)], [np.empty(0, np.float32)], [0]
         for n in range(len(terms)):
             offsets.append(offsets[-1])
-            for segment, span, first in zip(self.segments, spans, firsts, strict=False):
+            for segment, span, first in zip(self.segments, spans, self._firsts, strict=False):
                 rows.append(segment.rows[span[n]] + first)
                 counts.append(segment.counts[span[n]])
                 offsets[-1] += len(rows[-1])
-        parts = np.concatenate(counts), np.concatenate(rows), np.array(offsets, np.int32)
-        return csr_array(parts, (len(terms), len(self.lengths)))
+        return Postings(np.concatenate(counts), np.concatenate(rows), np.array(offsets, np.int32))
+
+    def by_page(self, postings: Postings) -> Postings:
+        """The same terms' counts in each page."""
+        shape = len(postings.offsets) - 1, len(self.lengths)
+        rows = csr_array((postings.counts, postings.documents, postings.offsets), shape)
+        pages = rows @ self.in_pages
+        return Postings(pages.data, pages.indices, pages.indptr)
 
     @property
     def dimensions(self) -> int:
         return self.segments[0].vectors.shape[1] if self.segments else 0
 
-    def cosines(self, vector: np.ndarray) -> np.ndarray:
-        """Of each row with a unit vector."""
+    def products(self, vector: np.ndarray) -> np.ndarray:
+        """The dot product of each place with a vector."""
         query, scale = quantize(vector[None])
         products = [
             np.asarray(simsimd.cdist(query, segment.vectors, metric="dot", out_dtype="float32"))[0]
             * segment.scales
             for segment in self.segments
         ]
-        return np.concatenate(products) * scale
+        return np.concatenate(products).take(self.rows) * scale
+
+    def vectors(self, rows: np.ndarray) -> np.ndarray:
+        found = np.empty((len(rows), self.dimensions), np.float32)
+        for segment, first in zip(self.segments, self._firsts, strict=False):
+            inside = (first <= rows) & (rows < first + len(segment))
+            own = rows[inside] - first
+            found[inside] = segment.vectors[own] * segment.scales[own, None]
+        return found
 
     def vector_sums(self, pages: np.ndarray) -> np.ndarray:
         """The sum of the vectors of each of the pages.
@@ -114,10 +133,9 @@ class Index:
         It is added up in whole numbers, so the order of the rows leaves no trace in its last bits.
         """
         uses = self.in_pages[:, pages]
-        sums, first = np.zeros((len(pages), self.dimensions)), 0
-        for segment in self.segments:
+        sums = np.zeros((len(pages), self.dimensions))
+        for segment, first in zip(self.segments, self._firsts, strict=False):
             part = uses[first : first + len(segment)]
-            first += len(segment)
             rows = np.flatnonzero(np.diff(part.indptr))
             scales = np.rint(segment.scales[rows] * FIXED_POINT)
             sums += (part[rows].astype(np.float64) * scales[:, None]).T @ segment.vectors[rows]

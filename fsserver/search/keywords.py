@@ -3,9 +3,38 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 B = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Postings:
+    """Where a query's terms are: term n is in `documents[offsets[n]:offsets[n + 1]]`.
+
+    Bare arrays, because making a SciPy matrix costs more than scoring a small site.
+    """
+
+    counts: np.ndarray
+    documents: np.ndarray
+    offsets: np.ndarray
+
+    def part(self, first: int, after: int) -> "Postings":
+        low, high = self.offsets[first], self.offsets[after]
+        offsets = self.offsets[first : after + 1] - low
+        return Postings(self.counts[low:high], self.documents[low:high], offsets)
+
+    def with_pairs(self, pairs: list[int], size: int) -> "Postings":
+        """Adds, for each n in `pairs`, a term that is once wherever terms n and n + 1 both are."""
+        marks, found, offsets = np.full(size, -1, np.int16), [], self.offsets.tolist()
+        for n in pairs:
+            marks[self.documents[offsets[n] : offsets[n + 1]]] = n
+            following = self.documents[offsets[n + 1] : offsets[n + 2]]
+            found.append(following[marks.take(following) == n])
+            offsets.append(offsets[-1] + len(found[-1]))
+        counts = np.append(self.counts, np.ones(offsets[-1] - len(self.counts), np.float32))
+        return Postings(
+            counts, np.concatenate([self.documents, *found]), np.array(offsets, np.int32)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +52,14 @@ class Corpus:
         size = float(copies.sum(dtype=np.float64))
         mean = max(float((lengths * copies).sum()), 1) / max(size, 1)
         damping = k1 * (1 - B + B * lengths / mean)
-        return cls(copies.astype(np.float32), size, k1, damping.astype(np.float32))
+        return cls(copies.astype(np.int32), size, k1, damping.astype(np.float32))
 
-    def bm25(self, counts: csr_array, weights: np.ndarray) -> np.ndarray:
-        """Each document's score, given how often each term of the query (a row) is in it."""
-        parts = counts.indices, counts.indptr
-        found = csr_array((np.ones_like(counts.data), *parts), counts.shape) @ self.copies
-        rarity = np.log((self.size + 1) / np.maximum(found, 1), dtype=np.float64)
-        saturated = counts.data / (counts.data + self.damping.take(counts.indices))
-        weights = (rarity * weights * (self.k1 + 1)).astype(np.float32)
-        return csr_array((saturated, *parts), counts.shape).T @ weights
+    def bm25(self, postings: Postings, weights: np.ndarray) -> np.ndarray:
+        """Each document's score."""
+        documents, offsets = postings.documents.astype(np.intp), postings.offsets
+        sizes, found = offsets[1:] - offsets[:-1], np.ones(len(weights))
+        found[sizes > 0] = np.add.reduceat(self.copies.take(documents), offsets[:-1][sizes > 0])
+        weights = weights * np.log((self.size + 1) / np.maximum(found, 1)) * (self.k1 + 1)
+        saturated = postings.counts / (postings.counts + self.damping.take(documents))
+        scores = np.bincount(documents, saturated * weights.repeat(sizes), len(self.copies))
+        return scores.astype(np.float32)

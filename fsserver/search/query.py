@@ -3,7 +3,7 @@
 import re
 
 from fsserver.search import chinese
-from fsserver.search.terms import HAN, HANGUL, KANA, terms
+from fsserver.search.terms import HAN, HANGUL, KANA, UNSPACED, terms
 
 MAX_TERMS = 256
 REWORDED = 0.5
@@ -16,15 +16,25 @@ which who why will with would you your"""
 
 
 def weighted_terms(query: str) -> dict[str, float]:
-    filler = set(FILLER.split())
-    telling = " ".join(
-        word for word in query.split() if not filler.issuperset(re.split("['’]", _bare(word)))
-    )
-    weights = dict.fromkeys(terms(telling) or terms(query), 1.0)
+    """In the query's order. The terms of one word share its weight, so that a long name with
+    many parts does not drown the other words."""
+    filler, words = set(FILLER.split()), query.split()
+    telling = [word for word in words if not filler.issuperset(re.split("['’]", _bare(word)))]
+    weights = _weights(telling) or _weights(words)
     if is_chinese(query):
         for term in terms(chinese.reworded(query)):
             weights.setdefault(term, REWORDED)
     return dict(list(weights.items())[:MAX_TERMS])
+
+
+def _weights(words: list[str]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for word in words:
+        found = terms(word)
+        for term in found:
+            weight = 1 if UNSPACED.search(word) else len(found) ** -0.5
+            weights[term] = max(weight, weights.get(term, 0))
+    return weights
 
 
 def is_chinese(query: str) -> bool:

@@ -7,18 +7,22 @@ scaled so that the best in scope has 1, which suits any site and any model's ran
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from fsserver.search.centre import Centre
 from fsserver.search.completion import completions
-from fsserver.search.query import weighted_terms
+from fsserver.search.query import MAX_TERMS, weighted_terms
 from fsserver.search.statistics import Corpora, statistics
-from fsserver.search.terms import hashes, terms
+from fsserver.search.terms import UNSPACED, hashes, terms
 from fsserver.view import View
 from store.chunk import plain
 
 NAME = 0.3
 """The weight of a page's title and path. The others have 1."""
+PAIRS = 0.5
+"""The weight of a page's chunks that have neighbouring terms of the query together."""
 PAGES = 100
 """The pages whose chunks are put in order."""
 QUOTE_CHECKS = 64
@@ -27,8 +31,7 @@ WORD = re.compile(r"[a-z0-9]+|[^\W_]")
 
 @dataclass(frozen=True, eq=False)
 class Meaning:
-    cosines: np.ndarray
-    """Of each place with the query."""
+    vector: np.ndarray
     weight: float
     """How much of the query the model can read."""
 
@@ -41,16 +44,16 @@ def rank(
     language = known.copies.default
     if known.copies.translated:
         index = view.snapshot.catalog.chunks
-        counts = index.counts(hashes(dict.fromkeys(terms(query)))) @ index.in_pages
-        language = known.copies.language(query, counts)
-    weights = known.copies.weights(language, scope) * (np.diff(layout.firsts) > 0)
+        keys = hashes(dict.fromkeys(terms(query)))[:MAX_TERMS]
+        language = known.copies.language(query, index.by_page(index.postings(keys)))
+    weights = known.copies.weights(language, scope) * (layout.sizes > 0)
     if not weights.any():
         return iter(())
     evidence = Evidence(view, weights > 0)
     if keywords:
         evidence.add_keywords(query, known.corpora(language))
     if meaning:
-        evidence.add_meaning(meaning)
+        evidence.add_meaning(meaning, known.centre())
     return evidence.ordered(weights, known.copies.families)
 
 
@@ -58,52 +61,61 @@ class Evidence:
     def __init__(self, view: View, shown: np.ndarray) -> None:
         self._view, self._shown = view, shown
         self._layout, self._catalog = view.snapshot.layout, view.snapshot.catalog
-        self._inside = np.repeat(shown, np.diff(self._layout.firsts))
+        self._inside = np.repeat(shown, self._layout.sizes)
         self._chunks = np.zeros(len(self._inside), np.float32)
         self._pages = np.zeros(len(shown))
         self._found = np.zeros_like(self._inside)
 
     def add_keywords(self, query: str, corpora: Corpora) -> None:
         index, names = self._catalog.chunks, self._catalog.names
-        weighted = weighted_terms(" ".join([query, *completions(self._view, query)]))
+        weighted = weighted_terms(
+            " ".join([query, *completions(self._view, corpora.chunks, query)])
+        )
         keys, weights = hashes(weighted), np.fromiter(weighted.values(), np.float64)
-        counts = index.counts(keys)
-        chunks = _scaled(corpora.chunks.bm25(counts, weights).take(index.rows), self._inside)
-        named = _scaled(corpora.names.bm25(names.counts(keys), weights)[names.rows], self._shown)
-        self._pages += _scaled(corpora.pages.bm25(counts @ index.in_pages, weights), self._shown)
-        self._pages += NAME * named
+        postings = index.postings(keys)
+        chunks = _scaled(corpora.chunks.bm25(postings, weights).take(index.rows), self._inside)
+        named = _scaled(corpora.names.bm25(names.postings(keys), weights)[names.rows], self._shown)
         self._chunks += chunks
+        self._pages += NAME * named
         self._found |= chunks > 0
         self._found[self._layout.firsts[:-1][named > 0]] = True
 
-        if len(terms(query)) > 1:
-            held = np.bincount(counts[weights == 1].indices, minlength=counts.shape[1])
-            complete = (held == (weights == 1).sum()).take(index.rows) & (chunks > 0)
+        # Scripts without spaces are indexed in pairs of characters as it is.
+        pairs = [n for n, two in enumerate(pairwise(weighted)) if not UNSPACED.search("".join(two))]
+        pages = index.by_page(postings.with_pairs(pairs, len(index.lengths)))
+        for share, first, some in (
+            (1, 0, weights),
+            (PAIRS, len(keys), np.minimum(weights[:-1], weights[1:])[pairs]),
+        ):
+            scores = corpora.pages.bm25(pages.part(first, first + len(some)), some)
+            self._pages += share * _scaled(scores, self._shown)
+
+        typed = terms(query)
+        if len(typed) > 1:
+            size = len(weighted.keys() & typed)
+            held = np.bincount(postings.part(0, size).documents, minlength=len(index.lengths))
+            complete = (held == size).take(index.rows) & (chunks > 0)
             self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
 
-    def add_meaning(self, meaning: Meaning) -> None:
-        cosines, sizes = meaning.cosines, np.diff(self._layout.firsts)
-        visible = self._view.visible & (sizes > 0)
-        sums = self._per_page(np.add, cosines)
-        means = sums / self._catalog.norms
-        chunks = cosines - np.float32(sums[visible].sum() / sizes[visible].sum())
+    def add_meaning(self, meaning: Meaning, centre: Centre) -> None:
+        chunks, pages = centre.similarities(meaning.vector)
         self._chunks += meaning.weight * _scaled(chunks, self._inside)
-        self._pages += meaning.weight * _scaled(means - means[visible].mean(), self._shown)
-        self._found |= (chunks >= 0) & self._inside
+        self._pages += meaning.weight * _scaled(pages, self._shown)
+        self._found |= (chunks > 0) & self._inside
 
     def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
         """A page's best chunk gets all of the page's evidence, and each further one half of the
         last one's share, so that one long page does not fill the list. A family shows one page."""
         layout = self._layout
-        found = self._per_page(np.logical_or, self._found) > 0
+        found = layout.per_page(np.logical_or, self._found) > 0
         chunks = np.where(self._found, self._chunks, np.float32(-np.inf))
         # A page that is less like the query than the average page is not held against a chunk.
         pages = np.maximum(self._pages, 0)
-        totals = np.where(found, self._per_page(np.maximum, chunks) + pages, 0) * weights
+        totals = np.where(found, layout.per_page(np.maximum, chunks) + pages, 0) * weights
         best = _best(totals, found, PAGES * 4)
         best = best[np.sort(np.unique(families[best], return_index=True)[1])][:PAGES]
 
-        sizes = layout.firsts[best + 1] - layout.firsts[best]
+        sizes = layout.sizes[best]
         turns = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         owners = np.repeat(best, sizes)
         places = layout.firsts[owners] + turns
@@ -118,13 +130,6 @@ class Evidence:
         for place in places.tolist():
             text = layout.text[layout.starts[place] : layout.ends[place]].decode()
             self._chunks[place] += phrase in _phrase(plain(text))
-
-    def _per_page(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
-        firsts = self._layout.firsts
-        filled = np.diff(firsts) > 0
-        result = np.zeros(len(filled))
-        result[filled] = operation.reduceat(values, firsts[:-1][filled])
-        return result
 
 
 def _scaled(scores: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -2,9 +2,11 @@
 
 import logging
 import posixpath
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 from typing import Literal
 
 import numpy as np
@@ -90,7 +92,7 @@ def _meaning(view: View, query: str, *, forced: bool) -> Meaning | None:
             f"The model now returns {len(vector)} dimensions, but the store holds "
             f"{index.dimensions}. Run `docshell sync --rebuild`."
         )
-    return Meaning(index.cosines(vector)[index.rows], weight)
+    return Meaning(vector, weight)
 
 
 def _hits(view: View, ranked: Iterator[tuple[int, float]]) -> Iterator[Hit]:
@@ -111,7 +113,7 @@ def _hits(view: View, ranked: Iterator[tuple[int, float]]) -> Iterator[Hit]:
         given.append((start, end))
         first = text.count(b"\n", top, start) + 1
         last = first + text.count(b"\n", start, end - 1)
-        above = [heading for heading in page.headings if heading.line <= first]
+        above = page.headings[: bisect_right(page.headings, first, key=attrgetter("line"))]
         anchor = above[-1].anchor if above and above[-1].line > 1 else ""
         url = f"{page.url}#{anchor}" if page.url and anchor else page.url
         content = text[start:end].decode()

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from weakref import WeakKeyDictionary
 
+from fsserver.search.centre import Centre
 from fsserver.search.copies import Copies
 from fsserver.search.keywords import Corpus
 from fsserver.view import View
@@ -26,6 +27,7 @@ class Statistics:
     copies: Copies
     corpora: Callable[[str], Corpora]
     """For a query in the given language."""
+    centre: Callable[[], Centre]
 
 
 _known: WeakKeyDictionary[View, Statistics] = WeakKeyDictionary()
@@ -49,4 +51,5 @@ def statistics(view: View) -> Statistics:
             Corpus.of(names.lengths, names.in_pages @ counted, K1),
         )
 
-    return _known.setdefault(view, Statistics(copies, corpora))
+    centre = cache(partial(Centre.of, view.snapshot.catalog, view.snapshot.layout, view.visible))
+    return _known.setdefault(view, Statistics(copies, corpora, centre))

@@ -74,8 +74,8 @@ class Model:
         return output[0 if self._pooling == "cls" else -1].copy()
 
     def reads(self, text: str) -> float:
-        letters = [letter for letter in unicodedata.normalize("NFKC", text) if letter.isalpha()]
-        if all(letter.isascii() for letter in letters):
+        letters = "".join(filter(str.isalpha, unicodedata.normalize("NFKC", text)))
+        if letters.isascii():
             return 1.0
         # A wide character says about as much as three letters.
         weights = [3 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in letters]

@@ -8,7 +8,7 @@ from store.page import Heading, Page
 from tests.support.snapshots import make_snapshot
 
 DOCS = {
-    "/guide/retry.md": "# Retries\n\nIntro.\n\n## Limits\n\nSet `max_retries` to 3.\n\n\n## End\nBye",
+    "/guide/retry.md": "# Retries\n\nIntro.\n\n## Max\n\nSet `max_retries` to 3.\n\n\n## End\nBye",
     "/guide/other.md": "# Other\n\nThe max size, max count, and retries of retries.\n",
     "/guides.md": "# Errors\n\nThe actor is too large to ship, says the long message here.\n",
     "/large.md": "# Large actor\n\nToo many: a large actor is the actor.\n",

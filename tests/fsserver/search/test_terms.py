@@ -72,5 +72,5 @@ def test_scores_are_those_of_rank_bm25_on_the_counted_documents(k1):
     oracle = BM25Plus([terms(texts[n]) for n in counted], k1=k1, b=B, delta=0)
     for query in ("runs", "the max_size w3", "1.2 設定 absent"):
         keys = hashes(terms(query))
-        ours = Corpus.of(index.lengths, copies, k1).bm25(index.counts(keys), np.ones(len(keys)))
+        ours = Corpus.of(index.lengths, copies, k1).bm25(index.postings(keys), np.ones(len(keys)))
         np.testing.assert_allclose(ours[counted], oracle.get_scores(terms(query)), rtol=1e-5)

@@ -39,12 +39,14 @@ def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterat
     else:
         from ingest.sources.web import open_website as open_remote
 
-    # The mount tells apart two sources on one URL, which a sync holds open at once.
-    key = repr((shown(source.location), source.ref, source.root, source.mount, source.include))
+    # One clone serves every root, and outlasts a token. A site's copies are those that were wanted.
+    narrowed = (source.location, root, source.include, source.exclude)
+    key = repr((shown(source.location), source.ref) if which == "git" else narrowed)
     folder = cache / f"{which}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     os.utime(folder)
     _forget_unused(cache)
+    # A singleton is re-entrant: a sync holds all its sources open, and two may share a folder.
     with FileLock(f"{folder}.lock", is_singleton=True), open_remote(source, folder, reuse) as files:
         yield files
 

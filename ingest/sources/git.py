@@ -128,7 +128,7 @@ class _Clone:
     def close(self) -> None:
         self._git.clear_cache()
         if self._damaged:
-            shutil.rmtree(self._folder)
+            shutil.rmtree(self._folder, ignore_errors=True)
 
     def _fetch(self, url: str, ref: str) -> None:
         if not (self._folder / "HEAD").exists():

@@ -1,15 +1,12 @@
 """A website, by the pages that its llms.txt or sitemap lists."""
 
-import hashlib
 import posixpath
-import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from urllib.parse import unquote
 
 import httpx
 import msgspec
@@ -18,27 +15,21 @@ from ingest.files import Files
 from ingest.settings import SourceSettings
 from ingest.sources.download import CONCURRENCY, Copy, Downloader, DownloadError
 from ingest.sources.index import is_web_page, read_index
-from ingest.sources.listing import UNPRINTABLE, clean_root
+from ingest.sources.listing import clean_root
 from ingest.sources.location import shown
+from ingest.sources.names import (
+    SUFFIX_OF,
+    TEXT_SUFFIXES,
+    file_name,
+    url_path,
+    wanted_by,
+    why_no_page,
+)
 from store.errors import DocshellError
 
 MAX_PAGES = 50_000
 MAX_INDEXES = 500
 _MANIFEST = "manifest.json"
-_TEXT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".txt", ".ipynb")
-_SUFFIXES = (*_TEXT_SUFFIXES, ".html", ".htm", ".pdf")
-_SUFFIX_OF = {
-    "text/html": ".html",
-    "application/xhtml+xml": ".html",
-    "text/markdown": ".md",
-    "text/x-markdown": ".md",
-    "text/plain": ".md",
-    "application/pdf": ".pdf",
-}
-# Not worth a request. Anything else is judged by its content type: "/sdk/node.js" may be a page.
-_DOWNLOAD = re.compile(
-    r"\.(png|jpe?g|gif|svg|webp|ico|mp[34]|webm|mov|woff2?|zip|t?gz|tar|whl|exe|dmg|iso)$", re.I
-)
 
 
 @dataclass
@@ -55,13 +46,12 @@ class _Visit:
 
 @contextmanager
 def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[Files]:
-    root = clean_root(source.root)
     try:
         visit = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Visit)
     except (OSError, msgspec.DecodeError):
         visit = _Visit()
     if not (reuse and visit.pages):
-        visit = _visit(source.location, root, folder, visit.copies)
+        visit = _visit(source, folder, visit.copies)
         _remember(visit, folder)
 
     def read(name: str) -> bytes:
@@ -72,18 +62,20 @@ def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[
     yield Files(
         {name: f"{copy.digest}:{copy.charset}" for name, copy in visit.pages.items()},
         read,
-        root=root,
+        root=clean_root(source.root),
         urls={name: copy.url for name, copy in visit.pages.items()},
         unreadable=visit.unreadable,
         left_out=visit.left_out,
     )
 
 
-def _visit(location: str, root: str, folder: Path, last: dict[str, Copy]) -> _Visit:
+def _visit(source: SourceSettings, folder: Path, last: dict[str, Copy]) -> _Visit:
     try:
-        site = httpx.URL(location)
+        site = httpx.URL(source.location)
     except httpx.InvalidURL:
-        raise DocshellError(f"{shown(location)} is not a valid URL. Check its spelling.") from None
+        raise DocshellError(
+            f"{shown(source.location)} is not a valid URL. Check its spelling."
+        ) from None
     visit = _Visit()
     with closing(Downloader(site, folder)) as downloader, ThreadPool(CONCURRENCY) as pool:
 
@@ -93,7 +85,7 @@ def _visit(location: str, root: str, folder: Path, last: dict[str, Copy]) -> _Vi
             except DownloadError as error:
                 return error
 
-        urls = _listed(site, root, downloader, folder, last, visit)
+        urls = _listed(site, wanted_by(source), downloader, folder, last, visit)
         results = dict(zip(urls, pool.map(get, urls, chunksize=1), strict=True))
     _name_pages(results, folder, last, visit)
     return visit
@@ -101,7 +93,7 @@ def _visit(location: str, root: str, folder: Path, last: dict[str, Copy]) -> _Vi
 
 def _listed(
     site: httpx.URL,
-    root: str,
+    wanted: Callable[[httpx.URL], bool],
     downloader: Downloader,
     folder: Path,
     last: dict[str, Copy],
@@ -123,6 +115,7 @@ def _listed(
 
     indexes = [site.copy_with(userinfo=b"", fragment=None)]
     pages: dict[httpx.URL, None] = {}
+    passed_over = 0
     for url in indexes:  # grows as it is read
         try:
             copy = downloader.get(url, last.get(str(url)))
@@ -141,24 +134,28 @@ def _listed(
         if not (site.query and url == indexes[0]):
             visit.copies[str(url)] = copy
         for page in on_site(copy.url, index.pages):
-            if reason := _why_not(page):
+            if reason := why_no_page(page):
                 visit.left_out[shown(str(page))] = reason
-            elif not root or _stem(page).startswith(f"{root}/"):
+            elif wanted(page):
                 pages[page] = None
+            else:
+                passed_over += 1
         below = dict.fromkeys(on_site(copy.url, index.indexes))
         indexes += [new for new in below if new not in indexes][: MAX_INDEXES + 1]
         if len(pages) > MAX_PAGES or len(indexes) > MAX_INDEXES:
             raise DocshellError(
                 f"{shown(str(site))} lists over {MAX_PAGES:,} pages or {MAX_INDEXES} sitemaps. "
-                "Set root to the path of the docs, or give a smaller sitemap."
+                "Narrow it with root or include, or give a smaller sitemap."
             )
     if not pages:
         elsewhere = [link for link, why in visit.left_out.items() if "another site" in why]
-        fix = f"It links to {elsewhere[0]}: give the list on that site." if elsewhere else ""
-        raise DocshellError(
-            f"{shown(str(site))} lists no pages under {site.host}/{root}. "
-            + (fix or "Check the URL and the root.")
-        )
+        if passed_over:
+            fix = "Its pages all lie outside root, include and exclude. Check those."
+        elif elsewhere:
+            fix = f"It links to {elsewhere[0]}: give the list on that site."
+        else:
+            fix = "Check that it is an llms.txt or a sitemap."
+        raise DocshellError(f"{shown(str(site))} lists no pages to read. {fix}")
     return list(pages)
 
 
@@ -184,8 +181,8 @@ def _name_pages(
             else:
                 failed[url] = shown(f"cannot download {url} ({copy})")
             continue
-        name = _name(url, _SUFFIX_OF.get(copy.media_type))
-        if name and name.endswith(_TEXT_SUFFIXES) and _is_error_page(copy, folder):
+        name = file_name(url, SUFFIX_OF.get(copy.media_type))
+        if name and name.endswith(TEXT_SUFFIXES) and _is_error_page(copy, folder):
             failed[url] = shown(f"{url} answered with a web page instead")
             continue
         visit.copies[str(url)] = copy
@@ -196,7 +193,7 @@ def _name_pages(
         else:
             visit.pages[name] = copy
             served.add(copy.url)
-            if name != _stem(url):
+            if name != url_path(url):
                 suffixes.add(posixpath.splitext(name)[1])
     for url, reason in failed.items():
         # With no earlier copy at hand, the store may still hold the page, under any suffix
@@ -204,33 +201,10 @@ def _name_pages(
         possible: set[str | None] = {*suffixes} or {".html"}
         if copy_before := last.get(str(url)):
             visit.copies[str(url)] = copy_before
-            possible = {_SUFFIX_OF.get(copy_before.media_type)}
+            possible = {SUFFIX_OF.get(copy_before.media_type)}
         for suffix in possible:
-            if (name := _name(url, suffix)) and name not in visit.pages:
+            if (name := file_name(url, suffix)) and name not in visit.pages:
                 visit.unreadable[name] = reason
-
-
-def _why_not(url: httpx.URL) -> str | None:
-    stem = _stem(url)
-    if UNPRINTABLE.search(stem) or {"", ".", ".."} & set(stem.split("/")):
-        return "URL that makes no file name"
-    return "not a page" if _DOWNLOAD.search(stem) else None
-
-
-def _stem(url: httpx.URL) -> str:
-    """The URL's path as a file name, which may lack a suffix."""
-    path = unquote(url.raw_path.decode().partition("?")[0]).lstrip("/")
-    if not path or path.endswith("/"):
-        path += "index"
-    if url.query:
-        base, suffix = posixpath.splitext(path) if path.endswith(_SUFFIXES) else (path, "")
-        path = f"{base}-{hashlib.sha256(url.query).hexdigest()[:8]}{suffix}"
-    return path
-
-
-def _name(url: httpx.URL, suffix: str | None) -> str | None:
-    stem = _stem(url)
-    return stem if stem.lower().endswith(_SUFFIXES) else suffix and stem + suffix
 
 
 def _is_error_page(copy: Copy, folder: Path) -> bool:

@@ -91,6 +91,22 @@ def test_only_pages_under_root_are_downloaded(site, texts):
     assert ("/a.md", 200) not in site.served
 
 
+def test_excluded_pages_are_not_downloaded(site, texts):
+    site.pages |= {"/llms.txt": listing("/a.md", "/blog/", "/blog/x", "/api/y", "/api/z"), "*": "x"}
+    assert list(texts(site.index, include=["api/", "blog/"], exclude=["blog", "z.*"])) == [
+        "api/y.html"
+    ]
+    assert len(site.served) == 2
+    with pytest.raises(DocshellError, match="outside root, include and exclude"):
+        texts(site.index, root="nothing")
+
+
+def test_two_lists_on_one_site_are_kept_apart(site, opened):
+    site.pages |= {"/map.xml?p=1": sitemap("/a.md"), "/map.xml?p=2": sitemap("/b.md")}
+    with opened(f"{site.url}/map.xml?p=1") as one, opened(f"{site.url}/map.xml?p=2") as two:
+        assert (one.read("a.md"), two.read("b.md")) == (b"A", b"B")
+
+
 def test_unchanged_pages_are_not_downloaded_again(site, texts, cache):
     texts(site.index)
     files_before = len(list(cache.rglob("*")))

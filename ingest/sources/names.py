@@ -1,0 +1,68 @@
+"""The file name that a page on a website gets, and whether a source wants it."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Callable
+from urllib.parse import unquote
+
+import httpx
+
+from ingest.render.generators.site import patterns
+from ingest.settings import SourceSettings
+from ingest.sources.listing import UNPRINTABLE, clean_root
+from store.errors import DocshellError
+
+TEXT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".txt", ".ipynb")
+_SUFFIXES = (*TEXT_SUFFIXES, ".html", ".htm", ".pdf")
+SUFFIX_OF = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "text/markdown": ".md",
+    "text/x-markdown": ".md",
+    "text/plain": ".md",
+    "application/pdf": ".pdf",
+}
+# Not worth a request. Anything else is judged by its content type: "/sdk/node.js" may be a page.
+_DOWNLOAD = re.compile(
+    r"\.(png|jpe?g|gif|svg|webp|ico|mp[34]|webm|mov|woff2?|zip|t?gz|tar|whl|exe|dmg|iso)$", re.I
+)
+
+
+def why_no_page(url: httpx.URL) -> str | None:
+    stem = url_path(url)
+    if UNPRINTABLE.search(stem) or {"", ".", ".."} & set(stem.split("/")):
+        return "URL that makes no file name"
+    return "not a page" if _DOWNLOAD.search(stem) else None
+
+
+def url_path(url: httpx.URL) -> str:
+    """The URL's path as a file name, which may lack a suffix."""
+    path = unquote(url.raw_path.decode().partition("?")[0]).lstrip("/")
+    if not path or path.endswith("/"):
+        path += "index"
+    if url.query:
+        base, suffix = posixpath.splitext(path) if path.endswith(_SUFFIXES) else (path, "")
+        path = f"{base}-{hashlib.sha256(url.query).hexdigest()[:8]}{suffix}"
+    return path
+
+
+def file_name(url: httpx.URL, suffix: str | None) -> str | None:
+    stem = url_path(url)
+    return stem if stem.lower().endswith(_SUFFIXES) else suffix and stem + suffix
+
+
+def wanted_by(source: SourceSettings) -> Callable[[httpx.URL], bool]:
+    """Tells the URLs that root, include and exclude may let through."""
+    top = f"{clean_root(source.root)}/".lstrip("/")
+    try:
+        include, exclude = patterns(source.include or ["*"]), patterns(source.exclude)
+    except ValueError as error:
+        raise DocshellError(f"include or exclude is not valid: {error}. Correct it.") from None
+
+    def wanted(url: httpx.URL) -> bool:
+        names = filter(None, {file_name(url, suffix) for suffix in set(SUFFIX_OF.values())})
+        inside = (name.removeprefix(top) for name in names if name.startswith(top))
+        return any(include.match_file(name) and not exclude.match_file(name) for name in inside)
+
+    return wanted

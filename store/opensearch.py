@@ -43,6 +43,7 @@ class OpenSearch:
             settings.url,
             timeout=settings.timeout_seconds,
             max_retries=1,
+            pool_maxsize=8,  # a sync, its lease and the poll call at once
             headers=_authorization(settings.api_key_env),
         )
 

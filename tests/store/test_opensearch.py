@@ -11,6 +11,7 @@ from store.errors import StoreError
 from store.opensearch import OpenSearch
 from store.records import Record
 from store.settings import StoreSettings
+from tests.store.contract import Contract
 from tests.support.opensearch import opensearch_node
 from tests.support.websites import Reply, website
 
@@ -24,6 +25,10 @@ def node():
 @pytest.fixture
 def settings(node):
     return StoreSettings(engine="opensearch", url=node, prefix=f"t{secrets.token_hex(4)}")
+
+
+class TestOpenSearch(Contract):
+    pass
 
 
 def test_ids_are_listed_past_the_limit_of_one_search(settings):

@@ -17,6 +17,7 @@ configs:
 
       [server]
       allowed_hosts = ["server-1", "server-2"]
+      log = "json"
 
 x-image: &image
   build: .

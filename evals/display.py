@@ -30,7 +30,8 @@ def print_table(report: Report) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
 
     def say(text: str = "", style: str = "") -> None:
-        console.print(inert(text.replace("\n", " ")), style=style, soft_wrap=True)
+        line = inert(text.replace("\n", " ")).encode(console.encoding, "replace")
+        console.print(line.decode(console.encoding), style=style, soft_wrap=True)
 
     say(report.title, "bold")
     say(", ".join(f"{name} {value}" for name, value in report.facts.items()), "dim")

@@ -135,6 +135,8 @@ class Runner:
                 client=self.client,
                 upload_runs=self.upload,
             )
+            # `evaluate` keeps its own exceptions, even Ctrl-C, until the results are read.
+            list(results)
             if self.upload:
                 self.client.flush()
                 self.links[system] = results.url or results.experiment_name

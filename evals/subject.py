@@ -8,12 +8,9 @@ from docshell.config import Config, load_config
 from docshell.site import open_site
 from evals.gold import place_gold
 from evals.questions import Question, QuestionSet
-from fsserver.settings import ServerSettings
 from fsserver.view import View
-from ingest.settings import SyncSettings
 from store.chunk import digest
 from store.errors import DocshellError
-from store.settings import StoreSettings
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +63,8 @@ def sync_apart(config: Config, asked: QuestionSet, progress: Callable[[int, int]
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)
     # Nothing of this may reach the user's own store or servers.
-    alone = {
-        "store": StoreSettings(),
-        "sync": SyncSettings(),
-        "server": ServerSettings(),
-        "access": {},
-    }
+    tables = ("store", "sync", "server", "access")
+    alone = {table: Config.model_fields[table].default for table in tables}
     file_if_any = config.file if config.file.exists() else None
     apart = load_config(file_if_any, str(folder)).model_copy(update=alone)
     Syncer(apart.data, lambda: apart, progress=progress).run()

@@ -67,8 +67,9 @@ def hold_moved(
             hold(path, formers)
         gone.pop(new[path].origin, None)
     moved = {move.old.path for move in moves if move.certain}
+    arrived = {new[path].origin for path in (*changes.added, *changes.changed)}
     for path in changes.removed:
-        if path not in moved and policy(path):
+        if path not in moved and old[path].origin not in arrived and policy(path):
             gone[old[path].origin] = tuple(policy.aliases(path))
 
     needed = {

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence, Set
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from store.errors import DocshellError, StoreError
@@ -32,19 +31,23 @@ class Chroma(ABC):
     def session(self) -> AbstractContextManager[object]: ...
 
     @abstractmethod
+    def ids(self, collection: str) -> Set[str]: ...
+
+    @abstractmethod
+    def _names(self) -> list[str]: ...
+
+    @abstractmethod
     def _client(self) -> Any: ...
 
     @abstractmethod
     def _failure(self, cause: str) -> str: ...
 
-    def _writing(self, collection: str, records: int) -> AbstractContextManager[object]:
+    def _guarded(self, collection: str, records: int) -> AbstractContextManager[object]:
         return nullcontext()
 
     def collections(self) -> list[str]:
-        names: list[str] = []
         with self._calling():
-            while found := self._client().list_collections(limit=100, offset=len(names)):
-                names += [collection.name for collection in found]
+            names = self._names()
         return [name.removeprefix(self._prefix) for name in names if name.startswith(self._prefix)]
 
     def drop(self, collection: str) -> None:
@@ -52,19 +55,6 @@ class Chroma(ABC):
             if self._handle(collection):
                 self._handles.pop(collection, None)
                 self._client().delete_collection(self._prefix + collection)
-
-    def ids(self, collection: str) -> Set[str]:
-        ids: set[str] = set()
-        with self._calling():
-            # Every use of a collection starts here, so a handle outlives no dropped collection.
-            self._handles.pop(collection, None)
-            if handle := self._handle(collection):
-                for offset in count(0, self.batch):
-                    found = handle.get(include=[], limit=self.batch, offset=offset)["ids"]
-                    ids.update(found)
-                    if len(found) < self.batch:
-                        break
-        return ids
 
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Record]:
         return {
@@ -89,13 +79,13 @@ class Chroma(ABC):
         ):
             with self._calling():
                 handle = self._handle(collection, create=True)
-                with self._writing(collection, len(some)):
+                with self._guarded(collection, len(some)):
                     handle.upsert(embeddings=embeddings, **_columns(some, epoch))
 
     def add(self, collection: str, record: Record, epoch: int) -> None:
         with self._calling():
             handle = self._handle(collection, create=True)
-            with self._writing(collection, 1):
+            with self._guarded(collection, 1):
                 handle.add(embeddings=[NO_VECTOR], **_columns([record], epoch))
 
     def delete(self, collection: str, ids: Sequence[str], epoch: int) -> None:
@@ -105,7 +95,7 @@ class Chroma(ABC):
                 found = self._read(collection, some, ["metadatas"])
                 foreign = [id for id, metadata in found if "epoch" not in (metadata or {})]
                 if handle := self._handle(collection):
-                    with self._writing(collection, len(some)):
+                    with self._guarded(collection, len(some)):
                         handle.delete(ids=list(some), where={"epoch": {"$lte": epoch}})
                         if foreign:
                             handle.delete(ids=foreign)
@@ -118,7 +108,8 @@ class Chroma(ABC):
         with self._calling():
             if handle := self._handle(collection):
                 for some in batches(list(dict.fromkeys(ids)), self.batch):
-                    found = handle.get(ids=some, include=include, limit=self.batch)
+                    with self._guarded(collection, 0):
+                        found = handle.get(ids=some, include=include, limit=self.batch)
                     yield from zip(found["ids"], *(found[key] for key in include), strict=True)
 
     def _handle(self, collection: str, create: bool = False) -> Any:

@@ -23,47 +23,34 @@ class EmbeddedChroma(Chroma):
         super().__init__(prefix)
         self._files = ChromaFiles(folder)
         self._threads = threading.RLock()
-        self._held: ExitStack | None = None
+        self._in_session = False
         self._opened: Any = None
-        self._stamp: object = None
-        self._listed: dict[str, Set[str]] = {}
-        """The ids of each collection, at `_stamp`."""
 
     @contextmanager
     def session(self) -> Iterator[None]:
         with self._threads:
-            if self._held is not None:
+            if self._in_session:
                 yield
                 return
-            with ExitStack() as self._held:
-                self._held.callback(self._close)
+            with ExitStack() as held:
+                self._in_session = True
+                held.callback(setattr, self, "_in_session", False)
                 with self._calling():
-                    self._lock(self._held)
+                    self._lock(held)
                     self._files.recover()
                 yield
 
-    def collections(self) -> list[str]:
-        with self._calling():
-            return list(self._listing())
-
     def ids(self, collection: str) -> Set[str]:
         with self._calling():
-            listed = self._listing()
-            if collection in listed and listed[collection] is UNREAD:
-                listed[collection] = self._files.ids(self._prefix + collection)
-            return listed.get(collection, frozenset())
+            return self._files.ids(self._prefix + collection)
 
     def drop(self, collection: str) -> None:
         with self._calling():
             super().drop(collection)
-            self._files.remove_dropped_indexes()
+            self._files.forget(self._prefix + collection)
 
-    def _listing(self) -> dict[str, Set[str]]:
-        if (stamp := self._files.stamp()) != self._stamp:
-            names = [name for name in self._files.collections() if name.startswith(self._prefix)]
-            self._listed = {name.removeprefix(self._prefix): UNREAD for name in names}
-            self._stamp = stamp
-        return self._listed
+    def _names(self) -> list[str]:
+        return self._files.collections()
 
     def _lock(self, held: ExitStack) -> None:
         path = self._files.folder / "open.lock"
@@ -82,9 +69,6 @@ class EmbeddedChroma(Chroma):
         if client is not None:
             client.close()
 
-    def _close(self) -> None:
-        self._held = None
-
     def _client(self) -> Any:
         if self._opened is None:
             import chromadb
@@ -93,7 +77,7 @@ class EmbeddedChroma(Chroma):
             self._opened = chromadb.PersistentClient(self._files.folder, settings)
         return self._opened
 
-    def _writing(self, collection: str, records: int) -> AbstractContextManager[object]:
+    def _guarded(self, collection: str, records: int) -> AbstractContextManager[object]:
         return self._files.guard(self._prefix + collection, records)
 
     def _failure(self, cause: str) -> str:
@@ -101,6 +85,3 @@ class EmbeddedChroma(Chroma):
             f"The store in {self._files.folder} failed: {cause}. Check the disk's space and "
             "permissions. If the store is damaged, delete that folder and sync again."
         )
-
-
-UNREAD: Set[str] = set()

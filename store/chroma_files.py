@@ -8,6 +8,7 @@ that never opens again. It notes in SQLite how far the index goes only afterward
 log until then. So the index is copied before such a write, and put back if the note never came.
 """
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ WHERE collections.name = ? AND segments.scope = ?
 SAVED = "SELECT coalesce(max(seq_id), 0) FROM max_seq_id WHERE segment_id = ?"
 LOGGED = "SELECT id, operation FROM embeddings_queue WHERE seq_id > ? AND topic LIKE '%' || ?"
 IDS = "SELECT embedding_id FROM embeddings WHERE segment_id = ?"
+COUNT = "SELECT count(*) FROM embeddings WHERE segment_id = ?"
+READY = "SELECT 1 FROM sqlite_master WHERE name = 'collections'"
 DELETE = 3
 
 
@@ -36,33 +39,35 @@ class ChromaFiles:
         self.folder = folder
         self.database = folder / "chroma.sqlite3"
         self._copies = folder / "before-write"
-
-    def stamp(self) -> tuple[int, int, bytes] | None:
-        """Changes with every write: SQLite counts transactions in the file's header."""
-        if not self.database.exists():
-            return None
-        with self.database.open("rb") as file:
-            status = self.database.stat()
-            return status.st_ino, status.st_ctime_ns, file.read(28)
+        self._stamp: object = None
+        self._rows: dict[object, list[Any]] = {}
+        self._ids: dict[str, tuple[object, frozenset[str]]] = {}
 
     def collections(self) -> list[str]:
-        if not self._ready():
+        if not self.database.exists() or not self._remembered(READY):
             return []
-        return [name for (name,) in self._select("SELECT name FROM collections")]
+        return [name for (name,) in self._remembered("SELECT name FROM collections")]
 
     def ids(self, name: str) -> frozenset[str]:
-        for segment, collection, applied in self._select(SEGMENT, name, "METADATA"):
-            # A delete that was logged just before a kill takes effect at the next opening.
-            logged = self._select(LOGGED, applied, collection)
-            doomed = [id for id, operation in logged if operation == DELETE]
-            ids = frozenset([id for (id,) in self._select(IDS, segment)])
-            return ids.difference(doomed) if doomed else ids
-        return frozenset()
+        """Read again only if the collection's place in the log, or its size, has changed."""
+        if name not in self.collections():
+            self._ids.pop(name, None)
+            return frozenset()
+        [(segment, collection, applied)] = self._remembered(SEGMENT, name, "METADATA")
+        version = segment, applied, self._remembered(COUNT, segment)
+        if name not in self._ids or self._ids[name][0] != version:
+            self._ids[name] = version, frozenset([id for (id,) in self._select(IDS, segment)])
+        ids = self._ids[name][1]
+        # A delete that was logged just before a kill takes effect at the next opening.
+        logged = self._remembered(LOGGED, applied, collection)
+        doomed = [id for id, operation in logged if operation == DELETE]
+        return ids.difference(doomed) if doomed else ids
 
     @contextmanager
     def guard(self, name: str, records: int) -> Iterator[None]:
-        [(segment, collection, saved)] = self._select(SEGMENT, name, "VECTOR")
-        if len(self._select(LOGGED, saved, collection)) + records >= FLUSH_EVERY:
+        """Around a call that writes so many records. After a kill, a read may save too."""
+        [(segment, collection, saved)] = self._remembered(SEGMENT, name, "VECTOR")
+        if len(self._remembered(LOGGED, saved, collection)) + records >= FLUSH_EVERY:
             partial = self._copies / "partial"
             partial.mkdir(parents=True)
             if (self.folder / segment).exists():
@@ -76,30 +81,39 @@ class ChromaFiles:
         if self.database.with_name(f"{self.database.name}-journal").exists():
             # Any read on a writable connection makes SQLite roll its journal back.
             self._select("SELECT count(*) FROM sqlite_master", mode="rw")
-        for copy in self._copies.glob("*.*"):
+        for copy in self._copies.glob("*.*") if self._copies.exists() else ():
             segment, saved = copy.name.split(".")
             if self._select(SAVED, segment) == [(int(saved),)]:
                 shutil.rmtree(self.folder / segment, ignore_errors=True)
                 copy.rename(self.folder / segment)
         self._forget_copies()
 
-    def remove_dropped_indexes(self) -> None:
-        """Chroma leaves the index of a deleted collection on disk."""
+    def forget(self, name: str) -> None:
+        """After a collection is deleted. Chroma leaves its index on disk."""
+        self._ids.pop(name, None)
         live = {id for (id,) in self._select("SELECT id FROM segments")}
         for header in self.folder.glob("*/header.bin"):
             if header.parent.name not in live:
                 shutil.rmtree(header.parent)
 
     def _forget_copies(self) -> None:
+        if not self._copies.exists():
+            return
         # Renamed first, so that half a copy is never taken for a whole one.
         for copy in self._copies.glob("*.*"):
             copy.rename(self._copies / "partial")
-        shutil.rmtree(self._copies, ignore_errors=True)
+        shutil.rmtree(self._copies)
 
-    def _ready(self) -> bool:
-        """False until Chroma has made its tables."""
-        query = "SELECT 1 FROM sqlite_master WHERE name = 'collections'"
-        return self.database.exists() and bool(self._select(query))
+    def _remembered(self, query: str, *values: object) -> list[Any]:
+        """The rows, kept until the next write. SQLite counts those in the file's header."""
+        with self.database.open("rb", buffering=0) as file:
+            status = os.fstat(file.fileno())
+            stamp = status.st_ino, status.st_ctime_ns, file.read(28)
+        if stamp != self._stamp:
+            self._stamp, self._rows = stamp, {}
+        if (query, values) not in self._rows:
+            self._rows[query, values] = self._select(query, *values)
+        return self._rows[query, values]
 
     def _select(self, query: str, *values: object, mode: str = "ro") -> list[Any]:
         uri = f"{self.database.absolute().as_uri()}?mode={mode}"

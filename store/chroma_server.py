@@ -2,7 +2,9 @@
 
 import os
 import threading
+from collections.abc import Set
 from contextlib import AbstractContextManager, nullcontext
+from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,6 +24,25 @@ class ChromaServer(Chroma):
 
     def session(self) -> AbstractContextManager[object]:
         return nullcontext()
+
+    def ids(self, collection: str) -> Set[str]:
+        ids: set[str] = set()
+        with self._calling():
+            # Every use of a collection starts here, so no handle outlives a dropped collection.
+            self._handles.pop(collection, None)
+            if handle := self._handle(collection):
+                for offset in count(0, self.batch):
+                    found = handle.get(include=[], limit=self.batch, offset=offset)["ids"]
+                    ids.update(found)
+                    if len(found) < self.batch:
+                        break
+        return ids
+
+    def _names(self) -> list[str]:
+        names: list[str] = []
+        while found := self._client().list_collections(limit=100, offset=len(names)):
+            names += [collection.name for collection in found]
+        return names
 
     def _client(self) -> Any:
         with self._connecting:

@@ -110,6 +110,9 @@ class Writer:
             number, head = self._update(start)
             expected = head.usage[shelf.name].dimensions
             for length in {len(vector) for vector in vectors} - {expected}:
+                if shelf == head.building:
+                    # Else each sync would resume this shelf, and fail in the same way.
+                    self._update(lambda _, head: replace(head, building=None))
                 raise EmbeddingError(
                     f"The model returned vectors of length {length}, but the store holds length "
                     f"{expected}. If the model has changed, run `docshell sync --rebuild`."

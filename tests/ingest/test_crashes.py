@@ -104,3 +104,12 @@ def test_rebuild_resumes(project):
     with pytest.raises(EmbeddingError):
         project.sync(rebuild=True)
     assert project.sync(rebuild=True).chunks_embedded == 40 - SMALLEST_BATCH
+
+
+def test_half_built_collection_of_the_wrong_length_is_given_up(project):
+    project.embedder.failures = [200, 401]
+    for dimensions in 8, 384:
+        project.embedder.dimensions = dimensions
+        with pytest.raises(EmbeddingError):
+            project.sync({"/a.md": page("a", 40)})
+    assert project.sync().chunks_embedded == 40

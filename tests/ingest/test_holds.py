@@ -76,6 +76,9 @@ def test_hold_ends_when_the_owner_says_so(project, how):
     project.sync(force=how == "force")
     assert project.sync().problems == []
     assert "/guide/plan.md" in project.served()
+    project.move("/guide/plan.md", "/plan.md")
+    project.sync()
+    assert "/plan.md" in project.served()
 
 
 def test_stricter_rule_above_does_not_open_a_held_page_to_its_group(project):

@@ -25,7 +25,7 @@ PAIRS = 0.5
 """The weight of a page's chunks that have neighbouring terms of the query together."""
 PAGES = 100
 """The pages whose chunks are put in order."""
-QUOTE_CHECKS = 64
+QUOTE_CHECKS = 40
 WORD = re.compile(r"[a-z0-9]+|[^\W_]")
 
 
@@ -68,9 +68,8 @@ class Evidence:
 
     def add_keywords(self, query: str, corpora: Corpora) -> None:
         index, names = self._catalog.chunks, self._catalog.names
-        weighted = weighted_terms(
-            " ".join([query, *completions(self._view, corpora.chunks, query)])
-        )
+        completed = " ".join([query, *completions(self._view, corpora.chunks, query)])
+        weighted = weighted_terms(completed)
         keys, weights = hashes(weighted), np.fromiter(weighted.values(), np.float64)
         postings = index.postings(keys)
         chunks = _scaled(corpora.chunks.bm25(postings, weights).take(index.rows), self._inside)
@@ -90,27 +89,24 @@ class Evidence:
             scores = corpora.pages.bm25(pages.part(first, first + len(some)), some)
             self._pages += share * _scaled(scores, self._shown)
 
-        typed = terms(query)
-        if len(typed) > 1:
-            size = len(weighted.keys() & typed)
-            held = np.bincount(postings.part(0, size).documents, minlength=len(index.lengths))
-            complete = (held == size).take(index.rows) & (chunks > 0)
-            self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
+        typed = len(weighted.keys() & terms(query))
+        held = np.bincount(postings.part(0, typed).documents, minlength=len(index.lengths))
+        complete = (held == typed).take(index.rows) & (chunks > 0)
+        self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
 
     def add_meaning(self, meaning: Meaning, centre: Centre) -> None:
         chunks, pages = centre.similarities(meaning.vector)
         self._chunks += meaning.weight * _scaled(chunks, self._inside)
         self._pages += meaning.weight * _scaled(pages, self._shown)
-        self._found |= (chunks > 0) & self._inside
+        # What is less like the query than the average is no match, unless nothing is better.
+        self._found |= (chunks >= min(0, chunks[self._inside].max())) & self._inside
 
     def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
         """A page's best chunk gets all of the page's evidence, and each further one half of the
         last one's share, so that one long page does not fill the list. A family shows one page."""
-        layout = self._layout
+        layout, pages = self._layout, self._pages
         found = layout.per_page(np.logical_or, self._found) > 0
         chunks = np.where(self._found, self._chunks, np.float32(-np.inf))
-        # A page that is less like the query than the average page is not held against a chunk.
-        pages = np.maximum(self._pages, 0)
         totals = np.where(found, layout.per_page(np.maximum, chunks) + pages, 0) * weights
         best = _best(totals, found, PAGES * 4)
         best = best[np.sort(np.unique(families[best], return_index=True)[1])][:PAGES]
@@ -133,9 +129,9 @@ class Evidence:
 
 
 def _scaled(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
-    scores = scores * among
+    scores = np.maximum(scores, 0) * among
     top = scores.max()
-    return scores / top if top > 1e-6 else scores
+    return scores / top if top else scores
 
 
 def _best(scores: np.ndarray, among: np.ndarray, limit: int) -> np.ndarray:

@@ -19,7 +19,11 @@ KANA = "\u3040-\u30ff"
 HANGUL = "\uac00-\ud7af"
 UNSPACED = re.compile(f"([{HAN}{KANA}{HANGUL}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+)")
 """Scripts whose words are not set apart, or carry their particles: Thai and its neighbours too."""
-NAME = re.compile(r"(?<![\w-])--?(?=[a-zA-Z])|[^-_.+#\s]+(?:(?:[-.]|_+)[^-_.+#\s]+)*(?:\+\+|#)?")
+NAME = re.compile(
+    r"(?<![\w-])--?(?=[a-zA-Z])"  # the dashes of a flag
+    r"|\b[a-zA-Z](?:\+\+|#)"  # C++ and C#
+    r"|[^-_.+#\s]+(?:(?:[-.]|_+)[^-_.+#\s]+)*"
+)
 PART_BREAK = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 VERSION = re.compile(r"[vV](?=\d+\.\d)")
 BLANKS = bytes(

@@ -13,7 +13,8 @@ def condense(text: str) -> str:
     word stays, and the keyword index has the text as written.
     """
     words = WORD.findall(text.lower())
-    seen, repeated = set(), set()
+    seen = set()
+    repeated: set[int] = set()
     for place, pair in enumerate(pairwise(words)):
         if pair in seen:
             repeated.update((place, place + 1))

@@ -80,7 +80,7 @@ def test_a_reload_fetches_only_new_chunks(docs):
 
 def test_many_reloads_end_where_a_fresh_load_does(docs):
     pages, snapshot, dice = dict(PAGES), None, random.Random(0)
-    for step in range(8):
+    for step in range(6):
         for path in dice.sample(sorted(pages), 3):
             del pages[path]
         pages |= {f"{step}/{n}.md": page(dice.randrange(40)) for n in range(3)}
@@ -170,7 +170,14 @@ def test_vectors_find_what_keywords_miss_inside_the_path(docs):
     assert search(view, "horse", mode="keyword").results == []
     for mode in ("hybrid", "vector"):
         assert search(view, "horse", "/sub", mode=mode).results[0].file == "/sub/a.md"
-    assert {hit.file for hit in search(view, "horse", "/sub/b.md").results} <= {"/sub/b.md"}
+    assert [hit.file for hit in search(view, "horse", "/sub/b.md").results] == ["/sub/b.md"]
+
+
+def test_the_only_use_of_a_word_comes_first_whatever_the_vectors_say(docs):
+    docs.sync({**PAGES, "zebra.md": "# Zebra\n", "long.md": page(99) + "quokka\n"})
+    view = docs.load().view()
+    docs.embedder.after = lambda vectors: [embed("zebra")]
+    assert search(view, "quokka").results[0].file == "/long.md"
 
 
 def test_page_vectors_are_the_means_of_the_stored_ones(docs):

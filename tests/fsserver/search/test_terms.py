@@ -26,6 +26,7 @@ from fsserver.search.terms import count_terms, hashes, terms
         ("since v2.6.1", "2.6.1"),
         ("since 2.6.1", "2.6"),
         ("C++, C#", "c++ c#"),
+        ("page#anchor, count++", "page count"),
         ("Café", "cafe"),
         ("ＡＰＩ ｻｰﾊﾞｰ", "api サーバ"),
         ("使用map_batches函数", "map_batches"),

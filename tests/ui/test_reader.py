@@ -124,7 +124,9 @@ def test_with_no_model_and_no_vectors_yet_it_is_still_a_docs_search(tab, tmp_pat
     embed = threading.Event()
     with embedding_server() as embedder:
         embedder.before = lambda texts: embed.wait(120) and None
-        configure(tmp_path, {"install.md": INSTALL, "retries.md": RETRIES}, embedder)
+        script = "".join(f"# step{n}\nrun({n})\n" for n in range(200))
+        long = f"# Script\n\n```python\n{script}```\n"
+        configure(tmp_path, {"a.md": INSTALL, "b.md": RETRIES, "c.md": long}, embedder)
         with serving(tmp_path, until="pages") as site:
             tab.goto(site.url)
             expect(tab.get_by_role("progressbar", name="Indexing")).to_be_visible()
@@ -136,6 +138,12 @@ def test_with_no_model_and_no_vectors_yet_it_is_still_a_docs_search(tab, tmp_pat
             tab.keyboard.press("/")
             tab.keyboard.type("installer")
             expect(tab.get_by_role("option").filter(has_text="Python 3.11")).to_be_visible()
+
+            tab.keyboard.press("Escape")
+
+            # This passage starts in the middle of a long code block.
+            found = ask(tab, "step199").locator(".passages > li").first
+            expect(found.locator("pre")).to_contain_text("# step199")
 
             embed.set()
             expect(tab.locator("#status")).to_be_hidden()

@@ -55,7 +55,9 @@ byId("account").addEventListener("click", () => {
   const dialog = h("dialog.sheet", { "aria-label": title, onclose: () => dialog.remove() });
   const close = () => dialog.close();
   const body = caller.anonymous ? signInForm("docshell token") : signedIn(close);
-  body.querySelector(".buttons").prepend(h("button.button", { type: "button", onclick: close }, "Cancel"));
+  body
+    .querySelector(".buttons")
+    .prepend(h("button.button", { type: "button", onclick: close }, "Cancel"));
   document.body.append(fill(dialog, h("h2", {}, title), body));
   dialog.showModal();
 });

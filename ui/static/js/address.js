@@ -18,7 +18,8 @@ export function href(where) {
 
 /** Changes the address and nothing else. A frame's history is its host's, so it adds no entries. */
 export function record(changes, { replace = false } = {}) {
-  const url = location.pathname + location.search + href({ ...place(), ...changes }).replace(/^#$/, "");
+  const url =
+    location.pathname + location.search + href({ ...place(), ...changes }).replace(/^#$/, "");
   const same = new URL(url, location).href === location.href;
   history[replace || framed || same ? "replaceState" : "pushState"](null, "", url);
   // The frame is new on each page of its site, and the conversation should follow the visitor.

@@ -13,7 +13,11 @@ export class ApiError extends Error {
 }
 
 async function request(method, path, { body, signal, headers } = {}) {
-  const sent = { ...credentials(), ...headers, ...(body && { "Content-Type": "application/json" }) };
+  const sent = {
+    ...credentials(),
+    ...headers,
+    ...(body && { "Content-Type": "application/json" }),
+  };
   let response;
   try {
     response = await fetch(path, { method, signal, headers: sent, body: JSON.stringify(body) });
@@ -41,7 +45,9 @@ export async function* events(path, body, signal) {
   const response = await request("POST", path, { body, signal, headers });
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   const parsed = [];
-  const parser = createParser({ onEvent: ({ event, data }) => parsed.push([event, JSON.parse(data)]) });
+  const parser = createParser({
+    onEvent: ({ event, data }) => parsed.push([event, JSON.parse(data)]),
+  });
   for (;;) {
     const { done, value } = await reader.read().catch((error) => {
       throw signal.aborted ? error : new ApiError(UNREACHABLE);

@@ -21,7 +21,9 @@ import { setTheme } from "./theme.js";
 
 const RETRY_MS = 2000;
 
-let loaded = null;
+// A question waits until it is known who is asking.
+const started = Promise.withResolvers();
+let loaded = started.promise;
 let caller = null;
 
 /** The first call goes alone, since its reply names a new visitor. */
@@ -66,7 +68,7 @@ function show(where, citations) {
 function start() {
   identity.addEventListener("change", ({ detail: reason }) => (loaded = load(reason)));
   if (place().page && !place().chat) selectTab(byId("tree-tab"));
-  loaded = load();
+  started.resolve((loaded = load()));
 }
 
 async function askInChat(question) {
@@ -119,7 +121,7 @@ if (framed) {
   onHost("options", ({ token, theme }) => {
     setTheme(theme);
     setToken(token);
-    if (loaded) return;
+    if (loaded !== started.promise) return;
     record({ chat: recall("sessionStorage", "chat") });
     start();
   });

@@ -7,7 +7,10 @@ export const catalog = Object.assign(new EventTarget(), { titles: new Map(), rev
 let latest = null;
 
 function replace(revision, pages) {
-  Object.assign(catalog, { revision, titles: new Map(pages.map(({ file, title }) => [file, title])) });
+  Object.assign(catalog, {
+    revision,
+    titles: new Map(pages.map(({ file, title }) => [file, title])),
+  });
   catalog.dispatchEvent(new Event("change"));
 }
 

@@ -14,7 +14,12 @@ export function codeBlock(text, info) {
   return h(
     "div.code",
     {},
-    h("div.code-bar", {}, h("span", {}, language), copyButton("Copy the code", () => code.textContent)),
+    h(
+      "div.code-bar",
+      {},
+      h("span", {}, language),
+      copyButton("Copy the code", () => code.textContent),
+    ),
     h("pre", { tabindex: 0, dir: "ltr" }, code),
   );
 }

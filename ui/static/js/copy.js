@@ -13,7 +13,11 @@ export function copyButton(label, text) {
 }
 
 function copy(text, button) {
-  if (isSecureContext) return navigator.clipboard.writeText(text).then(() => true, () => false);
+  if (isSecureContext)
+    return navigator.clipboard.writeText(text).then(
+      () => true,
+      () => false,
+    );
   // An intranet served over plain HTTP has no Clipboard API.
   const field = h("textarea.unseen", {}, text);
   button.after(field);

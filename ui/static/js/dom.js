@@ -9,7 +9,8 @@ export function h(selector, attributes = {}, ...children) {
   if (classes.length) element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+    else if (value != null && value !== false)
+      element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, ...children);
 }
@@ -29,7 +30,11 @@ export function icon(name) {
 }
 
 export const iconButton = (name, label, onclick) =>
-  h("button.icon-button", { type: "button", "aria-label": label, title: label, onclick }, icon(name));
+  h(
+    "button.icon-button",
+    { type: "button", "aria-label": label, title: label, onclick },
+    icon(name),
+  );
 
 /** `kind` is "info", "warning" or "error". */
 export const notice = (kind, ...children) =>

@@ -30,8 +30,7 @@ export function takeTokenFromAddress() {
 }
 
 /** A token has no spaces, but one copied from a terminal often does. A header must be ASCII. */
-export const tokenText = (text) =>
-  text.replace(/^\s*Bearer\s|\s/gi, "").replace(/[^!-~]/g, "?");
+export const tokenText = (text) => text.replace(/^\s*Bearer\s|\s/gi, "").replace(/[^!-~]/g, "?");
 
 export function credentials() {
   if (token) return { Authorization: `Bearer ${token}` };
@@ -40,5 +39,6 @@ export function credentials() {
 }
 
 export function noteVisitor(response) {
-  if (response.headers.has(VISITOR)) remember("localStorage", "visitor", response.headers.get(VISITOR));
+  if (response.headers.has(VISITOR))
+    remember("localStorage", "visitor", response.headers.get(VISITOR));
 }

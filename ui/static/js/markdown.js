@@ -11,7 +11,8 @@ parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 const { escapeHtml, unescapeAll } = parser.utils;
 const { rules } = parser.renderer;
 
-rules.image = (tokens, n) => `<span class="image">${escapeHtml(tokens[n].content || "Image")}</span>`;
+rules.image = (tokens, n) =>
+  `<span class="image">${escapeHtml(tokens[n].content || "Image")}</span>`;
 rules.fence = rules.code_block = (tokens, n, options, env, renderer) => {
   tokens[n].attrSet("data-info", unescapeAll(tokens[n].info).trim());
   // The first line of a fenced block is the fence, not code.
@@ -31,6 +32,9 @@ parser.core.ruler.push("attributes", ({ tokens }) => {
   }
 });
 
+// The parser takes a lone carriage return for a line break, and the server does not.
+const parse = (text, env = {}) => parser.parse(text.replace(/\r(?!\n)/g, " "), env);
+
 export const isWebLink = (url) => /^(https?:\/\/|mailto:)/i.test(url);
 
 export function linkOut(link, url) {
@@ -44,8 +48,7 @@ export function linkOut(link, url) {
  */
 export function renderMarkdown(text, demote = 1) {
   const env = {};
-  // The parser takes a lone carriage return for a line break, and the server does not.
-  const tokens = parser.parse(text.replace(/\r(?!\n)/g, " "), env);
+  const tokens = parse(text, env);
   for (const token of tokens) {
     if (!token.type.startsWith("heading_")) continue;
     if (token.nesting > 0) token.attrSet("data-level", token.tag[1]);
@@ -75,17 +78,15 @@ export function renderMarkdown(text, demote = 1) {
 
 /** One line of Markdown, such as a notice with `code` in it. Links are left as text. */
 export function renderLine(text) {
-  return parser
-    .parseInline(text, {})[0]
-    .children.map(({ type, content, markup }) => {
-      if (type === "code_inline") return h("code", {}, content);
-      return type.endsWith("break") ? " " : type.startsWith("link_") ? "" : content || markup;
-    });
+  return parser.parseInline(text, {})[0].children.map(({ type, content, markup }) => {
+    if (type === "code_inline") return h("code", {}, content);
+    return type.endsWith("break") ? " " : type.startsWith("link_") ? "" : content || markup;
+  });
 }
 
 /** The words of some Markdown, without its markup or headings. */
 export function plainText(text) {
-  const tokens = parser.parse(text, {});
+  const tokens = parse(text);
   const words = (token) =>
     token.children?.map(({ type, content }) => (type.endsWith("break") ? " " : content)).join("");
   return tokens
@@ -94,6 +95,15 @@ export function plainText(text) {
     .join(" ")
     .replace(/\s+/g, " ")
     .trim();
+}
+
+/** The fence or the header row of the block that `line` is in the middle of, or "". */
+export function openingLines(text, line) {
+  const sizes = { fence: 1, table_open: 2 };
+  const block = parse(text).find(
+    ({ type, map }) => type in sizes && map[0] + sizes[type] < line && line <= map[1],
+  );
+  return block ? `${text.split("\n").splice(block.map[0], sizes[block.type]).join("\n")}\n` : "";
 }
 
 /** A URL as the parser writes it in a link. */

@@ -19,8 +19,15 @@ function progressBar(progress) {
 function show({ semantic, progress }) {
   bar.hidden = semantic;
   bar.classList.remove("failed");
-  const share = progress?.total ? ` ${Math.floor((100 * progress.done) / progress.total)}%` : "…";
-  const words = h("span", {}, h("strong", {}, `Indexing${share}`), " You can ask and search already.");
+  const share = progress?.total
+    ? ` ${Math.floor((100 * progress.done) / progress.total)}%`
+    : " has not finished.";
+  const words = h(
+    "span",
+    {},
+    h("strong", {}, `Indexing${share}`),
+    " You can ask and search already.",
+  );
   fill(bar, words, progressBar(progress));
 }
 

@@ -5,7 +5,8 @@ import { framed, onHost, tellHost } from "./frame.js";
 
 const known = new Map();
 
-if (framed) onHost("saved", ({ values }) => Object.entries(values).forEach((entry) => known.set(...entry)));
+if (framed)
+  onHost("saved", ({ values }) => Object.entries(values).forEach((entry) => known.set(...entry)));
 
 export function recall(area, key) {
   if (framed || known.has(key)) return known.get(key) ?? null;

@@ -32,12 +32,24 @@ async function load(reason) {
 
 function lock(reason) {
   const title = h("h2", {}, "Sign in as an admin");
-  fill(byId("locked"), h("div.card.sheet.stack", {}, title, reason && notice("warning", reason), signInForm("docshell token --admin")));
+  fill(
+    byId("locked"),
+    h(
+      "div.card.sheet.stack",
+      {},
+      title,
+      reason && notice("warning", reason),
+      signInForm("docshell token --admin"),
+    ),
+  );
 }
 
 async function showGaps(signal) {
-  if (!byId("gaps").firstChild) fill(byId("gaps"), h("section", {}, h("p.muted", {}, "Looking for gaps…")));
-  const content = await get("admin/gaps", { signal }).then(gapSections, (error) => h("section", {}, failure(error)));
+  if (!byId("gaps").firstChild)
+    fill(byId("gaps"), h("section", {}, h("p.muted", {}, "Looking for gaps…")));
+  const content = await get("admin/gaps", { signal }).then(gapSections, (error) =>
+    h("section", {}, failure(error)),
+  );
   if (!signal.aborted) fill(byId("gaps"), content);
 }
 
@@ -51,7 +63,8 @@ function showSync(signal) {
     const status = await get("admin/status", { signal }).catch((error) => error);
     if (signal.aborted) return;
     clearTimeout(timer);
-    const busy = status.progress || status.revision === null || Date.now() - clicked < BUSY_AFTER_CLICK_MS;
+    const busy =
+      status.progress || status.revision === null || Date.now() - clicked < BUSY_AFTER_CLICK_MS;
     timer = setTimeout(poll, busy ? BUSY_MS : IDLE_MS);
     const failed = status instanceof Error;
     fill(facts, failed ? failure(status) : syncFacts(status));
@@ -77,7 +90,16 @@ function showSync(signal) {
   }
 
   const button = h("button.button", { onclick: syncNow }, icon("refresh-cw"), "Sync now");
-  fill(byId("sync"), h("section.stack", { "aria-label": "Sync" }, h("div.title-row", {}, h("h2", {}, "Sync"), button), refusal, facts));
+  fill(
+    byId("sync"),
+    h(
+      "section.stack",
+      { "aria-label": "Sync" },
+      h("div.title-row", {}, h("h2", {}, "Sync"), button),
+      refusal,
+      facts,
+    ),
+  );
   poll();
 }
 

@@ -15,7 +15,11 @@ const asking = ({ question, reason, time, comment }) =>
 
 function gap({ question, count: times, thumbs_down: down, last_asked: last, asked, nearest }) {
   const comments = asked.filter(({ comment }) => comment).length;
-  const facts = [count(times, "question"), down && `${down} thumbs down`, comments && count(comments, "comment")];
+  const facts = [
+    `Asked ${times === 1 ? "once" : `${times} times`}`,
+    down && `${down} thumbs down`,
+    comments && count(comments, "comment"),
+  ];
   const pages = nearest.map(({ file, title }, n) => [n > 0 && ", ", pageLink(file, title)]);
   return h(
     "div.gap",
@@ -29,7 +33,12 @@ function gap({ question, count: times, thumbs_down: down, last_asked: last, aske
       h(
         "details",
         {},
-        h("summary", {}, h("span", {}, `${facts.filter(Boolean).join(" · ")} · last `, when(last)), icon("chevron-right")),
+        h(
+          "summary",
+          {},
+          h("span", {}, `${facts.filter(Boolean).join(" · ")} · `, when(last)),
+          icon("chevron-right"),
+        ),
         h("ul", {}, asked.map(asking)),
       ),
     ),
@@ -42,7 +51,11 @@ const duplicates = ({ files, similarity }) =>
   h(
     "div.pair",
     {},
-    h("ul", {}, files.map((file) => h("li", {}, pageLink(file)))),
+    h(
+      "ul",
+      {},
+      files.map((file) => h("li", {}, pageLink(file))),
+    ),
     h("span.muted", {}, `${Math.round(similarity * 100)}% alike`),
   );
 

@@ -32,6 +32,8 @@ export function rows(items, row, whenEmpty) {
   return h("div.card", {}, list, more);
 }
 
-export const pageLink = (file, label = file) => h("a.link", { href: `./${href({ page: file })}`, title: file }, label);
+export const pageLink = (file, label = file) =>
+  h("a.link", { href: `./${href({ page: file })}`, title: file }, label);
 
-export const when = (time) => h("time", { datetime: time, title: toDate(time).toLocaleString() }, ago(time));
+export const when = (time) =>
+  h("time", { datetime: time, title: toDate(time).toLocaleString() }, ago(time));

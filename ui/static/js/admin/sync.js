@@ -11,7 +11,10 @@ const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value)
 function state({ progress, last_error: error, rolled_back: rolledBack, revision }) {
   if (progress?.total) {
     const share = Math.floor((100 * progress.done) / progress.total);
-    return [`Indexing ${share}%`, h("progress", { "aria-label": "Indexing", max: 100, value: share })];
+    return [
+      `Indexing ${share}%`,
+      h("progress", { "aria-label": "Indexing", max: 100, value: share }),
+    ];
   }
   if (error) return h("span.state.failed", {}, "Failed");
   if (rolledBack) return h("span.state.held", {}, "Rolled back");
@@ -19,13 +22,23 @@ function state({ progress, last_error: error, rolled_back: rolledBack, revision 
 }
 
 const source = ({ location, mount, version }) =>
-  h("div.pair", {}, h("span", {}, location), h("span.muted", {}, version && `${version.slice(0, 12)} · `, `at ${mount}`));
+  h(
+    "div.pair",
+    {},
+    h("span", {}, location),
+    h("span.muted", {}, version && `${version.slice(0, 12)} · `, `mounted at ${mount}`),
+  );
 
-const problem = ({ path, message }) => h("div.pair", {}, h("code", {}, path), h("span.muted", {}, message));
+const problem = ({ path, message }) =>
+  h("div.pair", {}, h("code", {}, path), h("span.muted", {}, message));
 
 export const syncFacts = (status) => [
   status.last_error &&
-    notice("error", h("strong", {}, "The sync failed ", when(status.last_error.time), ". "), renderLine(status.last_error.message)),
+    notice(
+      "error",
+      h("strong", {}, "The sync failed ", when(status.last_error.time), ". "),
+      renderLine(status.last_error.message),
+    ),
   h(
     "dl.card.facts",
     {},
@@ -39,22 +52,48 @@ export const syncFacts = (status) => [
 
 function revision(entry) {
   const kinds = CHANGES.filter((kind) => entry.counts[kind]);
-  const counts = kinds.map((kind) => `${entry.counts[kind].toLocaleString("en")} ${kind}`).join(", ");
-  const summary = [counts || "No page changed", entry.reason !== "sync" && h("span.muted", {}, ` · ${entry.reason}`)];
+  const counts = kinds
+    .map((kind) => `${entry.counts[kind].toLocaleString("en")} ${kind}`)
+    .join(", ");
+  const summary = [
+    counts || "No page changed",
+    entry.reason !== "sync" && h("span.muted", {}, ` · ${entry.reason}`),
+  ];
   const paths = kinds.map((kind) => {
     const unlisted = entry.counts[kind] - entry[kind].length;
-    const listed = [...entry[kind], ...(unlisted > 0 ? [`and ${unlisted.toLocaleString("en")} more`] : [])];
+    const listed = [
+      ...entry[kind],
+      ...(unlisted > 0 ? [`and ${unlisted.toLocaleString("en")} more`] : []),
+    ];
     return listed.map((path) => h("li", {}, h("span.muted", {}, kind), path));
   });
   return h(
     "details.revision",
     {},
-    h("summary", {}, h("code", {}, entry.revision.slice(0, 12)), h("span", {}, summary), when(entry.time), icon("chevron-right")),
+    h(
+      "summary",
+      {},
+      h("code", {}, entry.revision.slice(0, 12)),
+      h("span", {}, summary),
+      when(entry.time),
+      icon("chevron-right"),
+    ),
     h("ul", {}, paths),
   );
 }
 
 export const historySections = ({ problems, problem_count: total, log }) => [
-  total > 0 && section("Problems", total, "Pages that the last sync could not read in full.", rows(problems, problem)),
-  section("History", 0, "What each revision changed, newest first.", rows(log, revision, "Nothing is stored yet.")),
+  total > 0 &&
+    section(
+      "Problems",
+      total,
+      "Pages that the last sync could not read in full.",
+      rows(problems, problem),
+    ),
+  section(
+    "History",
+    0,
+    "What each revision changed, newest first.",
+    rows(log, revision, "Nothing is stored yet."),
+  ),
 ];

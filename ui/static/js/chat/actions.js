@@ -19,7 +19,9 @@ export function answerActions(reply, retry) {
       {},
       copyButton("Copy the answer", () => withFullLinks(reply)),
       thumbs(reply, below, failed),
-      iconButton("download", "Download the receipt", () => downloadReceipt(reply.answer_id).catch(failed)),
+      iconButton("download", "Download the receipt", () =>
+        downloadReceipt(reply.answer_id).catch(failed),
+      ),
       again,
     ),
     below,
@@ -27,7 +29,8 @@ export function answerActions(reply, retry) {
 }
 
 /** Pasted elsewhere, a link to this server needs its host. */
-const withFullLinks = ({ answer }) => answer.replaceAll("](/pages/", `](${new URL("pages/", location)}`);
+const withFullLinks = ({ answer }) =>
+  answer.replaceAll("](/pages/", `](${new URL("pages/", location)}`);
 
 async function downloadReceipt(id) {
   const receipt = await get(`answers/${encodeURIComponent(id)}/receipt`);
@@ -57,7 +60,12 @@ function thumbs({ answer_id, vote: stored }, below, failed) {
 
   function commentForm() {
     const prompt = vote < 0 ? "What was wrong or missing?" : "Anything to add?";
-    const input = h("input", { "aria-label": prompt, placeholder: prompt, maxlength: LONGEST_COMMENT, required: true });
+    const input = h("input", {
+      "aria-label": prompt,
+      placeholder: prompt,
+      maxlength: LONGEST_COMMENT,
+      required: true,
+    });
     async function onsubmit(event) {
       event.preventDefault();
       try {

@@ -3,10 +3,14 @@
 import { linkToPage } from "../address.js";
 import { h } from "../dom.js";
 import { linesLabel, range } from "../format.js";
-import { asTarget, plainText } from "../markdown.js";
+import { asTarget } from "../markdown.js";
 
-const open = (link, citations) =>
-  linkToPage(link, { page: citations[0].file, lines: citations.map(({ lines }) => lines).join() }, citations);
+export const linkToEvidence = (link, citations) =>
+  linkToPage(
+    link,
+    { page: citations[0].file, lines: citations.map(({ lines }) => lines).join() },
+    citations,
+  );
 
 const name = ({ title, file, lines }) => `${title || file}, ${linesLabel(range(lines))}`;
 
@@ -17,12 +21,17 @@ export function numberCitations(root, citations) {
     const citing = links.filter((link) => link.dataset.target === target);
     for (const [n, link] of citing.entries()) {
       // Ranges in one section share a URL. If the links cannot be told apart, each shows them all.
-      const mine = citing.length === cited.length ? [cited[n]] : cited.filter(({ file }) => file === cited[0].file);
+      const mine =
+        citing.length === cited.length
+          ? [cited[n]]
+          : cited.filter(({ file }) => file === cited[0].file);
       if (/^\W*(\d{1,2}|source|\/\S+)\W*$/i.test(link.textContent)) link.replaceChildren();
       link.classList.add("citation");
       link.title = mine.map(name).join("\n");
-      link.append(h("span.number", {}, mine.map((citation) => citations.indexOf(citation) + 1).join(", ")));
-      open(link, mine);
+      link.append(
+        h("span.number", {}, mine.map((citation) => citations.indexOf(citation) + 1).join(", ")),
+      );
+      linkToEvidence(link, mine);
     }
   }
 }
@@ -36,26 +45,8 @@ export function sourceList(citations) {
       h("span.title", { dir: "auto" }, citation.title || citation.file),
       h("span.muted", {}, linesLabel(range(citation.lines))),
     );
-  const items = citations.map((citation, n) => h("li", {}, open(source(citation, n), [citation])));
+  const items = citations.map((citation, n) =>
+    h("li", {}, linkToEvidence(source(citation, n), [citation])),
+  );
   return h("ol.sources", { "aria-label": "Sources" }, items);
-}
-
-/** With no model there is no prose, and the passages themselves are the answer. */
-export function passageList(citations) {
-  const passage = (citation) =>
-    h(
-      "a.passage",
-      {},
-      h("span.title", { dir: "auto" }, passageTitle(citation.title, citation.text)),
-      h("span.excerpt", { dir: "auto" }, plainText(citation.text)),
-      h("span.path", {}, `${citation.file} · ${linesLabel(range(citation.lines))}`),
-    );
-  const items = citations.map((citation) => h("li", {}, open(passage(citation), [citation])));
-  return h("ol.passages", { "aria-label": "Passages" }, items);
-}
-
-/** The page's title, then the section's if the passage opens one. */
-export function passageTitle(title, text) {
-  const section = plainText(text.match(/^\s*#{2,6} +(.+)/)?.[1] ?? "");
-  return section && section !== title ? `${title} › ${section}` : title;
 }

@@ -12,7 +12,9 @@ function refresh() {
   byId("send").disabled = !box.value.trim();
   // A `maxlength` would cut a pasted question short without a word.
   const over = [...box.value.trim()].length > longest;
-  box.setCustomValidity(over ? `A question can have at most ${longest.toLocaleString("en")} characters.` : "");
+  box.setCustomValidity(
+    over ? `A question can have at most ${longest.toLocaleString("en")} characters.` : "",
+  );
   box.style.height = "";
   if (box.value) box.style.height = `${box.scrollHeight}px`;
 }
@@ -34,6 +36,7 @@ export const composer = {
       form.requestSubmit();
     });
     byId("stop").addEventListener("click", stop);
+    box.readOnly = false;
     refresh();
   },
 

@@ -10,8 +10,10 @@ let latest = null;
 export async function listConversations() {
   const mine = (latest = get("conversations"));
   const content = await mine.then(
-    (all) => (all.length ? h("ul", {}, all.map(row)) : h("p.empty", {}, "Your chats will appear here.")),
-    (error) => h("p.empty", {}, error.message),
+    (all) =>
+      all.length ? h("ul", {}, all.map(row)) : h("p.empty", {}, "Your chats will appear here."),
+    // A list that is a little behind is of more use than an error.
+    (error) => panel.querySelector("ul") ?? h("p.empty", {}, error.message),
   );
   if (mine !== latest) return;
   fill(panel, content);
@@ -24,13 +26,30 @@ function row({ id, title }) {
     event.preventDefault();
     go({ chat: id, ...NO_PAGE });
   }
-  const link = h("a.row", { href: href({ chat: id }), title, onclick: open }, h("span", { dir: "auto" }, title));
+  const link = h(
+    "a.row",
+    { href: href({ chat: id }), title, onclick: open },
+    h("span", { dir: "auto" }, title),
+  );
   const bin = iconButton("trash-2", `Delete “${title}”`, confirm);
   const item = h("li.conversation", {}, link, bin);
 
   function confirm() {
-    const keep = h("button.button", { onclick: () => (fill(item, link, bin), bin.focus()) }, "Keep");
-    fill(item, h("div.confirm", {}, h("span", {}, "Delete?"), keep, h("button.button.danger", { onclick: remove }, "Delete")));
+    const keep = h(
+      "button.button",
+      { onclick: () => (fill(item, link, bin), bin.focus()) },
+      "Keep",
+    );
+    fill(
+      item,
+      h(
+        "div.confirm",
+        {},
+        h("span", {}, "Delete?"),
+        keep,
+        h("button.button.danger", { onclick: remove }, "Delete"),
+      ),
+    );
     keep.focus();
   }
 
@@ -50,7 +69,8 @@ function row({ id, title }) {
 
 function markCurrent() {
   const current = href({ chat: place().chat });
-  for (const link of panel.querySelectorAll("a")) link.ariaCurrent = link.hash === current ? "page" : null;
+  for (const link of panel.querySelectorAll("a"))
+    link.ariaCurrent = link.hash === current ? "page" : null;
 }
 
 onPlace(markCurrent);

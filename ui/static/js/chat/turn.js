@@ -7,7 +7,8 @@ import { count } from "../format.js";
 import { renderLine, renderMarkdown } from "../markdown.js";
 import { servedPage } from "../reader/links.js";
 import { answerActions } from "./actions.js";
-import { numberCitations, passageList, sourceList } from "./citations.js";
+import { numberCitations, sourceList } from "./citations.js";
+import { passageList } from "./passages.js";
 import { Steps } from "./steps.js";
 
 export class Turn {
@@ -34,7 +35,8 @@ export class Turn {
   restart(reason) {
     this.#text = "";
     this.#paint();
-    if (reason === "fallback") this.steps.note("refresh-cw", "A model failed, so the answer started again");
+    if (reason === "fallback")
+      this.steps.note("refresh-cw", "A model failed, so the answer started again");
     this.steps.working(reason === "fallback" ? "Starting again" : "Thinking");
   }
 
@@ -52,7 +54,8 @@ export class Turn {
       this.#foot,
       reply.notice && notice("info", renderLine(reply.notice)),
       citations.length > 0 && (passagesOnly ? passageList : sourceList)(citations),
-      removed > 0 && notice("warning", `Removed ${count(removed, "citation")} that could not be verified.`),
+      removed > 0 &&
+        notice("warning", `Removed ${count(removed, "citation")} that could not be verified.`),
       answerActions(reply, this.retry),
     );
   }
@@ -62,8 +65,17 @@ export class Turn {
     this.steps.fold();
     this.#paint();
     this.element.classList.add("abandoned");
-    const retry = h("button.button.again", { onclick: this.retry }, icon("rotate-ccw"), "Try again");
-    fill(this.#foot, problem ? notice("error", renderLine(problem)) : h("p.muted", {}, "Stopped."), retry);
+    const retry = h(
+      "button.button.again",
+      { onclick: this.retry },
+      icon("rotate-ccw"),
+      "Try again",
+    );
+    fill(
+      this.#foot,
+      problem ? notice("error", renderLine(problem)) : h("p.muted", {}, "Stopped."),
+      retry,
+    );
   }
 
   /** Replaces only the blocks that changed, so a selection or a click in an earlier one survives. */

@@ -10,7 +10,8 @@ function locate(citation, lines) {
   let best = null;
   for (let first = 1; first + cited.length - 1 <= lines.length; first += 1) {
     if (best && Math.abs(first - was) >= Math.abs(best[0] - was)) break;
-    if (cited.every((line, n) => line === lines[first - 1 + n])) best = [first, first + cited.length - 1];
+    if (cited.every((line, n) => line === lines[first - 1 + n]))
+      best = [first, first + cited.length - 1];
   }
   return best;
 }
@@ -29,7 +30,9 @@ export function checkEvidence(citations, page) {
   const warning = notice(
     "warning",
     h("strong", {}, "This page has changed since the answer. "),
-    lost.length ? "The cited lines used to read:" : "The cited lines are still there, and are marked.",
+    lost.length
+      ? "The cited lines used to read:"
+      : "The cited lines are still there, and are marked.",
     asCited(lost),
   );
   return { ranges: found.filter(Boolean), warning };

@@ -17,7 +17,9 @@ function decode(text) {
 /** The page and lines that `/pages/a.md#L1-L5` names: a citation where there is no public site. */
 export function servedPage(target) {
   const found = target.match(/^\/pages(\/[^#]+)(?:#L(\d+)(?:-L(\d+))?)?$/);
-  return found && { page: decode(found[1]), lines: found[2] && `${found[2]}:${found[3] ?? found[2]}` };
+  return (
+    found && { page: decode(found[1]), lines: found[2] && `${found[2]}:${found[3] ?? found[2]}` }
+  );
 }
 
 /** A link to one of the caller's pages opens in the reader, any other on the public site. */

@@ -34,7 +34,10 @@ export async function showPlace({ page: file, lines, anchor }, citations) {
     const gone = citations.length
       ? "This page has changed since the answer: it was moved or removed, or is no longer open to you."
       : "There is no such page, or it is not open to you.";
-    return lay([h("div.heading", {}, h("span.path", {}, file))], notice("error", error.status === 404 ? gone : error.message));
+    return lay(
+      [h("div.heading", {}, h("span.path", {}, file))],
+      notice("error", error.status === 404 ? gone : error.message),
+    );
   }
 }
 
@@ -43,7 +46,11 @@ function show(page, { ranges, warning }, line, url) {
     view = view === formatted ? numbered : formatted;
     draw();
   });
-  const site = h("a.icon-button", { "aria-label": "Open on the site", title: "Open on the site" }, icon("external-link"));
+  const site = h(
+    "a.icon-button",
+    { "aria-label": "Open on the site", title: "Open on the site" },
+    icon("external-link"),
+  );
   const body = lay(
     [
       h(
@@ -63,7 +70,9 @@ function show(page, { ranges, warning }, line, url) {
     toggle.ariaPressed = view === numbered;
     fill(body, view(page, ranges));
     const target = body.querySelector(line ? `[data-first="${line}"]` : ".marked");
-    const offset = target ? target.getBoundingClientRect().top - body.getBoundingClientRect().top : null;
+    const offset = target
+      ? target.getBoundingClientRect().top - body.getBoundingClientRect().top
+      : null;
     body.scrollTop = target ? body.scrollTop + offset - (line ? 16 : body.clientHeight / 5) : 0;
   }
   draw();
@@ -73,7 +82,7 @@ function lay(header, note) {
   const body = h("div.body", { tabindex: 0, role: "group", "aria-label": "Page text" });
   fill(pane, h("header", {}, header, iconButton("x", "Close the page", closeReader)), note, body);
   pane.hidden = false;
-  body.focus({ preventScroll: true });
+  body.focus({ preventScroll: true, focusVisible: false });
   return body;
 }
 

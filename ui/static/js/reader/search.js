@@ -3,7 +3,7 @@
 import { NO_PAGE, go } from "../address.js";
 import { post } from "../api.js";
 import { catalog } from "../catalog.js";
-import { passageTitle } from "../chat/citations.js";
+import { passageTitle } from "../chat/passages.js";
 import { byId, composing, fill, h, icon } from "../dom.js";
 import { count } from "../format.js";
 import { plainText } from "../markdown.js";
@@ -37,12 +37,20 @@ const wordsOf = (query) => query.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
 
 /** Matches the query's words where a word starts; in scripts without spaces, anywhere. */
 function matcher(query) {
-  const words = wordsOf(query).sort((a, b) => b.length - a.length);
-  const telling = words.filter((word) => word.length > 3 || word.length === words[0].length || /\W/.test(word));
-  return new RegExp(`(${telling.map((word) => (/^\w/.test(word) ? `\\b${word}` : word)).join("|") || "$^"})`, "iu");
+  const words = wordsOf(query);
+  // Short words such as "the" would mark half of the text. The last may be short because unfinished.
+  const telling = words.filter(
+    (word) => word.length > 3 || word === words.at(-1) || /\W/.test(word),
+  );
+  telling.sort((a, b) => b.length - a.length);
+  return new RegExp(
+    `(${telling.map((word) => (/^\w/.test(word) ? `\\b${word}` : word)).join("|") || "$^"})`,
+    "iu",
+  );
 }
 
-const marked = (text, pattern) => text.split(pattern).map((part, n) => (n % 2 ? h("mark", {}, part) : part));
+const marked = (text, pattern) =>
+  text.split(pattern).map((part, n) => (n % 2 ? h("mark", {}, part) : part));
 
 function excerpt(markdown, pattern) {
   const text = plainText(markdown);
@@ -52,19 +60,30 @@ function excerpt(markdown, pattern) {
 
 function option(symbol, choose, ...lines) {
   const onclick = () => (dialog.close(), choose());
-  const element = h("div", { role: "option", onclick, onpointermove: () => select(element) }, icon(symbol), h("div", {}, lines));
+  const element = h(
+    "div",
+    { role: "option", onclick, onpointermove: () => select(element) },
+    icon(symbol),
+    h("div", {}, lines),
+  );
   return element;
 }
 
 function titleOptions(query, pattern) {
   const words = wordsOf(query);
-  const matches = (title) => words.length > 0 && words.every((word) => title.toLowerCase().includes(word));
+  const matches = (title) =>
+    words.length > 0 && words.every((word) => title.toLowerCase().includes(word));
   return [...catalog.titles]
     .filter(([, title]) => matches(title) && pattern.test(title))
     .sort(([a, first], [b, second]) => first.length - second.length || a.length - b.length)
     .slice(0, TITLES)
     .map(([page, title]) =>
-      option("book-open", () => go({ ...NO_PAGE, page }), h("span.title", {}, marked(title, pattern)), h("span.path", {}, page)),
+      option(
+        "book-open",
+        () => go({ ...NO_PAGE, page }),
+        h("span.title", {}, marked(title, pattern)),
+        h("span.path", {}, page),
+      ),
     );
 }
 
@@ -84,13 +103,20 @@ async function update() {
   if (!query) return show([], HINT);
   const pattern = matcher(query);
   const titles = titleOptions(query, pattern);
-  const question = option("message-square", () => ask(query), h("span.title", {}, `Ask “${query}”`));
+  const question = option(
+    "message-square",
+    () => ask(query),
+    h("span.title", {}, `Ask “${query}”`),
+  );
+  question.classList.add("ask");
   if (results.hidden) show([...titles, question], "Searching…");
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   try {
     const found = await post("search", { query, k: PASSAGES }, { signal });
     const options = [...titles, ...found.results.map((hit) => passageOption(hit, pattern))];
-    const summary = options.length ? `${count(options.length, "result")}.` : `Nothing matches “${query}”.`;
+    const summary = options.length
+      ? `${count(options.length, "result")}.`
+      : `Nothing matches “${query}”.`;
     return show([...options, question], `${summary} ${found.notice ?? ""}`);
   } catch (error) {
     return signal.aborted || show(titles, `The search failed. ${error.message}`);

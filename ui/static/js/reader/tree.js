@@ -17,9 +17,16 @@ function list(folder, files) {
     inside,
     isPage: inside[0] === folder + name,
   }));
-  entries.sort((a, b) => isIndex(b.name) - isIndex(a.name) || b.isPage - a.isPage || compare(a.name, b.name));
-  const row = ({ name, inside, isPage }) => (isPage ? pageRow(inside[0]) : folderRow(name, `${folder}${name}/`, inside));
-  return h("ul", {}, entries.map((entry) => h("li", {}, row(entry))));
+  entries.sort(
+    (a, b) => isIndex(b.name) - isIndex(a.name) || b.isPage - a.isPage || compare(a.name, b.name),
+  );
+  const row = ({ name, inside, isPage }) =>
+    isPage ? pageRow(inside[0]) : folderRow(name, `${folder}${name}/`, inside);
+  return h(
+    "ul",
+    {},
+    entries.map((entry) => h("li", {}, row(entry))),
+  );
 }
 
 function pageRow(file) {
@@ -29,7 +36,11 @@ function pageRow(file) {
 }
 
 function folderRow(name, path, files) {
-  const details = h("details", {}, h("summary.row", {}, h("span", {}, name), icon("chevron-right")));
+  const details = h(
+    "details",
+    {},
+    h("summary.row", {}, h("span", {}, name), icon("chevron-right")),
+  );
   function follow() {
     opened[details.open ? "add" : "delete"](path);
     if (details.open && details.children.length === 1) details.append(list(path, files));
@@ -52,7 +63,8 @@ function reveal({ page = "" }) {
     for (const folder of folders) opened.add(folder);
     draw();
   }
-  for (const link of panel.querySelectorAll("a")) link.ariaCurrent = link.title === page ? "page" : null;
+  for (const link of panel.querySelectorAll("a"))
+    link.ariaCurrent = link.title === page ? "page" : null;
   panel.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 

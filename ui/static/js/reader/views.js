@@ -16,10 +16,15 @@ const nearing = new IntersectionObserver(
   { rootMargin: "400px" },
 );
 
-const overlapping = (ranges, first, last) => ranges.filter(([from, to]) => from <= last && to >= first);
+const overlapping = (ranges, first, last) =>
+  ranges.filter(([from, to]) => from <= last && to >= first);
 
 export function formatted(page, ranges) {
-  const root = h("article.prose.page", { lang: page.language, dir: "auto" }, renderMarkdown(page.text));
+  const root = h(
+    "article.prose.page",
+    { lang: page.language, dir: "auto" },
+    renderMarkdown(page.text),
+  );
   resolveLinks(root, page);
   nearing.disconnect();
   for (const code of root.querySelectorAll("pre code")) nearing.observe(code);
@@ -44,7 +49,10 @@ function markItemText(item, ranges) {
   const nested = Number(item.querySelector("[data-first]").dataset.first);
   if (nested === first || !overlapping(ranges, first, nested - 1).length) return;
   const nodes = [...item.childNodes];
-  const text = nodes.slice(0, nodes.findIndex((node) => node.matches?.("[data-first], .table")));
+  const text = nodes.slice(
+    0,
+    nodes.findIndex((node) => node.matches?.("[data-first], .table")),
+  );
   item.prepend(h("div.marked", {}, text));
 }
 
@@ -64,6 +72,14 @@ function markCode(block, ranges) {
 export function numbered(page, ranges) {
   const lines = page.text.replace(/\n$/, "").split("\n");
   const line = (text, number) =>
-    h(overlapping(ranges, number, number).length ? "div.marked" : "div", { "data-first": number }, text);
-  return h("div.numbered", { lang: page.language }, lines.map((text, n) => line(text, n + 1)));
+    h(
+      overlapping(ranges, number, number).length ? "div.marked" : "div",
+      { "data-first": number },
+      text,
+    );
+  return h(
+    "div.numbered",
+    { lang: page.language },
+    lines.map((text, n) => line(text, n + 1)),
+  );
 }

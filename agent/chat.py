@@ -61,7 +61,7 @@ class Chat:
         self._sign = sign
         self._data = data
         self._loading: asyncio.Future[Assistant] | None = None
-        self._votes: asyncio.Queue[tuple[str, int, str | None]] = asyncio.Queue()
+        self._votes: asyncio.Queue[tuple[str, int, str | None, bool]] = asyncio.Queue()
 
     async def __aenter__(self) -> Self:
         self._database = await asyncio.to_thread(self._open_database)
@@ -102,9 +102,10 @@ class Chat:
 
     async def vote(self, caller: Caller, answer_id: str, vote: int, comment: str | None) -> None:
         comment = redact(comment).strip() or None if comment else None
-        await self.conversations.vote(caller.id, answer_id, vote, comment)
+        before = await self.conversations.entry(caller.id, answer_id)
+        await self.conversations.vote(before.id, vote, comment)
         if self.model:
-            self._votes.put_nowait((answer_id, vote, comment))
+            self._votes.put_nowait((answer_id, vote, comment, before.vote != 0))
 
     async def unanswered(self) -> list[Unanswered]:
         return await self.conversations.unanswered()

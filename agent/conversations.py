@@ -123,13 +123,9 @@ class Conversations:
         if not await self._run(sql, conversation, owner):
             raise _missing("conversation")
 
-    async def vote(self, owner: str, id: str, vote: int, comment: str | None) -> None:
-        if not await self._run(
-            "UPDATE docshell_turns SET vote = ?, comment = ?"
-            " WHERE id = ? AND owner = ? AND answer IS NOT NULL RETURNING id",
-            *(vote, comment, id, owner),
-        ):
-            raise _missing("answer")
+    async def vote(self, id: str, vote: int, comment: str | None) -> None:
+        sql = "UPDATE docshell_turns SET vote = ?, comment = ? WHERE id = ?"
+        await self._run(sql, vote, comment, id)
 
     async def unanswered(self) -> list[Unanswered]:
         """Newest first. A refusal is no gap in the docs, whatever its vote."""

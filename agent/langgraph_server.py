@@ -37,7 +37,9 @@ async def graph_for(chat: Chat, config: RunnableConfig) -> AsyncIterator[Compile
 
 def _relay(event: str, data: Json) -> None:
     if event == "token":
-        push_message(AIMessageChunk(data["text"], id=CURRENT.get().message_id), state_key=None)
+        push_message(
+            AIMessageChunk(content=data["text"], id=CURRENT.get().message_id), state_key=None
+        )
 
 
 def authorization(chat: Chat) -> Auth:

@@ -15,11 +15,12 @@ TOKEN = re.compile(
     rf"""(?P<escape>\\[!-/:-@\[-`{{-~])
        | (?P<ticks>`+)
        | (?P<space>\ ?)!?\[(?P<label>{LABEL})\]\((?P<target>{TARGET})\)
+       | (?P<lead>\ ?[\[(]?)(?P<lines>/[\w./%@+-]{{1,300}}\#L\d+(?:-L?\d+)?)(?P<trail>[\])]?)
        | (?P<joint>\][(:])
        | <(?P<auto>[A-Za-z][\w+.-]{{1,31}}://[!-;=?-_a-~]{{1,2000}})>
        | (?P<angle><)(?=[A-Za-z][\w+.-]{{1,31}}:|[!-;=?-~]{{1,500}}@)
        | (?P<address>{ADDRESS})""",
-    re.VERBOSE,
+    re.VERBOSE | re.ASCII,
 )
 UNFINISHED_LINK = re.compile(
     rf" ?!?\[{LABEL}(?:\\|\[[^\[\]\n]{{0,100}}|\](?:\({TARGET}(?:\([^()\n]{{0,200}})?)?)?\Z"
@@ -82,7 +83,8 @@ class LinkFilter:
     async def _scan(self, line: str, whole: bool) -> tuple[str, str]:
         """The settled start of the rest of a line, and what must wait for more."""
         end = len(line) if whole else len(line.rstrip(WORD).removesuffix(" "))
-        out, at = [], 0
+        out: list[str] = []
+        at = 0
         opened = None if whole else UNFINISHED_LINK.search(line)
         while True:
             found = TOKEN.search(line, at)
@@ -120,7 +122,8 @@ class LinkFilter:
 
     def _apart(self, text: str) -> str:
         """Keeps new text from fusing with the output before it into other markup."""
-        return f" {text}" if text and self._block.endswith(("`", "\\", "!", "]")) else text
+        fuses = text[:1].strip() and self._block.endswith(("`", "\\", "!", "]"))
+        return f" {text}" if fuses else text
 
     async def _replace(self, found: re.Match[str]) -> str:
         if found["escape"]:
@@ -133,10 +136,23 @@ class LinkFilter:
             label = inert(found["label"])
             checked = await self._check(label, destination(found["target"]))
             text = label if checked is None else checked
-            return (found["space"] + text if found["space"] else self._apart(text)) if text else ""
+            return self._apart(found["space"] + text) if text else ""
+        if found["lines"]:
+            return await self._bare_citation(found)
         address = found["auto"] or found["address"].rstrip(PUNCTUATION)
         after = "" if found["auto"] else found[0][len(address) :]
         return self._apart(await self._check(address, address) or f"`{address}`") + after
+
+    async def _bare_citation(self, found: re.Match[str]) -> str:
+        """Small models often write the target alone. It looks like a citation, so it is one."""
+        lead, trail, before = found["lead"], found["trail"], self._block[-1:]
+        if not lead and (before.isalnum() or before in ("/", ".")):
+            return found[0]
+        label = found["lines"].rpartition("/")[2].partition("#")[0]
+        checked = await self._check(label, found["lines"])
+        if checked:
+            return self._apart(lead + checked + trail)
+        return "" if bool(lead.strip()) == bool(trail) else lead.rstrip() + trail
 
     def _kind_of_line(self, rest: str) -> str:
         """Prose, code, or the opening of a fence. With nested lists, only a parser knows."""

@@ -25,8 +25,15 @@ UNFINISHED = ("length", "content_filter", "error")
 
 
 class Model(ChatOpenAI):
-    on_text: Callable[[str], Awaitable[None]] | None = Field(None, exclude=True, repr=False)
+    on_text: Callable[[str], Awaitable[None]] | None = Field(default=None, exclude=True, repr=False)
     """Awaited with each piece of a streamed reply, before any callback sees it."""
+
+    def _get_request_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        payload = super()._get_request_payload(*args, **kwargs)
+        # The SDK walks these against its type hints, for longer than sending them takes, and
+        # changes nothing. What is in `extra_body` goes out as it is.
+        bulk = {key: payload.pop(key) for key in ("messages", "tools") if key in payload}
+        return payload | {"messages": [], "extra_body": bulk | (payload.get("extra_body") or {})}
 
     async def _agenerate(self, *args: Any, **kwargs: Any) -> ChatResult:
         result = await super()._agenerate(*args, **kwargs)

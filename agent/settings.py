@@ -30,9 +30,9 @@ class ModelSettings(Table, frozen=True):
     name: str = Field(min_length=1)
     base_url: str = OPENAI
     api_key_env: str | None = None
-    timeout: float = Field(60, gt=0)
+    timeout: float = Field(default=60, gt=0)
     """Seconds of silence after which a call has failed."""
-    context_window: int | None = Field(None, ge=4000)
+    context_window: int | None = Field(default=None, ge=4000)
 
     @field_validator("base_url")
     @classmethod
@@ -63,7 +63,7 @@ class ModelSettings(Table, frozen=True):
 class GuardrailSettings(Table, frozen=True):
     enabled: bool = True
     model: ModelSettings | None = None
-    timeout: float = Field(3, gt=0)
+    timeout: float = Field(default=3, gt=0)
     undecided: Literal["allow", "refuse"] = "allow"
     topic: str = ""
     """What the docs cover, in the owner's words, beside the map."""
@@ -71,19 +71,19 @@ class GuardrailSettings(Table, frozen=True):
 
 class AgentSettings(Table, frozen=True):
     instructions: str = ""
-    map_chars: int = Field(3000, ge=200, le=20_000)
-    max_model_calls: int = Field(12, ge=1)
-    max_tokens_read: int = Field(40_000, ge=1)
-    max_seconds: float = Field(90, gt=0)
-    cooldown: float = Field(30, ge=0)
+    map_chars: int = Field(default=3000, ge=200, le=20_000)
+    max_model_calls: int = Field(default=12, ge=1)
+    max_tokens_read: int = Field(default=40_000, ge=1)
+    max_seconds: float = Field(default=90, gt=0)
+    cooldown: float = Field(default=30, ge=0)
     """Seconds for which a model that failed is skipped."""
 
 
 class ChatSettings(Table, frozen=True):
-    max_message: int = Field(8000, ge=1, le=100_000)
-    questions_per_minute: int = Field(60, ge=0)
-    retention_days: float = Field(30, gt=0)
-    database_url: str | None = Field(None, repr=False)
+    max_message: int = Field(default=8000, ge=1, le=100_000)
+    questions_per_minute: int = Field(default=60, ge=0)
+    retention_days: float = Field(default=30, gt=0)
+    database_url: str | None = Field(default=None, repr=False)
 
     @field_validator("database_url")
     @classmethod

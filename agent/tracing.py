@@ -10,7 +10,7 @@ from uuid import UUID, uuid5
 import langsmith
 from langchain_core.tracers.langchain import LangChainTracer
 from langgraph.config import get_config
-from langsmith.utils import LangSmithError, LangSmithNotFoundError
+from langsmith.utils import LangSmithNotFoundError
 
 from agent.answer import Answer
 
@@ -31,36 +31,45 @@ class Tracing:
         endpoint = _setting("ENDPOINT") or None
         self.client = langsmith.Client(endpoint, api_key=key) if key and not off else None
         self._version = version("docshell")
+        self._project = _setting("PROJECT") or "docshell"
+        self._project_id: UUID | None = None
 
     @contextmanager
     def run(self) -> Iterator[None]:
         with langsmith.tracing_context(
             enabled=self.client is not None,
             client=self.client,
-            project_name=_setting("PROJECT") or "docshell",
+            project_name=self._project,
             tags=["docshell", "docs_agent"],
             metadata={"agent_version": self._version},
         ):
             yield
 
-    def send_feedback(self, run: str, vote: int, comment: str | None) -> None:
+    def send_feedback(self, run: str, vote: int, comment: str | None, replaces: bool) -> None:
         """Blocks. A run has one piece of feedback, which a later vote replaces."""
         if not self.client:
             return
         id = uuid5(UUID(run), FEEDBACK)
         try:
-            with suppress(LangSmithNotFoundError):
-                self.client.delete_feedback(id)
+            if replaces:
+                with suppress(LangSmithNotFoundError):
+                    self.client.delete_feedback(id)
             if vote:
+                # Only newer deployments need the project's id to find a run.
+                with suppress(Exception):
+                    self._project_id = (
+                        self._project_id or self.client.read_project(project_name=self._project).id
+                    )
                 self.client.create_feedback(
                     run,
                     FEEDBACK,
                     score=int(vote > 0),
                     comment=comment,
                     feedback_id=id,
+                    session_id=self._project_id,
                     stop_after_attempt=3,
                 )
-        except LangSmithError as error:
+        except Exception as error:
             log.warning("LangSmith did not take a vote (%s).", type(error).__name__)
 
     def close(self) -> None:

@@ -32,6 +32,7 @@ class Fallback(AgentMiddleware):
     def __init__(self, endpoints: Sequence[Endpoint], settings: AgentSettings) -> None:
         self._endpoints = endpoints
         self._settings = settings
+        self._logged: dict[str, float] = {}
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         if not self._endpoints:
@@ -50,7 +51,7 @@ class Fallback(AgentMiddleware):
                         response = await handler(request.override(model=endpoint.model))
                 except Exception as error:
                     failure = diagnose(error, endpoint.settings)
-                    log.warning("%s%s", failure.text, _detail(error, failure))
+                    self._log(failure, error)
                     turn.restart("fallback")
                     delay = self._delay(failure, attempt, began, endpoint is order[-1])
                     if delay is None or endpoint.resting or time.monotonic() > ends:
@@ -79,6 +80,9 @@ class Fallback(AgentMiddleware):
             endpoint.resting_until = time.monotonic() + (failure.wait or self._settings.cooldown)
             endpoint.worth_probing = not (failure.slow or failure.wait)
 
-
-def _detail(error: Exception, failure: Failure) -> str:
-    return f" {' '.join(redact(str(error)[:2000]).split())[:300]}" if failure.our_request else ""
+    def _log(self, failure: Failure, error: Exception) -> None:
+        """Each cause once a minute, however many models, retries and questions meet it."""
+        if time.monotonic() >= self._logged.get(failure.text, 0):
+            self._logged[failure.text] = time.monotonic() + 60
+            said = " ".join(redact(str(error)[:2000]).split()) if failure.our_request else ""
+            log.warning("%s", f"{failure.text} {said[:300]}".strip())

@@ -64,7 +64,7 @@ class Guardrail(AgentMiddleware):
                 reply = await endpoint.model.ainvoke(messages, {"run_name": "guardrail"})
             on_topic, said = read_verdict(reply.text)
         except Exception as error:
-            log.warning("The guardrail could not decide (%s).", type(error).__name__)
+            log.info("The guardrail could not decide (%s).", type(error).__name__)
             return "undecided", UNCHECKED if self._settings.undecided == "refuse" else None
         if on_topic:
             return "allowed", None

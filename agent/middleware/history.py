@@ -26,6 +26,7 @@ FILL = 0.8
 """The rest of the window is for the tool schemas and the reply."""
 MAX_CONTEXT = 100_000
 """Tokens. Even where more would fit, it would be paid for on every call."""
+MIN_ROOM = 1000
 SUMMARY_SECONDS = 20
 OVERFLOW = re.compile(r"context[ _](?:length|window|size)|too (?:long|many tokens)", re.IGNORECASE)
 CLEARED = "[Cleared to make room. Run it again if you need it.]"
@@ -40,7 +41,7 @@ class History(AgentMiddleware):
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         endpoint = next(e for e in self._endpoints if e.model is request.model)
         fixed = tokens(request.system_prompt or "")
-        room = int(min(endpoint.window, MAX_CONTEXT) * FILL) - fixed
+        room = max(int(min(endpoint.window, MAX_CONTEXT) * FILL) - fixed, MIN_ROOM)
         messages = await self._fit(request, endpoint, room)
         try:
             return await handler(request.override(messages=messages))
@@ -71,7 +72,7 @@ class History(AgentMiddleware):
 
     async def _summarise(self, turn: Turn, endpoint: Endpoint, room: int) -> None:
         """Fold the oldest turns into the summary, as many at a time as the window holds."""
-        limit = max(room, 1000) * BYTES_PER_TOKEN
+        limit = max(room, MIN_ROOM) * BYTES_PER_TOKEN
         while not turn.summary_failed:
             done = turn.summary["turns"] if turn.summary else 0
             if done == len(turn.earlier) or size(recalled(turn)) <= room // 3:

@@ -23,13 +23,14 @@ from typing import Any
 import httpx
 import langsmith
 from deepagents import create_deep_agent
+from langchain_core.messages import HumanMessage
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 from evals.benchmarks.figure import Figure
 from evals.questions import read_questions
 from tests.support.embeddings import embedding_server
-from tests.support.models import model_server
+from tests.support.models import Reply, model_server
 from tests.support.site import configure, serving
 
 CALLERS, TURNS, WARM_UP = 50, 3, 5
@@ -70,7 +71,22 @@ async def _measure(site: Any, model: Any, questions: list[str]) -> list[Figure]:
             *(_converse(client, site, n, questions) for n in range(CALLERS))
         )
         seconds = time.perf_counter() - started
-    texts = [str(request.messages) for request in model.requests] + [str(turns) for turns in stored]
+        texts = [str(request.messages) for request in model.requests] + list(map(str, stored))
+
+        async def first_token(question: str) -> None:
+            body = {"message": question}
+            async with client.stream("POST", "/query", json=body, headers=STREAM) as reply:
+                async for line in reply.aiter_lines():
+                    if line == "event: token":
+                        return
+            raise RuntimeError("The stream had no text")
+
+        model.script, model.guardrail = _after(0.2, "It is so."), _after(0.3, '{"on_topic": true}')
+        waited = statistics.median(await _times(first_token, questions[:15]))
+        model.script = model.guardrail = lambda _: Reply(status=503)
+        started = time.perf_counter()
+        await first_token(questions[0])
+        outage = time.perf_counter() - started
     crossed = sum(len(set(re.findall(r"caller(\d+)x", text))) > 1 for text in texts)
     lost = CALLERS * TURNS - sum(bool(turn["citations"]) for turns in stored for turn in turns)
     turn, load = "A turn of two model calls", f"{CALLERS} conversations at once"
@@ -81,7 +97,17 @@ async def _measure(site: Any, model: Any, questions: list[str]) -> list[Figure]:
         Figure(f"{load}, all {CALLERS * TURNS} turns", "ray", seconds, "s"),
         Figure(f"{load}, lost", "ray", lost, "turns"),
         Figure(f"{load}, crossed", "ray", crossed, "turns"),
+        Figure("First token, with a 200 ms model and a 300 ms topic check", "ray", waited, "ms"),
+        Figure("Passages, when the model fails with 503", "ray", outage, "s"),
     ]
+
+
+def _after(seconds: float, text: str) -> Callable[[object], str]:
+    def script(_: object) -> str:
+        time.sleep(seconds)
+        return text
+
+    return script
 
 
 async def _times(ask: Callable[[str], Awaitable[object]], questions: list[str]) -> list[float]:
@@ -100,7 +126,7 @@ def _default_agent(client: httpx.AsyncClient, url: str) -> Callable[[str], Await
 
     model = ChatOpenAI(model="scripted", base_url=url, api_key=SecretStr("none"))
     agent = create_deep_agent(model, [search])
-    return lambda question: agent.ainvoke({"messages": [("user", question)]})
+    return lambda question: agent.ainvoke({"messages": [HumanMessage(question)]})
 
 
 async def _converse(

@@ -34,7 +34,7 @@ def streamed(request):
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    toml = "[agent]\ncooldown = 0\n[chat]\nquestions_per_minute = 0\n"
+    toml = "[guardrail]\ntimeout = 60\n[agent]\ncooldown = 0\n[chat]\nquestions_per_minute = 0\n"
     with (
         model_server() as model,
         running(tmp_path_factory.mktemp("site"), model.toml + toml) as site,

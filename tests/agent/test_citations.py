@@ -22,6 +22,8 @@ def test_answer_cites_the_public_url_with_the_headings_anchor(either):
         ("[a](/guide.md#L7)", f"[a]({INSTALL})", 0),
         ("[a](guide.md#L7-8 'title')", f"[a]({INSTALL})", 0),
         ("[a](/guide.md#L4-L9)", f"[a]({INSTALL})", 0),
+        ("Twice (/guide.md#L7-L8).", f"Twice ([guide.md]({INSTALL})).", 0),
+        ("Green [/guide.md#L12-L12].", "Green.", 1),
         ("It is [green](/guide.md#L12-L12)", "It is green", 1),
         ("Yes [1](/guide.md#L7-L12).", "Yes.", 1),
         ("Yes [source](/guide.md#L8-L7).", "Yes.", 1),

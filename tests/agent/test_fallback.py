@@ -40,7 +40,7 @@ def quick_retries(monkeypatch):
 def test_next_model_answers_after(fault, streamed, start, model, spare):
     reply, tries = FAULTS[fault]
     model.script, spare.script = lambda _: reply, lambda _: "Whole."
-    timeout = "timeout = 0.3\n" if fault == "timeout" else ""
+    timeout = "timeout = 0.5\n" if fault == "timeout" else ""
     site = start(timeout + spare.toml.replace("scripted", "spare") + UNGUARDED, streamed)
     answer = site.ask()
     assert (answer["answer"], answer["model"]) == ("Whole.", "spare")

@@ -65,6 +65,12 @@ def test_results_within_one_turn_are_cleared_to_fit(start, model):
     assert "100: A line" in model.seen()[-1].results[-1]
 
 
+def test_prompt_that_fills_the_window_still_gets_its_answer(start, model):
+    model.script = lambda _: LONG
+    site = start(f'{SMALL}[agent]\ninstructions = "{LONG * 6}"\n')
+    assert site.ask(after=site.ask(after=site.ask()))["answer"] == LONG
+
+
 def test_window_smaller_than_it_was_thought_gets_a_shorter_request(site):
     too_long = Reply("the request exceeds the available context size", status=400)
     site.model.script = lambda request: too_long if len(sent(request)) > 9000 else LONG

@@ -11,11 +11,12 @@ PIECES = [
     *"[]()!<>`\\|: \n",
     *("```", "~~~", "\n\n", "    ", "- ", "> ", "](", "word", "語", "[a]", "\n|-|-|\n", "/ok"),
     *("[a](/ok)", "[a](/bad)", "[](/gone)", "[a]: /bad", "http://bad.test", "<x:y>", "<a@b.c>"),
+    *("/ok#L1", "/gone#L1-L2"),
 ]
 
 
 async def check(label, address):
-    return {"/ok": f"[{label}](/fine)", "/gone": ""}.get(address)
+    return {"/ok": f"[{label}](/fine)", "/gone": ""}.get(address.partition("#")[0])
 
 
 def filtered(*pieces):

@@ -15,6 +15,8 @@ from tests.support.models import Reply, call, in_order
 from tests.support.site import eventually
 
 SECRET = "ghp_" + "a1B2" * 9
+ID = "00000000-0000-4000-8000-000000000001"
+PROJECT = {"id": ID, "tenant_id": ID, "reference_dataset_id": None}
 
 
 class Endpoint(BaseHTTPRequestHandler):
@@ -31,9 +33,10 @@ class Endpoint(BaseHTTPRequestHandler):
                 value = json.loads(part.get_payload(decode=True))
                 self.server.runs[id].update({field[0]: value} if field else value)
         self.send_response(200)
-        self.send_header("Content-Length", "2")
+        reply = json.dumps([PROJECT] if self.path.startswith("/sessions") else {}).encode()
+        self.send_header("Content-Length", len(reply))
         self.end_headers()
-        self.wfile.write(b"{}")
+        self.wfile.write(reply)
 
     do_GET = do_POST = do_PATCH = do_DELETE = respond
 
@@ -85,10 +88,11 @@ def test_last_vote_is_the_runs_feedback(start, langsmith, monkeypatch):
     def feedback():
         return [request for request in langsmith.requests if request[1].startswith("/feedback")]
 
-    eventually(lambda: len(feedback()) == 5)
-    assert [method for method, *_ in feedback()] == ["DELETE", "POST", "DELETE", "POST", "DELETE"]
+    eventually(lambda: len(feedback()) == 4)
+    assert [method for method, *_ in feedback()] == ["POST", "DELETE", "POST", "DELETE"]
     up, down = (json.loads(body) for method, _, body in feedback() if method == "POST")
     assert (up["run_id"], up["score"], down["score"]) == (answer, 1, 0)
+    assert up["session_id"] == ID
     assert (down["id"], down["comment"]) == (up["id"], "[REDACTED]")
 
 

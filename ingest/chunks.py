@@ -82,13 +82,13 @@ def _context(trail: list[str]) -> str:
     return context
 
 
-def _cost(text: str, room: float) -> float:
+def _cost(text: str, words: str, room: float) -> float:
     """Link targets are free, as they are not embedded, until they threaten the byte limit."""
-    return max(pieces(plain(text)), len(text.encode()) * room / MAX_BYTES)
+    return max(pieces(words), len(text.encode()) * room / MAX_BYTES)
 
 
 def _parts(section: str, room: float) -> Iterator[str]:
-    if len(section) < 2000 and _cost(section, room) <= room:
+    if len(section) < 2000 and _cost(section, plain(section), room) <= room:
         yield section
         return
     units = list(_units(section, room, 0, BLOCK, Counter()))
@@ -113,15 +113,16 @@ def _units(text: str, room: float, depth: int, kind: int, seen: Counter[int]) ->
     """The largest pieces of `text` that fit. `kind` is that of the boundary before it."""
     in_code = False
     for part in filter(None, SPLITTERS[depth].findall(text)):
-        cost = _cost(part, room)
+        words = plain(part)
+        cost = _cost(part, words, room)
         if cost > room and depth + 1 < len(SPLITTERS):
             yield from _units(part, room, depth + 1, kind, seen)
         else:
             # Only the opening words count, so that most edits leave the boundary as it was.
-            words = plain(part).encode()
-            whole = crc32(words)
+            data = words.encode()
+            whole = crc32(data)
             seen[whole] += 1
-            yield Unit(part, cost, (kind, crc32(words[:24]), crc32(b"%d" % seen[whole], whole)))
+            yield Unit(part, cost, (kind, crc32(data[:24]), crc32(b"%d" % seen[whole], whole)))
         if depth:
             kind = AFTER_HEADING if depth == 1 and part[0] == "#" else LINE + 1 - depth
             continue

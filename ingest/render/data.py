@@ -87,3 +87,7 @@ def items(value: Any) -> list[Any]:
 
 def lowered(value: Any) -> dict[str, Any]:
     return {string(key).lower(): item for key, item in table(value).items()}
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

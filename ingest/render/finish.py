@@ -16,6 +16,7 @@ SLOT = "\0"
 HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t]+([^\n]*)")
 EXPLICIT = re.compile(r"\\?\{:? *(?:\.[\w-]+ +)*#([^\s{}]+)[^{}]*\}$")
 ANCHOR = re.compile(r"\0a(\d+);")
+LABELLED = re.compile(r"\n((?:\0a\d+;\s*+)++)((?<=\n)#{1,6} .*)?")
 PAYLOAD = r"data:[\w/+.-]*+(?:;[\w=-]++)*+,"
 INLINE_DATA = re.compile(rf"\]\(\s*<?(?:{PAYLOAD}|attachment:)(?:[^()]++|\([^()]*+\))*+\)")
 DEFINED_DATA = re.compile(rf"\n {{0,3}}\[([^\]\n]+)\]:\s*<?{PAYLOAD}.*")
@@ -26,7 +27,7 @@ TARGET = re.compile(
 )
 DEFINITION = re.compile(r"(?:\A|\n)[ \t>]*\[(?!\^)[^\]\n]+\Z")
 SCHEME = re.compile(r"<?(?:[A-Za-z][\w+.-]*:|//|#)")
-BLANKS = re.compile(r"\n(?:[ \t]*+\n)++")
+BLANKS = re.compile(r"\n(?:[ \t]++\n|\n(?=[ \t]*+\n))(?:[ \t]*+\n)*+")
 QUOTED_BLANKS = re.compile(r"\n([ \t]*>[ \t>]*\n)(?:[ \t]*>[ \t>]*\n)+")
 LEAD = re.compile(PREFIX)
 
@@ -73,7 +74,9 @@ def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> Dr
         body = text[heading.end() : following]
         if "\0a" in body or "\0a" in heading[2]:
             body = _labels(heading[2], body, headings[-1], labels, reading)
-        body = QUOTED_BLANKS.sub(r"\n\1", BLANKS.sub("\n\n", body + "\n"))
+        body = BLANKS.sub("\n\n", body + "\n")
+        if ">\n" in body:
+            body = QUOTED_BLANKS.sub(r"\n\1", body)
         if following == len(text):
             body = body.rstrip() + "\n"
         lines += restorer.add(f"{heading[1]} {markup}{body}")
@@ -137,12 +140,12 @@ def _titled(text: str, reading: Reading, given: str) -> tuple[str, bool]:
     if description and not text.lstrip().startswith(description):
         text = "\n\n" + "\\" * description.startswith(("#", "```")) + description + "\n" + text
     # A label belongs to the heading under it.
-    return re.sub(r"((?:\0a\d+;\s*+)++)(?<=\n)(#{1,6} .*)", _adopt, f"\n# {title}{text}"), made
+    text = f"\n# {title}{text}"
+    return (LABELLED.sub(_adopt, text) if "\n\0a" in text else text), made
 
 
 def _adopt(found: re.Match[str]) -> str:
-    before = found.string[found.start() - 1]
-    return found[2] + "".join(found[1].split()) if before == "\n" else found[0]
+    return f"\n\n{found[2]}{''.join(found[1].split())}" if found[2] else found[0]
 
 
 def _heading(source: str, reading: Reading) -> tuple[str, str, str]:

@@ -3,82 +3,12 @@
 import re
 from collections import Counter
 
-CODES = frozenset(
-    [
-        "af",
-        "am",
-        "ar",
-        "az",
-        "be",
-        "bg",
-        "bn",
-        "bs",
-        "ca",
-        "cs",
-        "cy",
-        "da",
-        "de",
-        "el",
-        "en",
-        "es",
-        "et",
-        "eu",
-        "fa",
-        "fi",
-        "fr",
-        "ga",
-        "gl",
-        "gu",
-        "he",
-        "hi",
-        "hr",
-        "hu",
-        "hy",
-        "id",
-        "is",
-        "it",
-        "ja",
-        "ka",
-        "kk",
-        "km",
-        "kn",
-        "ko",
-        "lt",
-        "lv",
-        "mk",
-        "ml",
-        "mn",
-        "mr",
-        "ms",
-        "my",
-        "nb",
-        "ne",
-        "nl",
-        "nn",
-        "no",
-        "pa",
-        "pl",
-        "pt",
-        "ro",
-        "ru",
-        "si",
-        "sk",
-        "sl",
-        "sq",
-        "sr",
-        "sv",
-        "sw",
-        "ta",
-        "te",
-        "th",
-        "tl",
-        "tr",
-        "uk",
-        "ur",
-        "uz",
-        "vi",
-        "zh",
-    ]
+from ingest.render.data import word_set
+
+CODES = word_set(
+    "af am ar az be bg bn bs ca cs cy da de el en es et eu fa fi fr ga gl gu he hi hr hu hy id is "
+    "it ja ka kk km kn ko lt lv mk ml mn mr ms my nb ne nl nn no pa pl pt ro ru si sk sl sq sr sv "
+    "sw ta te th tl tr uk ur uz vi zh"
 )
 ALIASES = {"cn": "zh-hans", "jp": "ja", "kr": "ko", "tw": "zh-hant", "ua": "uk"}
 COMMON = {
@@ -142,7 +72,7 @@ def _variety(script: str, sample: str, sizes: dict[str, int]) -> str:
         return "uk" if len(re.findall("[іїє]", sample)) > len(re.findall("[ыэё]", sample)) else "ru"
     if script != "zh":
         return script
-    if sizes["ja"] * 10 > sizes["zh"]:
+    if sizes["ja"] * 3 > sizes["zh"]:
         return "ja"
     # GB 2312 holds the Simplified characters and Big5 the Traditional ones.
     lost = [sample.encode(codec, "replace").count(b"?") for codec in ("gb2312", "big5")]

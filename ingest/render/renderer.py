@@ -119,7 +119,9 @@ class _Run:
                 out.left_out[record.hidden or "snippet"] += 1
                 if record.hidden:
                     out.withdrawn.add(catalog.path(name))
-            elif record.failed or (unsafe and any(under(name, folder) for folder in unsafe)):
+            elif record.failed or (
+                unsafe and record.entries and any(under(name, folder) for folder in unsafe)
+            ):
                 self._fail(catalog.path(name), record)
             else:
                 self._place(name, catalog, record)

@@ -18,7 +18,8 @@ DEFINITION = re.compile(
     r" +(?:\([^()]*\) *)?([\w.]+)"
     r"|(?<![ \t])(?:type +(\w+))"
     r"|(?:const|let) +(\w+) *= *(?:async *)?(?:\([^()]*\)[^=]*|\w+ *)=>"
-    r"|(?!(?:if|for|while|switch|return|else|catch|new|with)\b)(?:[\w<>\[\],:*&]+ +){1,3}\**([\w:]+)\([^;]*\{$)"
+    r"|(?!(?:if|for|while|switch|return|else|catch|new|with)\b)"
+    r"(?:[\w<>\[\],:*&]+ +){1,3}\**([\w:]+)\([^;]*\{$)"
 )
 PREAMBLE = ("@", "#", "//", "/*", "*", "--")
 

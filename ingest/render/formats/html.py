@@ -7,7 +7,7 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from ingest.render import front_matter
-from ingest.render.data import decode
+from ingest.render.data import decode, word_set
 from ingest.render.finish import Draft, finish
 from ingest.render.front_matter import FrontMatter
 from ingest.render.held import Tag
@@ -17,9 +17,7 @@ from ingest.render.markdown.elements import VOID, Element
 from ingest.render.reading import Reading
 
 MAIN = ("//main", "//*[@role='main']", "//article", "//*[@id='content' or @id='main']", "//body")
-UNSEEN = frozenset(
-    ["script", "style", "template", "noscript", "nav", "svg", "head", "select", "dialog", "footer"]
-)
+UNSEEN = word_set("script style template noscript nav svg head select dialog footer")
 CHROME = re.compile(
     r"(?:^|\s)(?:headerlink|hash-link|anchor-link|breadcrumbs?|sphinxsidebar|toc|linenos?|sr-only"
     r"|navbar|pagination|copybtn|copy-button|skip-link|md-source-file|md-content__button)(?:\s|$)"
@@ -78,9 +76,6 @@ def _content(node: HtmlElement, reading: Reading, whole_page: bool) -> Iterator[
             yield from _content(child, reading, whole_page)
         else:
             attrs = dict(child.attrib)
-            if name in html.HEADINGS and "id" not in attrs and node.tag in ("section", "div"):
-                if node.get("id") and node.xpath("(h1|h2|h3|h4|h5|h6)[1]") == [child]:
-                    attrs["id"] = node.get("id")  # Sphinx puts the id on the section
             block = "\n" * (
                 name in html.BLOCKS
                 or name in html.HEADINGS

@@ -156,7 +156,7 @@ class _Describer:
         return self._entry(name, facts, description, children)
 
     def _children(self, schema: dict[str, Any], depth: int) -> list[str]:
-        """A schema is spelled out once in an operation, which also ends one that refers to itself."""
+        """A schema is spelled out once in an operation, which ends one that refers to itself."""
         properties = table(schema, "properties")
         options = items(schema.get("oneOf") or schema.get("anyOf"))
         identity = schema.get(ORIGIN)

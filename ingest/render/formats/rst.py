@@ -6,11 +6,13 @@ docutils itself never opens a file or a URL.
 
 import re
 import textwrap
-from functools import cache
+import threading
+from functools import cache, lru_cache
 from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Directive, Parser, directives, roles, states
+from docutils.statemachine import string2lines
 
 from ingest.render import directives as sphinx
 from ingest.render import front_matter
@@ -77,7 +79,8 @@ def _parse(text: str) -> nodes.document:
     for before, after in set(ROLE.findall(text)):
         roles.register_local_role(before or after, _role)  # type: ignore[arg-type]
     document = utils.new_document("", _settings())
-    Parser().parse(_kept_tabs(text) if "\t" in text else text, document)
+    lines = string2lines(_kept_tabs(text) if "\t" in text else text, convert_whitespace=True)
+    _machine(threading.get_ident()).run(lines, document)
     return document
 
 
@@ -88,6 +91,12 @@ def _role(name: str, written: str, text: str, *_: Any, **__: Any) -> tuple[list[
 def _kept_tabs(text: str) -> str:
     """docutils turns tabs into spaces. Past a line's indentation they may be code, so hide them."""
     return re.sub(r"(?m)^( +|\t)(.*)", lambda line: line[1] + line[2].replace("\t", TAB), text)
+
+
+@lru_cache(maxsize=4)
+def _machine(thread: int) -> states.RSTStateMachine:
+    """Building one takes longer than parsing the body of most directives."""
+    return states.RSTStateMachine(states.state_classes, "Body")
 
 
 @cache

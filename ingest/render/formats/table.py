@@ -4,6 +4,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ingest.render.data import word_set
+
 if TYPE_CHECKING:
     from ingest.render.finish import Draft
     from ingest.render.reading import Reading
@@ -18,52 +20,9 @@ READERS = {
     "pdf": "formats.pdf",
     "code": "formats.code",
 }
-CODE = frozenset(
-    [
-        "bash",
-        "c",
-        "cc",
-        "cjs",
-        "cpp",
-        "cs",
-        "css",
-        "dart",
-        "ex",
-        "exs",
-        "go",
-        "graphql",
-        "h",
-        "hpp",
-        "hs",
-        "java",
-        "jl",
-        "js",
-        "jsx",
-        "kt",
-        "lua",
-        "m",
-        "mjs",
-        "php",
-        "pl",
-        "proto",
-        "ps1",
-        "py",
-        "pyi",
-        "r",
-        "rb",
-        "rs",
-        "scala",
-        "sh",
-        "sql",
-        "svelte",
-        "swift",
-        "tf",
-        "toml",
-        "ts",
-        "tsx",
-        "vue",
-        "zig",
-    ]
+CODE = word_set(
+    "bash c cc cjs cpp cs css dart ex exs go graphql h hpp hs java jl js jsx kt lua m mjs php pl "
+    "proto ps1 py pyi r rb rs scala sh sql svelte swift tf toml ts tsx vue zig"
 )
 
 

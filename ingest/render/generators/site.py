@@ -107,7 +107,7 @@ class Site:
         return name[len(self.folder) + 1 :] if self.folder else name
 
     def stem(self, name: str, indexes: tuple[str, ...] = ("index", "readme")) -> str:
-        """The name under the folder without its extension; for an index page, its folder and "/"."""
+        """The relative name without its extension; for an index page, its folder and "/"."""
         folder, slash, file = posixpath.splitext(self.relative(name))[0].rpartition("/")
         return folder + slash + ("" if file.lower() in indexes else file)
 

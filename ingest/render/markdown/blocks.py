@@ -20,27 +20,36 @@ class Fenced(NamedTuple):
     body: str
     """Each line ends with a newline, and has lost the container's prefix."""
     end: int
-    closed: bool
+    regular: bool
+    """Whether it closes right under where it opens."""
 
 
 def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
     lead, fence, info = opening.groups()
     prefix, start = continued(lead), opening.end()
     end = len(text) - 1
-    if ">" in prefix and (left := _unquoted(prefix.count(">")).search(text, start)):
+    quotes = prefix.count(">")
+    if quotes and (left := _unquoted(quotes).search(text, start)):
         end = left.start()
-    # MDX has no indented code, so there a fence closes at any depth.
-    closing = _closing(fence, prefix.count(">"), None if mdx else len(prefix.expandtabs(4)) + 3)
-    found = closing.search(text, start, end + 1)
+    margin = len(prefix.expandtabs(4))
+    # MDX has no indented code, so there a fence closes at any depth; but an author who nests a
+    # whole fenced block deeper inside means it as CommonMark reads it.
+    found = _closing(fence, quotes, None).search(text, start, end + 1) if mdx else None
+    is_deep = found and len(found[0]) - len(found[0].lstrip()) > margin + 4
+    if not mdx or (found and is_deep and fence in text[start : found.start()]):
+        found = _closing(fence, quotes, margin + 3).search(text, start, end + 1) or found
     if prefix and not prefix.strip() and not (found and found[0].startswith("\n" + prefix)):
         # An open fence ends with the list item that holds it.
         left = re.compile(r"\n\n[^\s`~]").search(text, start, found.start() if found else end)
         if left and lead != " ":
             found, end = None, left.start()
+    while not found and end > start and text[end - 1] == "\n":
+        end -= 1
     body = text[start + 1 : (found.start() if found else end) + 1]
     if prefix:
         body = _prefix(prefix).sub("", body)
-    return Fenced(prefix, fence, info, body, found.end() if found else max(end, start), bool(found))
+    regular = bool(found and found[0].startswith(f"\n{prefix}{fence}"))
+    return Fenced(prefix, fence, info, body, found.end() if found else end, regular)
 
 
 @lru_cache(maxsize=256)

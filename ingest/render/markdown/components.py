@@ -15,7 +15,7 @@ TITLES = ("title", "label", "heading", "header", "summary", "headline")
 def boxed(kind: str, title: str, body: str) -> Block:
     """A short note reads as one paragraph."""
     label = admonition(kind, title)
-    if title or not re.match(r"[^\W\d]|[`[\"]|\*\*|\0s", body):
+    if title or not re.match(r"[^\W\d]|[`[\"]|\0s", body):
         return labelled(label, body)
     return Block(f"**{label}** {body}")
 

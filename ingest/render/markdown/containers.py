@@ -10,7 +10,8 @@ from ingest.render.reading import Reading
 
 OPTIONS = r"(?:\n(?P=indent) {4,}[\w-]+:.*(?:\n(?P=indent) {5,}\S.*|\n(?P=indent) {4}- .*)*)*"
 FENCED = re.compile(
-    rf"^(?P<indent>[ \t>]*+)(?:(?P<slashes>/{{3,}}+)(?: *(?P<type>[\w-]+) *(?:\|(?P<title>.*))?)?[ \t]*${OPTIONS}"
+    r"^(?P<indent>[ \t>]*+)(?:"
+    rf"/{{3,}}+(?: *(?P<type>[\w-]+) *(?:\|(?P<title>.*))?)?[ \t]*${OPTIONS}"
     rf"|::: +(?P<object>\w+(?:\.\w+)+)[ \t]*${OPTIONS}"
     r"|:{3,}+ *(?P<kind>[\w-]*)(?P<rest>.*))",
     re.MULTILINE,
@@ -25,7 +26,7 @@ NAMES = {"js": "JavaScript", "ts": "TypeScript"}
 
 
 def convert(text: str, reading: Reading) -> str:
-    if "!!!" in text or "???" in text or re.search(r"===[!+]* +[\"']", text):
+    if "!!!" in text or "???" in text or re.search(r"===[!+]{0,2} +[\"']", text):
         text = _indented(text)
     if ":::" in text or "///" in text:
         text = FENCED.sub(lambda found: _fenced(found, reading), text)

@@ -58,7 +58,10 @@ def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> s
     while (parent := element.parent) and parent.attrs is parent.tag.attrs and parent.attrs:
         parent.attrs = _attributes(parent, reading, scope)
     element.attrs = _attributes(element, reading, scope)
-    is_html = tag.name in html.NAMES or (tag.name.isupper() and tag.name.lower() in html.NAMES)
+    is_html = tag.name in html.NAMES or (
+        not scope.mdx and tag.name.isupper() and tag.name.lower() in html.NAMES
+    )
+    is_html &= tag.name not in scope.imports
     if not closed and not _is_markup(element, is_html, scope):
         return None
     if tag.closes or html.unseen(element):

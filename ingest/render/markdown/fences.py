@@ -25,8 +25,11 @@ def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
     body = mkdocs.fill(tags.unescaped(block.body), reading)
     if reading.site.generator == "mintlify":
         body = VARIABLE.sub(lambda found: _value(found, reading, scope), body)
-    text = f"{block.fence}{block.info}\n{body}{block.fence}"
-    intact = block.closed and body == block.body
+    fence = block.fence
+    if fence in body and (inner := re.findall(rf"(?m)^[ \t]*({fence}+)", body)):
+        fence = max(inner, key=len) + fence[0]  # so that every parser reads it the same
+    text = f"{fence}{block.info}\n{body}{fence}"
+    intact = block.regular and (body, fence) == (block.body, block.fence)
     return reading.hold(Code(text, block.prefix, written if intact else ""))
 
 

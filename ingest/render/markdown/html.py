@@ -3,7 +3,7 @@
 import html
 import re
 
-from ingest.render.data import falsy
+from ingest.render.data import falsy, word_set
 from ingest.render.held import Anchor
 from ingest.render.markdown.elements import (
     Block,
@@ -17,77 +17,14 @@ from ingest.render.markdown.elements import (
 )
 from ingest.render.reading import Reading
 
-BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "body",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hgroup",
-        "html",
-        "main",
-        "nav",
-        "p",
-        "section",
-    ]
+BLOCKS = word_set(
+    "address article aside body center dd details dialog div dl fieldset figcaption figure footer "
+    "form header hgroup html main nav p section"
 )
-INLINE = frozenset(
-    [
-        "a",
-        "abbr",
-        "acronym",
-        "bdi",
-        "bdo",
-        "big",
-        "button",
-        "cite",
-        "col",
-        "colgroup",
-        "dfn",
-        "font",
-        "ins",
-        "label",
-        "mark",
-        "meta",
-        "nobr",
-        "noscript",
-        "option",
-        "output",
-        "picture",
-        "q",
-        "rp",
-        "rt",
-        "ruby",
-        "select",
-        "small",
-        "span",
-        "sub",
-        "sup",
-        "time",
-        "u",
-        "var",
-        "wbr",
-        "input",
-        "link",
-        "source",
-        "textarea",
-        "track",
-        "center",
-        "embed",
-        "object",
-    ]
+INLINE = word_set(
+    "a abbr acronym bdi bdo big button cite col colgroup dfn font ins label mark meta nobr "
+    "noscript option output picture q rp rt ruby select small span sub sup time u var wbr input "
+    "link source textarea track center embed object"
 )
 WRAPPED = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
 CODE = frozenset({"code", "kbd", "samp", "tt"})
@@ -122,6 +59,9 @@ def unseen(element: Element) -> bool:
 def render(element: Element, reading: Reading) -> str:
     name, body = element.tag.name.lower(), element.body
     if name in BLOCKS:
+        if element.get("id") and re.match(r"#{1,6} ", body):
+            first, newline, rest = body.partition("\n")
+            body = first + reading.hold(Anchor(element.get("id"))) + newline + rest
         return Block(body)
     if name in WRAPPED:
         plain = not body or "\n\n" in body or "\0c" in body or body.startswith(WRAPPED[name])

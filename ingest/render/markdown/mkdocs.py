@@ -10,7 +10,7 @@ from ingest.render.reading import Included, Reading
 
 INCLUDE = re.compile(
     r"""^(?P<indent>[ \t>]*+)(?:-+8<-+[ \t]+["'](?P<snippet>.+)["']"""
-    r"|-+8<-+[ \t]*\n(?P<list>(?:.*\n){1,100}?)[ \t>]*-+8<-+"
+    r"|-+8<-+[ \t]*\n(?P<list>(?:[ \t>]*+(?:[\w./:,-]*+|;.*)\n){1,100}?)[ \t>]*-+8<-+"
     r"|\{!>?[ \t]*(?P<file>[^\s!]+)(?P<options>[^\n]*)\}"
     r"|\{\*[ \t]+(?P<code>\S+)(?P<ranges>[^\n]*)\*\})[ \t]*$",
     re.MULTILINE,
@@ -44,7 +44,9 @@ def fill(code: str, reading: Reading) -> str:
         text = "\n".join(file.text.rstrip("\n") for file in files)
         return found["indent"] + indented(text, found["indent"]) if files else found[0]
 
-    return INCLUDE.sub(replace, code) if "-8<-" in code or "{!" in code else code
+    if reading.site.generator in ("mkdocs", "") and ("-8<-" in code or "{!" in code):
+        return INCLUDE.sub(replace, code)
+    return code
 
 
 def _files(found: re.Match[str], reading: Reading, snippet: bool) -> list[Included]:

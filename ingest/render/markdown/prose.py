@@ -17,7 +17,8 @@ ABBREVIATION = re.compile(r"\n\*\[([^\]\n]+)\]:")
 ICON = re.compile(r":(?:material|octicons|fontawesome|simple)-[\w-]+:(?:\{[^{}\n]*\})? ?")
 SETEXT = re.compile(r"\n(?:={2,}|-{2,}) *(?=\n)")
 NEEDLESS = re.compile(
-    r"\\(?:(?=[(){}!])|(?<=[^\n]\\)(?<!\n \\)(?=[-+#])|(?<=\w\\)(?=_\w)|(?<=\D\\)(?=\.)|(?<=\d\\)(?=\.\S))"
+    r"\\(?:(?=[(){}!])|(?<=[^\n]\\)(?<!\n \\)(?=[-+#])|(?<=\w\\)(?=_\w)"
+    r"|(?<=\D\\)(?=\.)|(?<=\d\\)(?=\.\S))"
 )
 ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 

@@ -124,7 +124,9 @@ class Scanner:
         if not found:
             return self.text[at:start], start
         span = tags.unescaped(self.text[at : found.end()])
-        return self.hold(re.sub(r"\n[ \t]*(?:> ?)*", " ", span)), found.end()
+        if "\n" in span:
+            span = re.sub(r"\n[ \t]*(?:> ?)*", " ", span)
+        return self.hold(span), found.end()
 
     def _math(self, at: int) -> tuple[str, int] | None:
         found = re.compile(r"\$\$(?:[^$\n`]|\n(?![ \t]*\n)){1,4000}+\$\$").match(self.text, at)

@@ -1,0 +1,50 @@
+"""Render files given as text."""
+
+import hashlib
+import tempfile
+from pathlib import Path
+
+from ingest.files import Files
+from ingest.render.renderer import Renderer
+from ingest.settings import SourceSettings
+
+
+def source(texts, reads=None, unreadable=None, **settings):
+    data = {name: text.encode() if isinstance(text, str) else text for name, text in texts.items()}
+
+    def read(name):
+        if reads is not None:
+            reads.append(name)
+        return data[name]
+
+    stamps = {name: hashlib.sha1(content).hexdigest() for name, content in data.items()}
+    files = Files(stamps, read, settings.get("root", ""), unreadable=unreadable or {})
+    return SourceSettings(**{"location": "docs", **settings}), files
+
+
+def rules(access=None):
+    def rule(path):
+        matches = [p for p in access or {} if path == p or path.startswith(p + "/")]
+        return (tuple(access[max(matches, key=len)]),) if matches else ()
+
+    return rule
+
+
+def render(texts, access=None, known=None, **settings):
+    with tempfile.TemporaryDirectory() as cache:
+        return Renderer(Path(cache)).render([source(texts, **settings)], rules(access), known or {})
+
+
+def text(rendering, path):
+    return "".join(rendering.chunks[name].text for name in rendering.pages[path].chunks)
+
+
+def everything(rendering):
+    return "".join(chunk.context + chunk.text for chunk in rendering.chunks.values())
+
+
+def body(content, name="page.md", others=None, **settings):
+    """One page without the title that is made from its name."""
+    rendering = render({name: content, **(others or {})}, **settings)
+    assert f"/{name}" in rendering.pages, rendering.problems
+    return text(rendering, f"/{name}").removeprefix("# Page\n").strip("\n")

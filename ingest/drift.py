@@ -13,7 +13,7 @@ class Inventory:
     """The sound chunks of each shelf, taken once in a sync."""
 
     def __init__(self, store: Store, verify: bool) -> None:
-        self._store = store
+        self.store = store
         self._verify = verify
         self._sound: dict[Shelf, Set[str]] = {}
         self.broken: set[Shelf] = set()
@@ -21,7 +21,7 @@ class Inventory:
 
     def sound(self, shelf: Shelf) -> Set[str]:
         if shelf not in self._sound:
-            ids = self._store.chunk_ids(shelf)
+            ids = self.store.chunk_ids(shelf)
             self._sound[shelf] = self._verified(shelf) if self._verify else ids
         return self._sound[shelf]
 
@@ -34,7 +34,7 @@ class Inventory:
     def _verified(self, shelf: Shelf) -> set[str]:
         import numpy as np
 
-        store, sound = self._store, set()
+        store, sound = self.store, set()
         for collection in shelf.collections:
             ids = sorted(store.records.ids(collection))
             try:

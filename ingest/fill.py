@@ -40,11 +40,9 @@ class Work:
     """For some of those passages, a stored chunk that has the vector."""
 
     @classmethod
-    def plan(
-        cls, tree: Tree, base: State, donor: Shelf | None, inventory: Inventory, shared: bool
-    ) -> "Work":
+    def plan(cls, tree: Tree, base: State, donor: Shelf | None, inventory: Inventory) -> "Work":
         wanted = tree.chunk_ids - inventory.sound(tree.shelf)
-        if shared and tree.shelf in base.head.shelves and tree is not base.tree:
+        if not inventory.store.local and tree.shelf in base.head.shelves and tree is not base.tree:
             # A stalled sync may yet sweep what the head does not name. Writing it again saves it.
             named = base.tree.chunk_ids if base.tree and base.tree.shelf == tree.shelf else set()
             wanted |= tree.chunk_ids - named

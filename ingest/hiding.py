@@ -17,7 +17,7 @@ from store.errors import DocshellError
 from store.head import Ledger, Rules
 from store.page import Access, Page
 from store.tree import Tree
-from store.writer import State, Writer
+from store.writer import Proposal, State, Writer
 
 log = logging.getLogger(__name__)
 
@@ -39,9 +39,8 @@ class Hider:
         """Each `[access]` table that the config has held since the sync began."""
 
     @contextmanager
-    def watching(self, rules: Rules) -> Iterator[None]:
-        """Enforces `rules` now, and any tighter ones as they appear, however stuck the sync is."""
-        self.enforce(rules)
+    def watching(self) -> Iterator[None]:
+        """Enforces new rules as they appear in the config, however stuck the sync is."""
         done = threading.Event()
 
         def watch() -> None:
@@ -63,19 +62,21 @@ class Hider:
         except DocshellError as error:  # A config in mid-edit, or the store: tried again shortly.
             log.debug("Could not check the access rules: %s", error)
 
-    def enforce(self, rules: Rules) -> None:
-        def plan(state: State) -> tuple[Tree, Ledger] | None:
-            return state.tree and tightened(state.tree, state.ledger, [rules])
-
+    def enforce(self, rules: Rules) -> State:
+        """Returns the state that it found."""
         with self._mutex:
-            committed = self._writer.commit(plan, "hide")
+            found = self._writer.state()
+            committed = rules not in found.ledger.rules and self._writer.commit(
+                lambda state: state.tree and _tightened(state.tree, state.ledger, [rules]), "hide"
+            )
             self._seen.append(rules)
             self._preview()
         if committed:
             self._notify()
+        return found
 
     def restrict(self, demands: Mapping[str, Access]) -> None:
-        def plan(state: State) -> tuple[Tree, Ledger] | None:
+        def propose(state: State) -> tuple[Tree, Ledger] | None:
             if state.tree is None:
                 return None
             pages = dict(state.pages)
@@ -83,13 +84,17 @@ class Hider:
                 pages[path] = restricted(pages[path], demands[path])
             return replace(state.tree, pages=pages), state.ledger
 
-        if demands and self._writer.commit(plan, "hide"):
+        if demands and self._writer.commit(propose, "hide"):
             self._notify()
 
-    def since(self, rules: Rules) -> list[Rules]:
-        """The tables that the config has held since it last turned to this one."""
-        seen = list(self._seen)
-        return seen[len(seen) - seen[::-1].index(rules) :] if rules in seen else []
+    def honouring(self, tree: Tree, draft: Draft, base: State) -> Proposal:
+        """The sync's own commit, under every rule that was tightened while it ran."""
+
+        def propose(state: State) -> tuple[Tree, Ledger]:
+            others = [rules for rules in state.ledger.rules if rules not in base.ledger.rules]
+            return _tightened(tree, draft.ledger, [*others, *self._since(draft.ledger.rules[0])])
+
+        return propose
 
     def preview(
         self, draft: Draft, show: Callable[[Sequence[Page], Mapping[str, Chunk]], None]
@@ -97,15 +102,20 @@ class Hider:
         """Before the first commit there is no head to restrict, so the preview is shown anew."""
 
         def refresh() -> None:
-            later = self.since(draft.ledger.rules[0])
+            later = self._since(draft.ledger.rules[0])
             show(list(_under(draft.pages, draft.ledger, later).values()), draft.chunks)
 
         with self._mutex:
             self._preview = refresh
             refresh()
 
+    def _since(self, rules: Rules) -> list[Rules]:
+        """The tables that the config has held since it last turned to this one."""
+        seen = list(self._seen)
+        return seen[len(seen) - seen[::-1].index(rules) :] if rules in seen else []
 
-def tightened(tree: Tree, ledger: Ledger, tables: list[Rules]) -> tuple[Tree, Ledger]:
+
+def _tightened(tree: Tree, ledger: Ledger, tables: list[Rules]) -> tuple[Tree, Ledger]:
     """The tree under those of the tables that the ledger does not list yet."""
     for rules in tables:
         if rules not in ledger.rules:

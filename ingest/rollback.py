@@ -29,7 +29,7 @@ def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = N
     if not tree.chunk_ids <= store.chunk_ids(tree.shelf):
         raise DocshellError(f"Revision {target.id} has lost chunks, so it cannot be served again.")
 
-    def plan(state: State) -> tuple[Tree, Ledger]:
+    def propose(state: State) -> tuple[Tree, Ledger]:
         ledger = state.ledger
         policy = Policy(settings.access, standing_holds(ledger, settings.access))
         pages = {path: policy.apply(page) for path, page in tree.pages.items()}
@@ -42,7 +42,7 @@ def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = N
         undone = _content(pages) == pinned and tree.shelf == revisions[0].shelf
         return replace(tree, pages=pages), structs.replace(ledger, pinned="" if undone else pinned)
 
-    writer.commit(plan, "rollback")
+    writer.commit(propose, "rollback")
     return Changes.between(base.pages, writer.state().pages)
 
 

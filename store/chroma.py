@@ -1,7 +1,7 @@
-"""Records in Chroma, through its client. Subclasses say how the client is reached."""
+"""Records in Chroma, through its client. Subclasses reach the client, and read ids and text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -31,9 +31,6 @@ class Chroma(ABC):
     def session(self) -> AbstractContextManager[object]: ...
 
     @abstractmethod
-    def ids(self, collection: str) -> Set[str]: ...
-
-    @abstractmethod
     def _names(self) -> list[str]: ...
 
     @abstractmethod
@@ -55,12 +52,6 @@ class Chroma(ABC):
             if self._handle(collection):
                 self._handles.pop(collection, None)
                 self._client().delete_collection(self._prefix + collection)
-
-    def get(self, collection: str, ids: Sequence[str]) -> dict[str, Record]:
-        return {
-            id: Record(id, text or "", (metadata or {}).get("note", ""))
-            for id, text, metadata in self._read(collection, ids, ["documents", "metadatas"])
-        }
 
     def vectors(self, collection: str, ids: Sequence[str]) -> "dict[str, np.ndarray]":
         found = self._read(collection, ids, ["embeddings"])

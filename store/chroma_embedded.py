@@ -1,7 +1,7 @@
 """Chroma in a folder. Its client is for one process at a time, so it is open only under a lock."""
 
 import threading
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from store.chroma import Chroma
 from store.chroma_files import ChromaFiles
 from store.errors import StoreError
+from store.records import Record
 
 PATIENCE = 300
 """Seconds to wait for the lock. The longest hold is a server's first load of a large site."""
@@ -23,6 +24,7 @@ class EmbeddedChroma(Chroma):
         super().__init__(prefix)
         self._files = ChromaFiles(folder)
         self._threads = threading.RLock()
+        self._processes = FileLock(folder / "open.lock", thread_local=False)
         self._in_session = False
         self._opened: Any = None
 
@@ -42,24 +44,38 @@ class EmbeddedChroma(Chroma):
 
     def ids(self, collection: str) -> Set[str]:
         with self._calling():
-            return self._files.ids(self._prefix + collection)
+            name = self._readable(collection)
+            return self._files.ids(name) if name else frozenset()
+
+    def get(self, collection: str, ids: Sequence[str]) -> dict[str, Record]:
+        with self._calling():
+            name = self._readable(collection)
+            return self._files.get(name, ids) if name else {}
 
     def drop(self, collection: str) -> None:
         with self._calling():
             super().drop(collection)
             self._files.forget(self._prefix + collection)
 
+    def _readable(self, collection: str) -> str | None:
+        """Its full name if it exists, once its tables hold all that was written."""
+        name = self._prefix + collection
+        if name not in self._files.collections():
+            return None
+        if self._files.is_behind(name):
+            with self._guarded(collection, 0):
+                self._handle(collection).count()  # Any call makes Chroma replay its log.
+        return name
+
     def _names(self) -> list[str]:
         return self._files.collections()
 
     def _lock(self, held: ExitStack) -> None:
-        path = self._files.folder / "open.lock"
-        path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            held.enter_context(FileLock(path).acquire(PATIENCE, poll_interval=0.01))
+            held.enter_context(self._processes.acquire(PATIENCE, poll_interval=0.01))
         except Timeout:
             raise StoreError(
-                f"Another process has held {path} for {PATIENCE} s. End or resume it."
+                f"Another process has held {self._processes.lock_file} for {PATIENCE} s. End it."
             ) from None
         held.callback(self._close_client)
 

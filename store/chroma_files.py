@@ -1,22 +1,24 @@
 """The two things we do with embedded Chroma's files, behind its client's back.
 
-Listing: the client loads a collection's whole vector index before it answers anything, while
-the ids lie in one SQLite index.
+Reading: the client takes most of a second to import, and loads a collection's whole vector index
+before it answers anything, while ids and text lie in two SQLite tables.
 
 Guarding: Chroma rewrites a vector index in place, so a kill at that moment leaves a collection
 that never opens again. It notes in SQLite how far the index goes only afterwards, and keeps its
 log until then. So the index is copied before such a write, and put back if the note never came.
 """
 
+import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from store.chroma import FLUSH_EVERY
+from store.records import Record
 
 SEGMENT = """
 SELECT segments.id, collections.id, coalesce(max_seq_id.seq_id, 0)
@@ -25,11 +27,16 @@ LEFT JOIN max_seq_id ON max_seq_id.segment_id = segments.id
 WHERE collections.name = ? AND segments.scope = ?
 """
 SAVED = "SELECT coalesce(max(seq_id), 0) FROM max_seq_id WHERE segment_id = ?"
-LOGGED = "SELECT id, operation FROM embeddings_queue WHERE seq_id > ? AND topic LIKE '%' || ?"
+LOGGED = "SELECT count(*) FROM embeddings_queue WHERE seq_id > ? AND topic LIKE '%' || ?"
 IDS = "SELECT embedding_id FROM embeddings WHERE segment_id = ?"
 COUNT = "SELECT count(*) FROM embeddings WHERE segment_id = ?"
 READY = "SELECT 1 FROM sqlite_master WHERE name = 'collections'"
-DELETE = 3
+RECORDS = """
+SELECT embedding_id,
+  (SELECT string_value FROM embedding_metadata WHERE id = e.id AND key = 'chroma:document'),
+  (SELECT string_value FROM embedding_metadata WHERE id = e.id AND key = 'note')
+FROM embeddings AS e WHERE segment_id = ? AND embedding_id IN (SELECT value FROM json_each(?))
+"""
 
 
 class ChromaFiles:
@@ -48,26 +55,29 @@ class ChromaFiles:
             return []
         return [name for (name,) in self._remembered("SELECT name FROM collections")]
 
+    def is_behind(self, name: str) -> bool:
+        """Whether a write was logged just before a kill, and is not in the tables yet."""
+        [(_, collection, applied)] = self._remembered(SEGMENT, name, "METADATA")
+        return self._remembered(LOGGED, applied, collection) != [(0,)]
+
     def ids(self, name: str) -> frozenset[str]:
         """Read again only if the collection's place in the log, or its size, has changed."""
-        if name not in self.collections():
-            self._ids.pop(name, None)
-            return frozenset()
-        [(segment, collection, applied)] = self._remembered(SEGMENT, name, "METADATA")
+        [(segment, _, applied)] = self._remembered(SEGMENT, name, "METADATA")
         version = segment, applied, self._remembered(COUNT, segment)
         if name not in self._ids or self._ids[name][0] != version:
             self._ids[name] = version, frozenset([id for (id,) in self._select(IDS, segment)])
-        ids = self._ids[name][1]
-        # A delete that was logged just before a kill takes effect at the next opening.
-        logged = self._remembered(LOGGED, applied, collection)
-        doomed = [id for id, operation in logged if operation == DELETE]
-        return ids.difference(doomed) if doomed else ids
+        return self._ids[name][1]
+
+    def get(self, name: str, ids: Sequence[str]) -> dict[str, Record]:
+        [(segment, _, _)] = self._remembered(SEGMENT, name, "METADATA")
+        rows = self._select(RECORDS, segment, json.dumps(list(ids)))
+        return {id: Record(id, text or "", note or "") for id, text, note in rows}
 
     @contextmanager
     def guard(self, name: str, records: int) -> Iterator[None]:
         """Around a call that writes so many records. After a kill, a read may save too."""
         [(segment, collection, saved)] = self._remembered(SEGMENT, name, "VECTOR")
-        if len(self._remembered(LOGGED, saved, collection)) + records >= FLUSH_EVERY:
+        if self._remembered(LOGGED, saved, collection)[0][0] + records >= FLUSH_EVERY:
             partial = self._copies / "partial"
             partial.mkdir(parents=True)
             if (self.folder / segment).exists():

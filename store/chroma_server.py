@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from itertools import count
 from typing import Any
@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from store.chroma import Chroma
 from store.errors import StoreError
+from store.records import Record
 from store.settings import StoreSettings
 
 
@@ -37,6 +38,12 @@ class ChromaServer(Chroma):
                     if len(found) < self.batch:
                         break
         return ids
+
+    def get(self, collection: str, ids: Sequence[str]) -> dict[str, Record]:
+        return {
+            id: Record(id, text or "", (metadata or {}).get("note", ""))
+            for id, text, metadata in self._read(collection, ids, ["documents", "metadatas"])
+        }
 
     def _names(self) -> list[str]:
         names: list[str] = []

@@ -52,7 +52,7 @@ class State:
         return self.tree.pages if self.tree else {}
 
 
-Plan = Callable[[State], tuple[Tree, Ledger] | None]
+Proposal = Callable[[State], tuple[Tree, Ledger] | None]
 """The next tree, given the present one. Asked again if another commit comes between."""
 
 
@@ -125,7 +125,7 @@ class Writer:
                 )
         self._written += len(chunks)
 
-    def commit(self, plan: Plan, reason: str, *, final: bool = False) -> bool:
+    def commit(self, propose: Proposal, reason: str, *, final: bool = False) -> bool:
         """True if there is a new revision. A `final` commit ends the building of a shelf."""
         before = ""
 
@@ -133,15 +133,15 @@ class Writer:
             nonlocal before
             state = self._state(number, head)
             before = state.revision or ""
-            if not (planned := plan(state)):
+            if not (proposed := propose(state)):
                 return head
-            head = self._write(state, *planned, reason)
-            return replace(self._settled(head), held=bool(planned[1].holds)) if final else head
+            head = self._write(state, *proposed, reason)
+            return replace(self._settled(head), held=bool(proposed[1].holds)) if final else head
 
         revisions = self._update(change)[1].revisions
         return bool(revisions) and revisions[0].id != before
 
-    def sweep(self) -> None:
+    def sweep(self) -> State:
         """Removes the chunks, blobs and collections that no retained revision names."""
         store, records = self.store, self.store.records
         with records.session():
@@ -165,6 +165,7 @@ class Writer:
                     for ids in named:
                         leftovers = leftovers - ids
                     records.delete(collection, list(leftovers), number)
+            return self._state(number, head)
 
     def _write(self, state: State, tree: Tree, ledger: Ledger, reason: str) -> Head:
         """Stores the blobs that are not there, and returns the head that names them."""

@@ -1,10 +1,10 @@
 """Syncs of `ray` and `langchain`, beside the usual recipe in the same run.
 
 The recipe makes a chunk per heading, embeds it as Chroma's default embedder does (fp32 MiniLM,
-padded to and cut at 256 tokens), embeds a changed page again whole, and reads the metadata of the
-whole collection to compare. It is timed in process with its client open and its model loaded.
-docshell uses its default model and embeds all the text. Its first sync is a whole `docshell sync`
-process, rendering included. Both models are downloaded beforehand.
+padded to and cut at 256 tokens), embeds a changed page again whole, and reads the whole
+collection, but for its vectors, to compare. It is timed in process with its client open and its
+model loaded. docshell uses its default model and embeds all the text. Its first sync is a whole
+`docshell sync` process, rendering included. Both models are downloaded beforehand.
 
 To keep the run short, the rows marked "sample" use 300 `langchain` pages drawn with seed 0, and its
 `snippets` folder, on both sides. The no-ops and the chunk counts use the whole trees, in stores
@@ -32,12 +32,13 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+import psutil
 
 from docshell.config import load_config
 from evals.baseline import MiniLM
 from evals.benchmarks.figure import Figure
 from evals.benchmarks.page import row
-from evals.benchmarks.scale import p95
+from evals.benchmarks.scale import p95, settle
 from evals.benchmarks.sync_baseline import UsualSync
 from ingest.sync import Syncer
 from store.embedding.embedder import open_embedder
@@ -84,6 +85,8 @@ def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> I
         served = {docs / each["file"][1:] for each in site.client.get("/pages").json()["pages"]}
         files = [file for file in files if file in served]
         eventually(lambda: "is up to date" in site.log)
+        list(requests(site))
+        settle([server := psutil.Process(site.process.pid), *server.children()])
         idle = [took for _ in range(25) for took in requests(site)]
         edits, peers = [], []
         for number, file in enumerate(files[:5]):

@@ -15,7 +15,7 @@ from store.records import batches
 class UsualSync:
     """A chunk per heading, whole pages embedded again, and the whole collection read to compare.
 
-    Like a running worker, it keeps its client open. It reads only metadata to compare.
+    Like a running worker, it keeps its client open. It reads no vectors to compare.
     """
 
     def __init__(self, folder: Path, embed: Callable[[Sequence[str]], np.ndarray]) -> None:
@@ -30,7 +30,7 @@ class UsualSync:
         files = sorted(file for file in docs.rglob("*.md*") if file.is_file())
         data = {file.relative_to(docs).as_posix(): file.read_bytes() for file in files}
         hashes = {path: hashlib.sha256(content).hexdigest() for path, content in data.items()}
-        stored = self.collection.get(include=["metadatas"])
+        stored = self.collection.get()
         stale, current = [], set()
         for id, metadata in zip(stored["ids"], stored["metadatas"], strict=True):
             if hashes.get(metadata["path"]) == metadata["hash"]:

@@ -53,7 +53,7 @@ def test_index_that_was_saved_whole_before_a_kill_is_kept(tmp_path):
     assert len(records.vectors("things", ids)) == len(ids)
 
 
-def test_delete_that_was_logged_but_not_applied_counts_as_done(tmp_path):
+def test_write_that_was_logged_just_before_a_kill_is_applied_before_any_read(tmp_path):
     records = EmbeddedChroma(tmp_path, "site")
     records.put("things", [Record("kept"), Record("doomed")], 1)
     with closing(sqlite3.connect(tmp_path / "chroma.sqlite3")) as database, database:

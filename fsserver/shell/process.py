@@ -39,13 +39,21 @@ def too_much() -> LimitError:
     )
 
 
+def bounded(chunks: Iterable[bytes]) -> Output:
+    """A stream that is about to be held whole."""
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        if size > limits.HELD_BYTES:
+            raise too_much()
+        yield chunk
+
+
 def hold(chunks: Iterable[bytes]) -> bytes:
     """A whole stream, for a command that cannot work on parts."""
     held = bytearray()
-    for chunk in chunks:
+    for chunk in bounded(chunks):
         held += chunk
-        if len(held) > limits.HELD_BYTES:
-            raise too_much()
     return bytes(held)
 
 

@@ -65,11 +65,13 @@ class _Comparison:
     def files(self, old: str, new: str, title: str = "") -> Output:
         options = self.options
         a, b = (re.findall(rb"[^\n]*\n|[^\n]+", self._read(typed)) for typed in (old, new))
+        unified = options.last("u", "U", "unified")
+        around = options.number(unified, 3) if options.value(unified) else 3 * bool(unified)
         keys = self._keys(a), self._keys(b)
         if "brief" in options and "ignore-blank-lines" not in options:
             found = [(0, 0, 0, 0)] * (keys[0] != keys[1])
         else:
-            found = changes(*keys, self.process.call.time_left)
+            found = changes(*keys, around, self.process.call.time_left)
         real = [
             (p, q, r, s)
             for p, q, r, s in found
@@ -85,14 +87,13 @@ class _Comparison:
             yield lines(
                 [f"Files {old} and {new} are identical"] * ("report-identical-files" in options)
             )
-        elif unified := options.last("u", "U", "unified"):
+        elif unified:
             labels = [*options.values("label"), None, None]
             heads = [
                 f"--- {labels[0] or f'{old}{chr(9)}{DATE}'}",
                 f"+++ {labels[1] or f'{new}{chr(9)}{DATE}'}",
             ]
             yield lines([title] * bool(title) + heads)
-            around = options.number(unified, 3) if options.value(unified) else 3
             yield from _unified(a, b, found, set(real), around)
         else:
             yield lines([title] * bool(title))

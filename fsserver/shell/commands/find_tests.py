@@ -66,7 +66,7 @@ def primary(word: str, args: deque[str], search: Search) -> Test:
             return lambda places: search.where(places, fits)
         case "-print" | "-print0":
             return lambda places: search.print(
-                places, search.paths(places), word[6:] and "\0" or "\n"
+                places, search.paths(places), (word[6:] and "\0") or "\n"
             )
         case "-printf" | "-ls":
             form = argument() if word == "-printf" else r"%9i %6k %M %3n %-8u %-8g %8s %t %p\n"
@@ -120,7 +120,10 @@ def _each(value: Callable[[Search, int], object]) -> Callable[[Search, list[int]
 
 FIELDS: dict[str, Callable[[Search, list[int]], list[str]]] = {
     "p": Search.paths,
-    "f": Search.names,
+    "f": lambda search, places: [
+        name + "/" * (path[1:].endswith("/"))
+        for name, path in zip(search.names(places), search.paths(places), strict=True)
+    ],
     "P": lambda search, places: search.entries.shown(places, search.root, ""),
     "h": lambda search, places: [
         path.rpartition("/")[0] if "/" in path else "." for path in search.paths(places)

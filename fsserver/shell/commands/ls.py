@@ -166,7 +166,9 @@ def _grid(names: list[str], width: int, across: bool) -> list[str]:
         for column, room in zip(columns, widths, strict=False):
             if n < len(column):
                 done = layout.columns(row)
-                row = layout.padded(row, at) if at // 8 > (done + 1) // 8 else row + " " * (at - done)
+                row = (
+                    layout.padded(row, at) if at // 8 > (done + 1) // 8 else row + " " * (at - done)
+                )
                 row += column[n]
                 at += room
         rows.append(row)

@@ -3,6 +3,8 @@
 import errno
 from collections.abc import Callable
 
+import stringzilla
+
 from fsserver.shell.commands.layout import columns
 from fsserver.shell.options import parse
 from fsserver.shell.process import Output, Process, decode, encode, whole_lines
@@ -11,7 +13,7 @@ OPTIONS = "l,lines w,words m,chars c,bytes L,max-line-length files0-from="
 
 
 COUNTERS: dict[str, Callable[[bytes], int]] = {
-    "lines": lambda data: data.count(b"\n"),
+    "lines": lambda data: stringzilla.count(data, b"\n"),
     "words": lambda data: len(data.decode(errors="ignore").split()),
     "chars": lambda data: len(data.decode(errors="ignore")),
     "bytes": len,

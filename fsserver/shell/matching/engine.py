@@ -6,8 +6,8 @@ import numpy as np
 
 from fsserver.shell.matching.printer import Printer
 from fsserver.shell.matching.query import Query
-from fsserver.shell.matching.scan import NONE, matching_lines
-from fsserver.shell.matching.text import Files, ranges
+from fsserver.shell.matching.scan import matching_lines
+from fsserver.shell.matching.text import NONE, Files, ranges
 from fsserver.shell.process import Output, Process, lines
 
 

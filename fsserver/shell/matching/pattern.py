@@ -18,8 +18,9 @@ from fsserver.shell.call import Call
 from fsserver.shell.globs import literal
 from fsserver.shell.limits import LimitError
 from fsserver.shell.matching import syntax as s
-from fsserver.shell.matching.literals import Literals, literals_of
+from fsserver.shell.matching.needles import EDGES, Needle
 from fsserver.shell.matching.parser import Dialect, parse
+from fsserver.shell.matching.required import Requirement, requirements
 from fsserver.shell.process import Failure, decode, encode
 
 UNANCHORED = _re2.RE2.Anchor.UNANCHORED
@@ -62,13 +63,15 @@ class Pattern:
         """The most bytes that RE2 is given at once."""
         self.exact = not across_lines and all(map(_re2_knows, self.nodes))
         """Whether RE2 has the whole pattern."""
+        self.folds = any(getattr(node, "fold", False) for node in self.nodes)
+        self.crowded: set[Needle] = set()
         self._core = _trimmed(self.node)
         if any(isinstance(n, s.Class) and "{" in n.members.replace(s.WORD, "") for n in self.nodes):
             _ = self.quick  # An unknown property is an error even if no line comes near.
 
     @cached_property
-    def literals(self) -> list[Literals]:
-        return [] if self.across_lines or self.names_newline else literals_of(self._core)
+    def requirements(self) -> list[Requirement]:
+        return [] if self.across_lines or self.names_newline else requirements(self._core)
 
     @property
     def names_newline(self) -> bool:
@@ -128,6 +131,15 @@ class Pattern:
     def _risky(self) -> bool:
         """Whether even a short line can take long. If not, handing over the GIL costs more."""
         return self._turns > 0 or sum(isinstance(n, s.Repeat | s.Choice) for n in self.nodes) > 2
+
+    @cached_property
+    def in_bulk(self) -> bool:
+        """Whether `find` may be given many lines at once: it stays in each, and is about linear."""
+        simple = all(map(_re2_knows, set(self.nodes) - set(EDGES))) and not self._turns
+        endless = sum(
+            isinstance(n, s.Repeat) and n.most is None and s.ANY in s.walk(n) for n in self.nodes
+        )
+        return simple and not endless and not self.across_lines and not self.may_match_newline
 
     def spans(self, line: bytes) -> Iterator[tuple[int, int]]:
         """Where the matches are, in bytes."""

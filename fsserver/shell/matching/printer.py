@@ -7,9 +7,10 @@ from contextlib import suppress
 import numpy as np
 import regex
 
+from fsserver.shell import limits
 from fsserver.shell.matching.query import Query
-from fsserver.shell.matching.text import Files, ranges
-from fsserver.shell.process import Output, Process, decode, encode, hold
+from fsserver.shell.matching.text import Files, changes, ranges
+from fsserver.shell.process import Output, Process, bounded, decode, encode, hold, too_much
 
 REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.A)
 
@@ -19,7 +20,14 @@ class Printer:
         self.process, self.query = process, query
         self.spans: list[tuple[int, int]] = []
         """The batch's matches, when they may cross lines."""
-        self._printed = False
+        self._printed, self._size = False, 64
+        self._last = (-1, -1)
+        """The file and line that would follow the last row without a gap."""
+        self._extracts = query.only_matching and not (
+            query.replacement is not None
+            or query.context
+            or any((query.invert, query.columns, query.trim, query.widest, query.offsets))
+        )
         self._reshapes = query.replacement is not None or any(
             (query.only_matching, query.columns, query.trim, query.widest, query.offsets)
         )
@@ -34,20 +42,16 @@ class Printer:
             return
         rows = self._with_context(files, hits) if query.before or query.after else hits
         owners = files.owners(rows)
-        opens = np.append(True, owners[1:] != owners[:-1])
-        breaks = opens | np.append(True, np.diff(rows) > 1)
         is_hit = np.ones(len(rows), bool)
         if rows is not hits:
             marked = matching if query.ripgrep else hits
             is_hit = marked.take(marked.searchsorted(rows), mode="clip") == rows
-        low, size = 0, 64
+        low, self._last = 0, (-1, -1)
         while low < len(rows) and not self.process.stopped:
-            part = slice(low, low + size)
+            part = slice(low, low + self._size)
+            low, self._size = part.stop, min(4 * self._size, 8192)
             self.process.call.time_left()
-            yield self._rows(
-                files, rows[part], owners[part], is_hit[part], opens[part], breaks[part]
-            )
-            low, size = low + size, min(4 * size, 4096)
+            yield self._rows(files, rows[part], owners[part], is_hit[part])
 
     def _with_context(self, files: Files, hits: np.ndarray) -> np.ndarray:
         owners = files.owners(hits)
@@ -57,51 +61,68 @@ class Printer:
         return ranges(lows, highs)
 
     def _rows(
-        self,
-        files: Files,
-        rows: np.ndarray,
-        owners: np.ndarray,
-        is_hit: np.ndarray,
-        opens: np.ndarray,
-        breaks: np.ndarray,
+        self, files: Files, rows: np.ndarray, owners: np.ndarray, is_hit: np.ndarray
     ) -> bytes:
         query, text = self.query, files.text
-        changes = np.append(True, owners[1:] != owners[:-1])
-        places = owners[changes]
+        bodies, reshapes = text.lines(rows), self._reshapes
+        if self._extracts and query.pattern.in_bulk:
+            bodies, kept = self._all_matches(bodies)
+            rows, owners, is_hit, reshapes = rows[kept], owners[kept], is_hit[kept], False
+            if not bodies:
+                return b""
+        opens = changes(owners)
+        places = owners[opens]
         self.process.call.touched.update(files.pages(places))
-        names = [encode(name) for name in files.names(places)] if query.names else []
-        # One template for each file and kind of row: its lines then need a single formatting.
-        which = np.cumsum(changes) - 1
-        templates = [
-            self._template(name, mark)
-            for mark in ((b":", b"-") if query.before or query.after else (b":",))
-            for name in names or [b""] * len(places)
-        ]
-        forms = [templates[n] for n in (which + len(places) * ~is_hit).tolist()]
-        numbers = (rows - files.firsts[owners] + 1).tolist()
-        bodies = text.lines(rows)
-        if self._reshapes:
+        names = (
+            [encode(name) for name in files.names(places)] if query.names else [b""] * len(places)
+        )
+        # Neighbouring rows of one file and kind share a template, and all are filled in at once.
+        breaks = opens | changes(rows - np.arange(len(rows))) if query.separator else opens
+        firsts = (breaks | changes(is_hit)).nonzero()[0]
+        files_of = (np.cumsum(opens)[firsts] - 1).tolist()
+        sizes = np.diff(firsts, append=len(rows)).tolist()
+        marks = [b":" if hit else b"-" for hit in is_hit[firsts].tolist()]
+        forms = [self._template(names[n], mark) for n, mark in zip(files_of, marks, strict=True)]
+        numbers = (rows - files.firsts[owners] + 1).tolist() if query.numbers or reshapes else []
+        if reshapes:
             offsets = (text.starts[rows] - text.starts[files.firsts[owners]]).tolist()
-            printed = [
-                self._reshaped(form, number, offset, body, hit)
-                for form, number, offset, body, hit in zip(
-                    forms, numbers, offsets, bodies, is_hit.tolist(), strict=True
-                )
-            ]
-        elif query.numbers:
-            printed = [form % row for form, row in zip(forms, zip(numbers, bodies))]  # noqa: B905
-        else:
-            printed = [form % body for form, body in zip(forms, bodies, strict=True)]
+            each = [form for form, size in zip(forms, sizes, strict=True) for _ in range(size)]
+            shaped = map(self._reshaped, each, numbers, offsets, bodies, is_hit.tolist())
+            bodies, forms, numbers = list(bounded(shaped)), [b"%b"] * len(forms), []
+        forms = [form * size for form, size in zip(forms, sizes, strict=True)]
         if query.heading or query.separator:
-            for n in np.flatnonzero(breaks).tolist():
-                lead = query.separator * self._printed
-                if query.heading and opens[n]:
-                    lead = (
-                        b"\n" * self._printed + names[which[n]] + (b"\0" if query.null else b"\n")
-                    )
-                printed[n] = lead + printed[n]
-                self._printed = True
-        return hold(printed) if self._reshapes else b"".join(printed)
+            starts = zip(owners[firsts].tolist(), rows[firsts].tolist(), sizes, strict=True)
+            for n, (owner, row, size) in enumerate(starts):
+                forms[n] = (
+                    self._lead(names[files_of[n]], owner, row).replace(b"%", b"%%") + forms[n]
+                )
+                self._last, self._printed = (owner, row + size), True
+        values: list[object] = [None] * (len(bodies) + len(numbers))
+        values[bool(numbers) :: 1 + bool(numbers)] = bodies
+        values[: 2 * len(numbers) : 2] = numbers
+        return b"".join(forms) % tuple(values)
+
+    def _lead(self, name: bytes, owner: int, row: int) -> bytes:
+        """What comes between the rows so far and this one."""
+        query = self.query
+        if query.heading and owner != self._last[0]:
+            return b"\n" * self._printed + name + (b"\0" if query.null else b"\n")
+        return query.separator * (self._printed and (owner, row) != self._last)
+
+    def _all_matches(self, lines: list[bytes]) -> tuple[list[bytes], np.ndarray]:
+        """The matches in many lines, and the place of the line that each is in."""
+        texts = decode(b"\n".join(lines)).split("\n")
+        starts, parts = [], []
+        for found in self.query.pattern.find("\n".join(texts)):
+            if (part := found[0]) or self.query.ripgrep:
+                starts.append(found.start())
+                parts.append(part)
+                if len(parts) > limits.HELD_BYTES // 32:
+                    raise too_much()
+        ends = np.cumsum(np.fromiter(map(len, texts), np.int64) + 1)
+        return encode("\n".join(parts)).split(b"\n")[: len(parts)], ends.searchsorted(
+            starts, "right"
+        )
 
     def _template(self, name: bytes, mark: bytes) -> bytes:
         query, form = self.query, b""

@@ -1,18 +1,13 @@
-"""Finds the lines that match: by literals where the pattern has some, else by RE2."""
+"""Finds the lines that match: by needles where the pattern has some, else by RE2."""
 
 import numpy as np
-import stringzilla
 
-from fsserver.shell.matching.literals import Literals
 from fsserver.shell.matching.pattern import UNANCHORED, Pattern
-from fsserver.shell.matching.text import LARGEST_BATCH, Files, Text
+from fsserver.shell.matching.required import Requirement
+from fsserver.shell.matching.text import LARGEST_BATCH, NONE, Files, Text, changes
+from fsserver.shell.matching.window import Window
 
-NONE = np.zeros(0, np.int64)
-OTHER, WORD, UNKNOWN = 0, 1, 2
-KINDS = np.array(
-    [UNKNOWN if byte > 127 else chr(byte).isalnum() or byte == 95 for byte in range(256)], np.uint8
-)
-"""Whether a byte is part of a word. Beyond ASCII, one byte does not tell."""
+Runs = list[tuple[int, int]]
 
 
 def matching_lines(pattern: Pattern, files: Files, first_only: bool = False) -> np.ndarray:
@@ -23,14 +18,15 @@ def matching_lines(pattern: Pattern, files: Files, first_only: bool = False) -> 
         return _verified(pattern, files.text, files.every_line())
     if first_only and pattern.exact:
         return _first_lines(pattern, files)
-    found = [_in_window(pattern, files.text, window) for window in _windows(pattern, files)]
-    return np.concatenate([NONE, *found])
+    scan = _by_needles if pattern.requirements else _by_regex
+    found = [scan(pattern, files.text, runs) for runs in _windows(pattern, files)]
+    return found[0] if len(found) == 1 else np.concatenate([NONE, *found])
 
 
-def _windows(pattern: Pattern, files: Files) -> list[list[tuple[int, int]]]:
+def _windows(pattern: Pattern, files: Files) -> list[Runs]:
     """The files' runs, cut at lines so that no step is long or large."""
-    most = min(2 * LARGEST_BATCH, 2 * LARGEST_BATCH if pattern.literals else pattern.reach)
-    windows: list[list[tuple[int, int]]] = [[]]
+    most = 2 * LARGEST_BATCH if pattern.requirements else min(2 * LARGEST_BATCH, pattern.reach)
+    windows: list[Runs] = [[]]
     starts = files.text.starts
     for start, end in files.runs():
         while end - start > most:
@@ -44,65 +40,44 @@ def _windows(pattern: Pattern, files: Files) -> list[list[tuple[int, int]]]:
     return [window for window in windows if window]
 
 
-def _in_window(pattern: Pattern, text: Text, runs: list[tuple[int, int]]) -> np.ndarray:
-    pattern.call.time_left()
-    if not pattern.literals:
-        return _by_regex(pattern, text, runs)
-    best, *others = pattern.literals
-    sure, unsure = _by_literals(best, text, runs)
-    # A second pass over the text costs as much as checking one line in every 10 kB.
-    if others and len(unsure) * 10_000 > runs[-1][1] - runs[0][0]:
-        unsure = np.intersect1d(unsure, _by_literals(others[0], text, runs)[1], assume_unique=True)
+def _by_needles(pattern: Pattern, text: Text, runs: Runs) -> np.ndarray:
+    window = Window(text, runs)
+    best, *others = pattern.requirements
+    sure, unsure = _holding(pattern, best, window)
+    if others and len(unsure) * 1500 > others[0].cost * len(window.array):
+        held = _holding(pattern, others[0], window)[1]
+        unsure = np.intersect1d(unsure, held, assume_unique=True)
+    if pattern.folds and len(text.odd_cases):
+        bounds = text.odd_cases.searchsorted(runs).tolist()
+        odd = _lines_at(text, [text.odd_cases[low:high] for low, high in bounds if low < high])
+        unsure = np.union1d(unsure, odd) if len(odd) else unsure
     if not len(unsure):
         return sure
-    unsure = np.setdiff1d(unsure, sure, assume_unique=True) if len(sure) else unsure
-    return np.sort(np.concatenate([sure, _verified(pattern, text, unsure)]))
+    if not len(sure):
+        return _verified(pattern, text, unsure)
+    unsure = unsure[sure.take(sure.searchsorted(unsure), mode="clip") != unsure]
+    return np.sort(np.concatenate([sure, _verified(pattern, text, unsure)]), kind="stable")
 
 
-def _by_literals(
-    literals: Literals, text: Text, runs: list[tuple[int, int]]
+def _holding(
+    pattern: Pattern, required: Requirement, window: Window
 ) -> tuple[np.ndarray, np.ndarray]:
     """Lines that are sure to match, and lines that may."""
     sure, unsure = [], []
-    whole = stringzilla.Str(text.data)
-    for needle in literals.needles:
-        lead, size = needle[0] == "\n", len(needle.encode())
-        fold = literals.fold and needle.lower() != needle.upper()
-        found = [_positions(whole, needle, max(start - lead, 0), end, fold) for start, end in runs]
-        at = found[0] if len(found) == 1 else np.concatenate(found)
-        if lead and runs[0][0] == 0:
-            unsure.append(np.zeros(1, np.int64))  # No newline comes before the first line.
+    for needle in required.needles:
+        pattern.call.time_left()
+        at, doubt = window.find(needle, pattern.crowded)
         if not len(at):
             continue
-        if not literals.enough or (fold and not needle.isascii()):
-            unsure.append(at + lead)
-            continue
-        kinds = np.zeros(len(at), np.uint8)
-        if literals.starts_word:
-            kinds |= KINDS[text.array[at - 1]]
-        if literals.ends_word:
-            kinds |= KINDS[text.array.take(at + size, mode="clip")]
-        if fold:
-            # StringZilla folds fully, so that "ss" finds "ß". GNU does not.
-            for offset in range(size):
-                kinds[text.array.take(at + offset, mode="clip") > 127] = UNKNOWN
-        sure.append(at[kinds == OTHER] + lead)
-        unsure.append(at[kinds == UNKNOWN] + lead)
-    return _lines_at(text, sure), _lines_at(text, unsure)
-
-
-def _positions(whole: stringzilla.Str, needle: str, start: int, end: int, fold: bool) -> np.ndarray:
-    part = whole[start:end]
-    if fold:
-        return np.array(
-            [hit.offset_within(whole) for hit in part.utf8_uncased_matches(needle)], int
-        )
-    data = needle.encode()
-    pieces = part.split(data)
-    if len(pieces) == 1:
-        return NONE
-    sizes = np.fromiter(map(len, pieces), np.int64, len(pieces) - 1)
-    return np.cumsum(sizes + len(data)) + (start - len(data))
+        at = window.in_text(at)
+        if not required.enough:
+            unsure.append(at)
+        elif doubt.any():
+            sure.append(at[~doubt])
+            unsure.append(at[doubt])
+        else:
+            sure.append(at)
+    return _lines_at(window.text, sure), _lines_at(window.text, unsure)
 
 
 def _lines_at(text: Text, parts: list[np.ndarray]) -> np.ndarray:
@@ -110,12 +85,16 @@ def _lines_at(text: Text, parts: list[np.ndarray]) -> np.ndarray:
     if not parts:
         return NONE
     at = np.sort(np.concatenate(parts), kind="stable") if parts[1:] else parts[0]
-    low, high = text.starts.searchsorted((at[0], at[-1]), "right")
+    low, high = text.starts.searchsorted((at[0], at[-1]), "right").tolist()
+    if len(at) > high - low:
+        # With more finds than lines, it is quicker to look each line up among the finds.
+        before = at.searchsorted(text.starts[low - 1 : high + 1])
+        return (before[1:] != before[:-1]).nonzero()[0] + (low - 1)
     lines = text.starts[low:high].searchsorted(at, "right") + (low - 1)
-    return lines[np.append(True, lines[1:] != lines[:-1])]
+    return lines[changes(lines)]
 
 
-def _by_regex(pattern: Pattern, text: Text, runs: list[tuple[int, int]]) -> np.ndarray:
+def _by_regex(pattern: Pattern, text: Text, runs: Runs) -> np.ndarray:
     found, unchecked = [], []
     match, data, find = pattern.quick, text.data, text.data.find
     for position, end in runs:

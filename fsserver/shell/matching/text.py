@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import stringzilla
 
 from fsserver.snapshot import Snapshot
 
 FIRST_BATCH, LARGEST_BATCH = 1 << 17, 1 << 21
 """Bytes scanned at once: few at first, since `| head` may want no more."""
+NONE = np.zeros(0, np.int64)
+ODD_CASES = ("ſ".encode(), "ẞ".encode(), b"\xe2\x84", b"\xe1\xb2")
+"""Letters, such as the Kelvin sign, that fold to a letter of another length in bytes."""
 
 
 class Text:
@@ -26,7 +31,16 @@ class Text:
         """Line n, with its terminator, is `data[starts[n]:starts[n + 1]]`."""
         has_nul = terminator != b"\0" and data.find(b"\0") >= 0
         nuls = (np.flatnonzero(self.array[at : at + step] == 0) + at for at in steps if has_nul)
-        self.nuls = np.concatenate([np.zeros(0, np.int64), *nuls])
+        self.nuls = np.concatenate([NONE, *nuls])
+
+    @cached_property
+    def odd_cases(self) -> np.ndarray:
+        """Where they are. No needle finds them, so their lines are always checked."""
+        whole = stringzilla.Str(self.data)
+        found = [
+            [piece.offset_within(whole) - 1 for piece in whole.split(odd)[1:]] for odd in ODD_CASES
+        ]
+        return np.sort(np.array([at for each in found for at in each], np.int64))
 
     def lines(self, numbers: np.ndarray) -> list[bytes]:
         """Without their terminators."""
@@ -74,9 +88,10 @@ class Files:
 
     def runs(self) -> list[tuple[int, int]]:
         """The stretches of bytes that the files cover. What lies between is never looked at."""
-        gaps = np.flatnonzero(self.firsts[1:] != self.lasts[:-1])
-        starts = self.text.starts[self.firsts[np.append(0, gaps + 1)]].tolist()
-        ends = self.text.starts[self.lasts[np.append(gaps, -1)]].tolist()
+        gaps = (self.firsts[1:] != self.lasts[:-1]).nonzero()[0]
+        at = self.text.starts
+        starts = [int(at[self.firsts[0]]), *at[self.firsts[gaps + 1]].tolist()]
+        ends = [*at[self.lasts[gaps]].tolist(), int(at[self.lasts[-1]])]
         return [(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
 
     def first_nuls(self) -> np.ndarray:
@@ -90,6 +105,13 @@ class Files:
 
     def owners(self, lines: np.ndarray) -> np.ndarray:
         return self.lasts.searchsorted(lines, "right")
+
+
+def changes(values: np.ndarray) -> np.ndarray:
+    """Which values differ from the one before. The first does."""
+    differs = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return differs
 
 
 def ranges(firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:

@@ -72,7 +72,7 @@ class Child:
         else:
             changed = report.added or report.changed or report.removed
             news = [report.summary()] if changed or not self._last else []
-            self._send("synced", [*news, *(report.warnings if news else [])])
+            self._send("synced", [*news, *report.notes(self._last)])
             self._last = report
 
     def _fresh(self) -> Config:

@@ -71,7 +71,7 @@ class Site:
         if old:
             old.retire()
         self.settled.set()
-        log.info("Serving revision %s", snapshot.revision)
+        log.debug("Serving revision %s", snapshot.revision)
 
     def refresh(self) -> None:
         """A reload that logs its failure, once for each cause."""

@@ -41,7 +41,7 @@ def write_pages(folder, pages):
         file.write_text(text, encoding="utf-8")
 
 
-def cli(folder, *args, env=None, input=None):
+def cli(folder, *args, env=None, input=None, timeout=200):
     return subprocess.run(
         [*DOCSHELL, *map(str, args)],
         cwd=folder,
@@ -49,7 +49,7 @@ def cli(folder, *args, env=None, input=None):
         input=input,
         capture_output=True,
         text=True,
-        timeout=200,
+        timeout=timeout,
     )
 
 

@@ -72,6 +72,17 @@ class Syncer:
                 _record_failure(writer, error)
                 raise
 
+    def warm(self) -> None:
+        """After a run with nothing to do, loads what the first edit would wait for."""
+        from store.embedding.embedder import open_embedder
+
+        with suppress(DocshellError):  # The run that needs them reports it.
+            if self._store:
+                self._store.warm()
+            embedder = open_embedder(embedding := self._settings().embedding)
+            if not embedding.base_url:
+                embedder.query("warm")
+
     def stop(self) -> None:
         """Ends a run on another thread after its present batch, and any later one."""
         self._stopping.set()

@@ -1,8 +1,11 @@
 """Chroma in a folder. Its client is for one process at a time, so it is open only under a lock."""
 
+import ctypes
+import sys
 import threading
 from collections.abc import Iterator, Sequence, Set
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -89,6 +92,7 @@ class EmbeddedChroma(Chroma):
         if self._opened is None:
             import chromadb
 
+            _return_large_blocks()
             settings = chromadb.Settings(anonymized_telemetry=False)
             self._opened = chromadb.PersistentClient(self._files.folder, settings)
         return self._opened
@@ -101,3 +105,16 @@ class EmbeddedChroma(Chroma):
             f"The store in {self._files.folder} failed: {cause}. Check the disk's space and "
             "permissions. If the store is damaged, delete that folder and sync again."
         )
+
+
+@cache
+def _return_large_blocks() -> None:
+    """Makes glibc hand a closed client's vector index back to the system.
+
+    Each client runs on new threads, and by default glibc keeps a freed index in each thread's
+    arena, so a process would grow by an index at each of its first few dozen openings.
+    """
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        trim_threshold, mmap_threshold = -1, -3
+        mallopt(mmap_threshold, 2 << 20)
+        mallopt(trim_threshold, 4 << 20)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -61,6 +62,11 @@ class Store:
     def reading(self) -> AbstractContextManager[object]:
         """Keeps the embedded store open, and writers out, over several reads."""
         return self.records.session()
+
+    def warm(self) -> None:
+        """Loads now, for a process that keeps running, what the first edit would wait for."""
+        if self.local:
+            import_module("chromadb")
 
     def tree(self, revision: str) -> Tree:
         """Pages of unchanged parts are the same objects from one call to the next."""

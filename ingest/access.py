@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from store.head import Rules
 from store.page import PUBLIC, Access, Page, covers
@@ -24,7 +25,7 @@ class Policy:
 
     def key(self, path: str) -> str:
         """The longest rule that covers the path, or ""."""
-        for prefix in prefixes(unicodedata.normalize("NFC", path)):
+        for prefix in prefixes(composed(path)):
             if prefix in self.rules:
                 return prefix
         return ""
@@ -33,8 +34,8 @@ class Policy:
         """The holds in force. A rule for the held place, or for one inside it, overrides a hold."""
         if not self.holds:
             return []
-        ruled = len(self.key(path))
-        return [prefix for prefix in prefixes(path) if len(prefix) > ruled and prefix in self.holds]
+        below_rule = takewhile(lambda prefix: composed(prefix) not in self.rules, prefixes(path))
+        return [prefix for prefix in below_rule if prefix in self.holds]
 
     def aliases(self, path: str) -> list[str]:
         """The path, and those that it was moved from."""
@@ -58,6 +59,11 @@ def restricted(page: Page, access: Access) -> Page:
     more = tuple(groups for groups in access if not covers(page.access, (groups,)))
     # Without its fingerprint the page is rendered again, which settles its access exactly.
     return replace(page, access=page.access + more, fingerprint="")
+
+
+def composed(path: str) -> str:
+    """As a rule spells it. macOS may write an accent as a character of its own."""
+    return unicodedata.normalize("NFC", path)
 
 
 def prefixes(path: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Signs that a source or the config is broken, and not the docs changed."""
 
-from ingest.access import Policy, prefixes
+from ingest.access import Policy, composed, prefixes
 from ingest.draft import Draft
 from ingest.moves import folders
 from ingest.report import counted
@@ -53,9 +53,10 @@ def idle_rules(draft: Draft, policy: Policy) -> list[str]:
     keys = [key for key in policy.rules if policy(key) and key not in draft.pages]
     if not keys:
         return []
-    included = {path for page in draft.pages.values() for path in page.includes}
-    formers = {former for formers in draft.ledger.holds.values() for former in formers}
-    used = folders(draft.pages).union(*map(prefixes, included | formers))
+    formers = {composed(path) for paths in draft.ledger.holds.values() for path in paths}
+    included = (page.includes for page in draft.pages.values())
+    paths = formers.union(draft.pages, draft.rendering.withdrawn, *included)
+    used = set(map(composed, paths | folders(paths)))
     return [
         f"The [access] rule for {key} matches no page. Paths include the mount and the extension."
         for key in keys

@@ -34,7 +34,8 @@ class Inventory:
     def _verified(self, shelf: Shelf) -> set[str]:
         import numpy as np
 
-        store, sound = self.store, set()
+        store = self.store
+        sound: set[str] = set()
         for collection in shelf.collections:
             ids = sorted(store.records.ids(collection))
             try:

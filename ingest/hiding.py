@@ -64,11 +64,13 @@ class Hider:
 
     def enforce(self, rules: Rules) -> State:
         """Returns the state that it found."""
+
+        def propose(state: State) -> tuple[Tree, Ledger] | None:
+            return _tightened(state.tree, state.ledger, [rules]) if state.tree else None
+
         with self._mutex:
             found = self._writer.state()
-            committed = rules not in found.ledger.rules and self._writer.commit(
-                lambda state: state.tree and _tightened(state.tree, state.ledger, [rules]), "hide"
-            )
+            committed = rules not in found.ledger.rules and self._writer.commit(propose, "hide")
             self._seen.append(rules)
             self._preview()
         if committed:

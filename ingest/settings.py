@@ -31,7 +31,7 @@ class SourceSettings(BaseModel, extra="forbid", frozen=True):
 class SyncSettings(BaseModel, extra="forbid", frozen=True):
     schedule: str = "*/10 * * * *"
     notify: tuple[str, ...] = ()
-    keep: int = Field(2, ge=1, le=20)
+    keep: int = Field(default=2, ge=1, le=20)
     """How many revisions the store retains, the head included."""
 
 

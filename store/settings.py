@@ -10,13 +10,13 @@ class StoreSettings(BaseModel, extra="forbid", frozen=True):
     url: str | None = None
     """Unset, the store is Chroma embedded in the data folder."""
     engine: Literal["chroma", "opensearch"] = "chroma"
-    prefix: str = Field("docshell", pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")
+    prefix: str = Field(default="docshell", pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")
     """Has no dot, which ends it in a collection's name: no prefix covers another's names."""
     api_key_env: str | None = None
     tenant: str | None = None
     database: str | None = None
-    lease_seconds: float = Field(30, ge=1)
-    timeout_seconds: float = Field(30, gt=0)
+    lease_seconds: float = Field(default=30, ge=1)
+    timeout_seconds: float = Field(default=30, gt=0)
 
     @field_validator("url")
     @classmethod

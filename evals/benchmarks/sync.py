@@ -86,7 +86,8 @@ def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> I
         files = [file for file in files if file in served]
         eventually(lambda: "is up to date" in site.log)
         list(requests(site))
-        settle([server := psutil.Process(site.process.pid), *server.children()])
+        server = psutil.Process(site.process.pid)
+        settle([server, *server.children()])
         idle = [took for _ in range(25) for took in requests(site)]
         edits, peers = [], []
         for number, file in enumerate(files[:5]):
@@ -98,7 +99,8 @@ def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> I
         for file in files[:40]:
             retitled = re.sub(rb"(?m)^(title: *[\"']?|# )", rb"\1New ", file.read_bytes())
             file.write_bytes(retitled)
-        word, busy = add_sentence(files[0], 99), []
+        word = add_sentence(files[0], 99)
+        busy: list[float] = []
         while not is_live(site, word):
             busy += requests(site)
         yield Figure("Request during a sync, p95", label, p95(busy), "ms", "when idle", p95(idle))

@@ -23,7 +23,7 @@ class UsualSync:
         self.client: Any = chromadb.PersistentClient(
             folder, chromadb.Settings(anonymized_telemetry=False)
         )
-        self.collection = self.client.get_or_create_collection("docs", embedding_function=None)
+        self.collection: Any = self.client.get_or_create_collection("docs", embedding_function=None)
 
     def run(self, docs: Path) -> int:
         """The number of chunks embedded."""

@@ -103,3 +103,11 @@ def test_store_that_has_lost_its_holds_does_not_open_the_pages(project):
     with pytest.raises(DocshellError, match="lost its note"):
         project.new_syncer().run()
     assert set(project.served()) == OPEN
+
+
+def test_rule_meets_a_name_whose_accents_are_written_apart(project):
+    project.move("/internal", "/e\u0301quipe")
+    project.sync()
+    project.tables["access"]["/\u00e9quipe"] = ["crew"]
+    assert "quipe" not in str(project.sync().warnings)
+    assert (set(project.served()), len(project.served("crew"))) == (OPEN, 5)

@@ -1,6 +1,8 @@
 """Puts questions to one system after another with LangSmith's `evaluate`."""
 
 import io
+import signal
+import threading
 import time
 import uuid
 import warnings
@@ -98,13 +100,16 @@ class Runner:
         """
         asked = dict(zip((example.id for example in self.examples), self.questions, strict=True))
         trials: dict[uuid.UUID, Trial] = {}
+        stopped = threading.Event()
 
         def answer(inputs: dict[str, str]) -> Output:
             # LangChain would post its traces even from a local experiment.
             with tracing_context(enabled=self.upload):
                 start = time.perf_counter()
                 try:
-                    output = target(inputs["question"])
+                    output = (
+                        {"error": "Stopped"} if stopped.is_set() else target(inputs["question"])
+                    )
                 except Exception as error:
                     output = {"error": describe(error)}
                 return {**output, "milliseconds": (time.perf_counter() - start) * 1000}
@@ -114,7 +119,7 @@ class Runner:
             error = output.pop("error", None)
             try:
                 with tracing_context(enabled=self.upload):
-                    scores = score(question, None if error else output)
+                    scores = score(question, None if error or stopped.is_set() else output)
             except Exception as failure:
                 scores, error = score(question, None), f"Scoring failed: {describe(failure)}"
             trials[example.id] = Trial(question, output, scores, output["milliseconds"], error)
@@ -122,9 +127,7 @@ class Runner:
             feedback = {**scores, "failed": float(error is not None)}
             return {"results": [{"key": k, "score": round(v, 4)} for k, v in feedback.items()]}
 
-        # `evaluate` announces itself on standard output, which belongs to the report.
-        with explained(), redirect_stdout(io.StringIO()), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "'upload_runs' parameter is in beta")
+        with explained(), quiet(), noting_interrupts(stopped):
             results = evaluate(
                 answer,
                 data=self.examples,
@@ -146,6 +149,29 @@ class Runner:
 def describe(error: Exception) -> str:
     text = str(error) if isinstance(error, DocshellError) else f"{type(error).__name__}: {error}"
     return " ".join(text.split())[:300]
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """`evaluate` announces itself on standard output, which belongs to the report."""
+    with redirect_stdout(io.StringIO()), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'upload_runs' parameter is in beta")
+        yield
+
+
+@contextmanager
+def noting_interrupts(stopped: threading.Event) -> Iterator[None]:
+    """After Ctrl-C, `evaluate` still works through its whole queue, and model calls cost money."""
+
+    def interrupt(*_: object) -> None:
+        stopped.set()
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @contextmanager

@@ -47,7 +47,8 @@ def open_subject(
     }
     if missing:
         facts["missing gold pages"] = str(len(missing))
-        log.warning("Gold pages that are not in the docs count as misses: %s", ", ".join(missing))
+        named = ", ".join(missing[:5]) + (f" and {len(missing) - 5} more" if missing[5:] else "")
+        log.warning("Gold pages that are not in the docs count as misses: %s", named)
     return Subject(config, view, questions, facts)
 
 

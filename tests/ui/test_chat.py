@@ -11,7 +11,7 @@ RICH = """Use pip [source](/guide/install.md#L7-L7), not [this](/guide/install.m
 
 | System | Works |
 |---|--:|
-| Linux | yes |
+| Linux<br>macOS | yes |
 
 ```python
 import lantern
@@ -32,6 +32,7 @@ def test_steps_show_then_fold_and_the_answer_is_rendered(page, models):
     expect(turn.locator(".source")).to_have_text("1Installationline 7")
     expect(turn.get_by_text("cat /guide/install.md")).to_be_hidden()
     expect(turn.get_by_role("cell", name="yes")).to_have_css("text-align", "right")
+    expect(turn.locator("td br")).to_have_count(1)
     expect(turn.locator(".hljs-keyword")).to_have_text("import")
     expect(turn).to_contain_text("Removed 1 citation that could not be verified")
     button(turn, "Copy the code").click()

@@ -65,6 +65,9 @@ def test_the_reader_says_when_a_page_has_changed_since_the_answer(page, models, 
     expect(reader.locator(".as-cited")).to_have_text("The moon is cheese.")
     expect(reader.locator(".marked")).to_have_count(0)
 
+    page.reload()
+    expect(reader).to_contain_text("changed since the answer. No lines are marked")
+
     change("")
     citation.click()
     expect(reader).to_contain_text("moved or removed")

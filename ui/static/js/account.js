@@ -6,10 +6,13 @@ import { setToken, tokenText } from "./identity.js";
 
 let caller = { anonymous: true };
 
+/** A token made without a user has a random id, which tells its holder nothing. */
+const callerName = () => (/^[0-9a-f]{24}$/.test(caller.id) ? null : caller.id);
+
 /** Asks the server who the token is for, and shows it. */
 export async function loadCaller() {
   caller = await get("me");
-  const label = h("span", {}, caller.anonymous ? "Sign in" : caller.id);
+  const label = h("span", {}, caller.anonymous ? "Sign in" : (callerName() ?? "Signed in"));
   fill(byId("account"), icon(caller.anonymous ? "log-in" : "user"), label);
   return caller;
 }
@@ -44,7 +47,7 @@ function signedIn(close) {
   return h(
     "div.stack",
     {},
-    h("p", {}, "You are signed in as ", h("strong", {}, caller.id), "."),
+    h("p", {}, "You are signed in", callerName() && [" as ", h("strong", {}, caller.id)], "."),
     h("p.muted", {}, `Groups: ${caller.groups.join(", ") || "public"}`),
     h("div.buttons", {}, h("button.button.primary", { onclick: signOut }, "Sign out")),
   );

@@ -5,7 +5,7 @@ import { framed } from "./frame.js";
 import { takeTokenFromAddress } from "./identity.js";
 import { remember } from "./storage.js";
 
-export const NO_PAGE = { page: null, lines: null, anchor: null };
+export const NO_PAGE = { page: null, lines: null, anchor: null, digest: null };
 
 const listeners = [];
 

@@ -17,7 +17,7 @@ export function codeBlock(text, info) {
     h(
       "div.code-bar",
       {},
-      h("span", {}, language),
+      h("span", {}, language || "text"),
       copyButton("Copy the code", () => code.textContent),
     ),
     h("pre", { tabindex: 0, dir: "ltr" }, code),

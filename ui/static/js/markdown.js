@@ -11,6 +11,12 @@ parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 const { escapeHtml, unescapeAll } = parser.utils;
 const { rules } = parser.renderer;
 
+// A table cell has no other way to break a line.
+rules.text = (tokens, n) =>
+  tokens[n].content
+    .split(/<br ?\/?>/i)
+    .map(escapeHtml)
+    .join("<br>");
 rules.image = (tokens, n) =>
   `<span class="image">${escapeHtml(tokens[n].content || "Image")}</span>`;
 rules.fence = rules.code_block = (tokens, n, options, env, renderer) => {
@@ -100,7 +106,9 @@ export function plainText(text) {
 /** The fence or the header row of the block that `line` is in the middle of, or "". */
 export function openingLines(text, line) {
   const sizes = { fence: 1, table_open: 2 };
-  const block = parse(text).find(
+  const blocks = [];
+  parser.block.parse(text.replaceAll("\r", " "), parser, {}, blocks);
+  const block = blocks.find(
     ({ type, map }) => type in sizes && map[0] + sizes[type] < line && line <= map[1],
   );
   return block ? `${text.split("\n").splice(block.map[0], sizes[block.type]).join("\n")}\n` : "";

@@ -1,16 +1,15 @@
 // An answer's citations: numbered in its text, listed under it, and each opening the reader.
 
 import { linkToPage } from "../address.js";
-import { h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { linesLabel, range } from "../format.js";
 import { asTarget } from "../markdown.js";
 
-export const linkToEvidence = (link, citations) =>
-  linkToPage(
-    link,
-    { page: citations[0].file, lines: citations.map(({ lines }) => lines).join() },
-    citations,
-  );
+export function linkToEvidence(link, citations) {
+  const [{ file, digest }] = citations;
+  const lines = citations.map((citation) => citation.lines).join();
+  return linkToPage(link, { page: file, lines, digest: digest.slice(0, 8) }, citations);
+}
 
 const name = ({ title, file, lines }) => `${title || file}, ${linesLabel(range(lines))}`;
 
@@ -25,7 +24,11 @@ export function numberCitations(root, citations) {
         citing.length === cited.length
           ? [cited[n]]
           : cited.filter(({ file }) => file === cited[0].file);
-      if (/^\W*(\d{1,2}|source|\/\S+)\W*$/i.test(link.textContent)) link.replaceChildren();
+      const isMarker = /^[[(]?(\d{1,2}|source|\/\S+)[\])]?$/i.test(link.textContent);
+      fill(link, !isMarker && h("span.words", {}, [...link.childNodes]));
+      // A number should not start a line by itself.
+      const before = link.previousSibling;
+      if (isMarker && before instanceof Text) before.data = before.data.replace(/ $/, "\u00a0");
       link.classList.add("citation");
       link.title = mine.map(name).join("\n");
       link.append(

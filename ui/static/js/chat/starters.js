@@ -36,7 +36,11 @@ function phrase(title) {
 export function starterQuestions(titles) {
   const candidates = [];
   for (const [file, title] of titles) {
-    if (title.length > 56 || NOT_A_TOPIC.test(title) || /^\/(index|readme)\.\w+$/i.test(file))
+    if (
+      title.length > 56 ||
+      NOT_A_TOPIC.test(title) ||
+      /^\/(index|readme)\.\w+$|\/_[^/]*$/i.test(file)
+    )
       continue;
     const [question, rank] = phrase(title);
     const folders = file.split("/").slice(1, -1);

@@ -37,3 +37,12 @@ export function checkEvidence(citations, page) {
   );
   return { ranges: found.filter(Boolean), warning };
 }
+
+/** After a reload or in a new tab, only the address says what was cited. */
+export function checkLink(lines, digest, page) {
+  if (page.digest.startsWith(digest ?? "")) {
+    return { ranges: lines?.match(/\d+(:\d+)?/g)?.map(range) ?? [], warning: null };
+  }
+  const changed = h("strong", {}, "This page has changed since the answer. ");
+  return { ranges: [], warning: notice("warning", changed, "No lines are marked.") };
+}

@@ -4,9 +4,9 @@ import { NO_PAGE, go } from "../address.js";
 import { get } from "../api.js";
 import { copyButton } from "../copy.js";
 import { byId, fill, h, icon, iconButton, notice } from "../dom.js";
-import { linesLabel, range } from "../format.js";
+import { linesLabel } from "../format.js";
 import { isWebLink, linkOut } from "../markdown.js";
-import { checkEvidence } from "./evidence.js";
+import { checkEvidence, checkLink } from "./evidence.js";
 import { formatted, numbered } from "./views.js";
 
 const pane = byId("reader");
@@ -18,17 +18,19 @@ export const readerIsOpen = () => !pane.hidden;
 export const closeReader = () => go(NO_PAGE);
 
 /** Shows the page that the address names, or hides the pane if it names none. */
-export async function showPlace({ page: file, lines, anchor }, citations) {
+export async function showPlace({ page: file, lines, anchor, digest }, citations) {
   loading.abort();
   if (!file) return hide();
   const { signal } = (loading = new AbortController());
   if (!pane.contains(document.activeElement)) opener = document.activeElement;
   try {
     const page = await get(`page?${new URLSearchParams({ path: file })}`, { signal });
-    const asked = { ranges: lines?.match(/\d+(:\d+)?/g)?.map(range) ?? [], warning: null };
+    const marks = citations.length
+      ? checkEvidence(citations, page)
+      : checkLink(lines, digest, page);
     const line = page.headings.find((heading) => heading.anchor === anchor)?.line;
     const url = citations[0]?.url ?? (page.url && anchor ? `${page.url}#${anchor}` : page.url);
-    return show(page, citations.length ? checkEvidence(citations, page) : asked, line, url);
+    return show(page, marks, line, url);
   } catch (error) {
     if (signal.aborted) return undefined;
     const gone = citations.length

@@ -100,8 +100,15 @@ class Catalog:
 
     def unreadable(self, name: str) -> str:
         """Why a file, or the folder above it, could not be had."""
-        found = (why for other, why in self.files.unreadable.items() if under(name, other))
-        return next(found, "")
+        unreadable = self.files.unreadable
+        while unreadable and name and name not in unreadable:
+            name = name.rpartition("/")[0]
+        return unreadable.get(name, "")
+
+    def in_doubt(self, name: str) -> bool:
+        """Whether a config file that cannot be read may be hiding it."""
+        unsafe = self.configs.unsafe
+        return bool(unsafe) and any(under(name, folder) for folder in unsafe)
 
     def specs(self, site: Site) -> list[str]:
         """The files of a site that are named like API specifications, nearest the top first."""

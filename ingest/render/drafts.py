@@ -74,12 +74,12 @@ def _salvage(data: bytes, reading: Reading) -> None:
 def _entry(draft: Draft, reading: Reading) -> Entry:
     name, site, meta = reading.name, reading.site, reading.meta
     path = reading.catalog.path(name)
-    route, url, aliases = "", "", ()
+    route = url = ""
+    aliases: tuple[str, ...] = ()
     if draft.suffix:
         path = f"{posixpath.splitext(path)[0]}/{draft.suffix}"
     elif url := reading.catalog.files.urls.get(name, ""):
         route = url.removeprefix(site.origin)
-        url = url.removesuffix(".md")
     elif draft.is_prose:
         route = site.prefix + site.route(name, meta)
         url = site.url and site.url + quote(route, safe="/@:+,=&'()!*~")
@@ -87,11 +87,12 @@ def _entry(draft: Draft, reading: Reading) -> Entry:
             site.prefix + posixpath.join("/", alias) for alias in site.aliases(name, meta)
         )
     stated = languages.tag(line(meta.get("lang") or meta.get("language") or meta.get("locale")))
-    links = "\n".join([f"{link.kind}\t{link.target}\t{link.label}" for link in draft.links])
+    rows = (f"{link.kind}\t{link.target}\t{link.label}" for link in draft.links)
+    links = "\n".join([row.replace("\n", " ") for row in rows])
     outline = digest(
         repr((path, route, aliases, draft.groups, stated, draft.language, draft.labels))
     )
-    shape = digest(draft.text, links, draft.title, url, repr(draft.headings))
+    shape = digest(draft.text, links, draft.title, url, repr(draft.headings), outline)
     return Entry(
         path,
         draft.title,

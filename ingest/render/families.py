@@ -1,16 +1,17 @@
 """Group a page with its translations and its versions, and settle each one's language."""
 
-import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from ingest.render import languages
 from ingest.render.generators.site import Site
+from ingest.render.links import Placed
 from ingest.render.records import Entry
 from store.chunk import digest
+from store.page import covers
 
 VERSION = re.compile(
     r"(?:v|version[-_]?)\d{1,6}(?:\.(?:\d{1,6}|x))*|\d{1,6}(?:\.(?:\d{1,6}|x))+", re.I
@@ -34,39 +35,46 @@ class _Place(NamedTuple):
     rank: tuple[float, ...] = (float("inf"),)
 
 
-def relate(pages: Sequence[tuple[str, Site, Entry]], mount: str) -> list[Kin]:
-    """`pages` are those of one source, each under its name in its site."""
+def relate(pages: Sequence[Placed]) -> dict[str, Kin]:
+    """By path. `pages` are those of one source."""
+    sites = [page.catalog.site(page.name) for page in pages]
     folder_of = cache(_folder)
-    places = []
-    for name, _, _ in pages:
-        folder, _, file = name.rpartition("/")
-        place = folder_of(folder)
-        stem, suffix = posixpath.splitext(file.rpartition(".")[0])
-        if suffix and (language := languages.tag(suffix[1:])):
-            places.append(_Place(f"{place.key}/{stem}", suffix, language, place.rank))
-        else:
-            places.append(_Place(f"{place.key}/{stem}{suffix}", *place[1:]))
-    real = _real_editions(places, [entry for _, _, entry in pages])
-    keys = [
-        f"{site.generator}:{place.key}" + ("" if place.edition in real else place.edition)
-        for place, (_, site, _) in zip(places, pages, strict=True)
-    ]
-    sizes = Counter(keys)
-    newest: dict[str, tuple[float, ...]] = {}
-    for key, place in zip(keys, places, strict=True):
-        newest[key] = max(newest.get(key, ()), place.rank)
-    kin = []
-    for key, place, (_, site, entry) in zip(keys, places, pages, strict=True):
-        placed = site.language or (place.language if place.edition in real else "")
-        language = entry.stated_language or placed or entry.detected_language
-        family = digest(mount, key)[:16] if sizes[key] > 1 else ""
-        archived = site.archived or place.rank < newest[key]
-        kin.append(Kin(language or site.default_language or "en", family, archived))
+    places = [_place(page, site, folder_of) for page, site in zip(pages, sites, strict=True)]
+    real = _real_editions(places, [page.entry for page in pages])
+    families: dict[str, list[tuple[Placed, Site, _Place]]] = defaultdict(list)
+    for page, site, place in zip(pages, sites, places, strict=True):
+        key = f"{site.generator}:{place.key}" + ("" if place.edition in real else place.edition)
+        families[key].append((page, site, place))
+    kin = {}
+    for key, members in families.items():
+        family = digest(pages[0].catalog.source.mount, key)[:16] if len(members) > 1 else ""
+        versions = {(place.rank, page.access) for page, _, place in members}
+        for page, site, place in members:
+            placed = site.language or (place.language if place.edition in real else "")
+            language = page.entry.stated_language or placed or page.entry.detected_language
+            # A newer version that its readers cannot see does not make a page old.
+            archived = site.archived or any(
+                rank > place.rank and covers(page.access, access) for rank, access in versions
+            )
+            kin[page.entry.path] = Kin(language or site.default_language or "en", family, archived)
     return kin
 
 
+def _place(page: Placed, site: Site, folder_of: Callable[[str], _Place]) -> _Place:
+    folder, _, file = site.relative(page.name).rpartition("/")
+    place = folder_of(folder)
+    stem = file.rpartition(".")[0]
+    if page.entry is not page.record.entries[0]:
+        stem += "/" + page.entry.path.rpartition("/")[2]
+    bare, dot, suffix = stem.rpartition(".")
+    if dot and (language := languages.tag(suffix)):
+        return _Place(f"{place.key}/{bare}", dot + suffix, language, place.rank)
+    return _Place(f"{place.key}/{stem}", *place[1:])
+
+
 def _folder(folder: str) -> _Place:
-    place, kept = _Place(""), []
+    place = _Place("")
+    kept: list[str] = []
     for part in folder.split("/"):
         if not place.language and (language := languages.tag(part)):
             place = place._replace(edition="/".join([*kept, part]), language=language)

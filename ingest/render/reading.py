@@ -60,6 +60,8 @@ class Reading:
 
     def adopt(self, front: FrontMatter) -> str:
         """Take `front` as the page's own front matter, and return the text under it."""
+        # Its own word first, in case what it inherits cannot be read.
+        self.meta, self.hidden = front.meta, self._verdict(front, front.meta)
         self.meta = self.site.inherit(self, self.name) | front.meta
         self.hidden = self._verdict(front, self.meta) or self.site.withholds(self)
         if front.problem:
@@ -116,7 +118,7 @@ class Reading:
             self.problems.append(f"Did not include {name}: {refusal}.")
             return None
         self.spend(len(text))
-        snippet &= self.site.is_snippet(name, front.meta)
+        snippet &= self.site.is_snippet(name, front)
         self.includes[name] = self.includes.get(name, True) and snippet
         return Included(name, front.body)
 

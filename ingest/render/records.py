@@ -63,6 +63,7 @@ def code_digest(pattern: str) -> str:
     return digest(*(file.read_bytes() for file in sorted(Path(__file__).parents[2].glob(pattern))))
 
 
+@cache
 def chunker() -> str:
     return digest(
         *map(code_digest, ("ingest/chunks.py", "ingest/render/pieces.py", "store/chunk.py"))

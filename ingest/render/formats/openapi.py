@@ -29,7 +29,8 @@ def read(data: bytes, reading: Reading) -> list[Draft]:
     file = unchanged(data, reading, definitions=False)
     if not (spec.get("openapi") or spec.get("swagger")):
         return [file] if asked else []
-    drafts, used = [], set()
+    drafts = []
+    used: set[str] = set()
     for operation in _operations(spec):
         if _is_hidden(operation.body):
             continue

@@ -155,7 +155,7 @@ class _Describer:
         description = (about or {}).get("description") or schema.get("description")
         return self._entry(name, facts, description, children)
 
-    def _children(self, schema: dict[str, Any], depth: int) -> list[str]:
+    def _children(self, schema: dict[Any, Any], depth: int) -> list[str]:
         """A schema is spelled out once in an operation, which ends one that refers to itself."""
         properties = table(schema, "properties")
         options = items(schema.get("oneOf") or schema.get("anyOf"))

@@ -7,7 +7,7 @@ from docutils import nodes
 from ingest.render import directives, roles
 from ingest.render.anchors import docutils as anchor
 from ingest.render.data import line
-from ingest.render.held import Anchor, clean
+from ingest.render.held import Anchor, clean, indented
 from ingest.render.markdown.elements import item, labelled, link, pipe_table
 from ingest.render.reading import Reading
 
@@ -93,10 +93,9 @@ class Writer:
             case nodes.table():
                 rows = (row.children for row in node.findall(nodes.row))
                 return pipe_table([[self.block(cell) for cell in row] for row in rows])
-            case nodes.block_quote() if "\0c" not in (text := self.blocks(node)):
-                return "> " + text.replace("\n", "\n> ").replace("> \n", ">\n") if text else ""
             case nodes.block_quote():
-                return text
+                text = self.blocks(node)
+                return "> " + indented(text, "> ") if text and "\0c" not in text else text
             case nodes.footnote() | nodes.citation():
                 body = " ".join(
                     self.block(child) for child in node if not isinstance(child, nodes.label)

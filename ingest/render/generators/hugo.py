@@ -153,7 +153,7 @@ def _load(name: str, configs: Configs) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _cascade(data: bytes) -> list[Any]:
-    front = front_matter.split(decode(data))
+    front = front_matter.split(decode(data.decode(errors="ignore").encode()))
     if front.problem and b"cascade" in data:
         return [{"hidden": front.unsafe}]
     return items(front.meta.get("cascade"))

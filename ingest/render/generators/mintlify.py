@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ingest.render import languages
 from ingest.render.data import Unreadable, falsy, items, line, parse, table, truthy
-from ingest.render.front_matter import Meta
+from ingest.render.front_matter import FrontMatter, Meta
 from ingest.render.generators.site import Configs, Site, join
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Mintlify(Site):
     def withholds(self, reading: "Reading") -> str:
         return "noindex" if falsy(reading.meta.get("searchable")) else ""
 
-    def is_snippet(self, name: str, meta: Meta) -> bool:
+    def is_snippet(self, name: str, front: FrontMatter) -> bool:
         return self._page(name) not in self.listed
 
     def _page(self, name: str) -> str:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from ingest.files import Files
 from ingest.render.data import Unreadable, decode, items, line
-from ingest.render.front_matter import Meta
+from ingest.render.front_matter import FrontMatter, Meta
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -143,6 +143,6 @@ class Site:
         """Front matter that a page gets from the folders above it."""
         return {}
 
-    def is_snippet(self, name: str, meta: Meta) -> bool:
-        """Whether a file that is included whole stops being a page."""
-        return not meta.get("title")
+    def is_snippet(self, name: str, front: FrontMatter) -> bool:
+        """Whether a file that is included whole stops being a page. One with a title does not."""
+        return not (front.meta.get("title") or front.body.lstrip().startswith("# "))

@@ -8,6 +8,9 @@ from ingest.render.held import PREFIX, continued
 
 FENCE = r"`{3,}+(?=[^`\n]*+\n)|~{3,}+(?![^\n]*~~)|:{3,}+(?= ?\{[a-z][\w:-]*\})"
 OPENING = re.compile(rf"({PREFIX})({FENCE})([^\n]*+)")
+OUTDENT = re.compile(r"\n\n[^\s`~]")
+REACH = 20_000
+"""How far past the end of its list item a fence's partner is looked for."""
 CONTAINER = re.compile(
     r"(?:[-*+:]|\d{1,9}[.)])(?: {1,4}(?! )|\s|$)|(!!!|\?\?\?|===|\[\^|:::|\0t|<)"
 )
@@ -29,8 +32,11 @@ def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
     prefix, start = continued(lead), opening.end()
     end = len(text) - 1
     quotes = prefix.count(">")
-    if quotes and (left := _unquoted(quotes).search(text, start)):
-        end = left.start()
+    if quotes:
+        either = f"{_closing(fence, quotes, None).pattern}|(?=\\n(?!(?:[ \\t]*+>){{{quotes}}}))"
+        end = found.end() if (found := re.compile(either).search(text, start)) else end
+    elif len(prefix) > 1 and (found := OUTDENT.search(text, start, start + REACH)):
+        end = min(end, found.start() + REACH)
     margin = len(prefix.expandtabs(4))
     # MDX has no indented code, so there a fence closes at any depth; but an author who nests a
     # whole fenced block deeper inside means it as CommonMark reads it.
@@ -38,10 +44,10 @@ def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
     is_deep = found and len(found[0]) - len(found[0].lstrip()) > margin + 4
     if not mdx or (found and is_deep and fence in text[start : found.start()]):
         found = _closing(fence, quotes, margin + 3).search(text, start, end + 1) or found
-    if prefix and not prefix.strip() and not (found and found[0].startswith("\n" + prefix)):
+    if len(prefix) > 1 and not quotes and not (found and found[0].startswith("\n" + prefix)):
         # An open fence ends with the list item that holds it.
-        left = re.compile(r"\n\n[^\s`~]").search(text, start, found.start() if found else end)
-        if left and lead != " ":
+        left = OUTDENT.search(text, start, found.start() if found else end)
+        if left:
             found, end = None, left.start()
     while not found and end > start and text[end - 1] == "\n":
         end -= 1
@@ -59,11 +65,6 @@ def _closing(fence: str, quotes: int, indent: int | None) -> re.Pattern[str]:
     if indent == 3:
         lead = " {0,3}+"
     return re.compile(rf"\n{lead}{fence[0]}{{{len(fence)},}}+[ \t]*+(?=\n)")
-
-
-@lru_cache(maxsize=16)
-def _unquoted(quotes: int) -> re.Pattern[str]:
-    return re.compile(rf"\n(?!(?:[ \t]*+>){{{quotes}}})")
 
 
 @lru_cache(maxsize=256)

@@ -54,7 +54,7 @@ def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> s
     if tag.name == "{":
         return mdx.expression(element, reading, scope)
     if tag.name[0] == "%":
-        return shortcodes.render(element, reading, scope)
+        return shortcodes.render(element, closed, reading, scope)
     while (parent := element.parent) and parent.attrs is parent.tag.attrs and parent.attrs:
         parent.attrs = _attributes(parent, reading, scope)
     element.attrs = _attributes(element, reading, scope)

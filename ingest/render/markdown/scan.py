@@ -139,7 +139,7 @@ class Scanner:
         if comment := self._comment(at):
             return comment
         tag = tags.element(self.text, at, self.brackets)
-        return tag and self._tag(tag, at)
+        return self._tag(tag, at) if tag else None
 
     def _brace(self, at: int) -> tuple[str, int] | None:
         text = self.text

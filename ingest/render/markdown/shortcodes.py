@@ -12,10 +12,11 @@ from ingest.render.reading import Reading
 CALLOUTS = {"note", "tip", "info", "warning", "caution", "important", "danger"}
 BOXES = {"alert", "callout", "hint", "notice", "admonition", "pageinfo"}
 INCLUDES = {"include", "include_relative", "include-markdown", "readfile", "insert", "partial"}
+CONTROL = {"else", "elif", "elsif", "when", "set", "assign", "import", "from", "embed"}
 TITLED = {"tab", "details", "expand", "card", "accordion", "step"}
 
 
-def render(element: Element, reading: Reading, scope: Scope) -> str:
+def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> str | None:
     name, first = element.tag.name[1:], element.get("0")
     if element.tag.closes:
         return ""
@@ -39,7 +40,7 @@ def render(element: Element, reading: Reading, scope: Scope) -> str:
     if name == "youtube":
         return components.COMPONENTS["%youtube"](element, reading)
     if element.tag.written.startswith("{%"):
-        return components.unknown(element, reading)
+        return components.unknown(element, reading) if closed or name in CONTROL else None
     # The template is unknown, but `{{< new-in 0.146 >}}` says something by its words alone.
     words = " ".join(line(value) for key, value in element.attrs.items() if key.isdigit())
     words = words or element.get("text", "term_id", "name")

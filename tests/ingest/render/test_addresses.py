@@ -156,3 +156,8 @@ def test_mkdocs_project_for_each_language():
     assert (page.url, page.language) == (f"{SITE}/ja/a/", "ja")
     assert page.family == rendering.pages["/en/docs/a.md"].family != ""
     assert "[b](/en/docs/b.md)" in text(rendering, page.path)
+
+
+def test_version_that_is_restricted_archives_no_public_page():
+    pages = render({"v1/a.md": "", "v2/a.md": ""}, {"/v2": ["staff"]}).pages
+    assert not pages["/v1/a.md"].archived

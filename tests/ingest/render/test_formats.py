@@ -1,3 +1,6 @@
+# ruff: noqa: E501
+# A page or a case reads best on one line.
+
 import io
 import json
 

@@ -1,3 +1,6 @@
+# ruff: noqa: E501
+# A page or a case reads best on one line.
+
 import json
 
 import pytest
@@ -209,3 +212,7 @@ def test_nothing_is_run(tmp_path):
     })  # fmt: skip
     assert not (tmp_path / "ran").exists()
     assert everything(rendering) == "A# A\nC# C\n"
+
+
+def test_included_page_with_a_title_of_its_own_stays_a_page():
+    assert list(render({"a.md": '--8<-- "b.md"', "b.md": "# B"}).pages) == ["/a.md", "/b.md"]

@@ -1,3 +1,6 @@
+# ruff: noqa: E501
+# A page or a case reads best on one line.
+
 import pytest
 
 from ingest.render.renderer import Renderer
@@ -98,3 +101,19 @@ def test_include_respects_the_rule_of_another_source_of_the_same_repository(tmp_
     sources = [source(files, root="docs"), source(files, root="private", mount="/staff")]
     rendering = Renderer(tmp_path).render(sources, rules({"/staff": ["staff"]}), {})
     assert text(rendering, "/a.md") == "# A\n"
+
+
+@pytest.mark.parametrize("fault", [{"unreadable": {"s": "Denied"}}, {}])
+def test_page_that_fails_changes_no_other(tmp_path, fault):
+    files = {"a.md": "[b](s/b.md)", "s/b.md": '--8<-- "part.md"', "part.md": "Part."}
+    renderer = Renderer(tmp_path)
+    known = renderer.render([source(files)], rules(), {}).pages
+    del files["s/b.md"]
+    broken = source(files if fault else files | {"s/b.md": b"\xff"}, **fault)
+    rendering = renderer.render([broken], rules(), known)
+    assert (rendering.pages, rendering.failed) == ({"/a.md": known["/a.md"]}, {"/s/b.md"})
+
+
+def test_twin_pages_keep_their_own_groups():
+    pages = render({"a.md": "# T", "b.md": "---\ngroups: x\n---\n# T"}).pages
+    assert [page.access for page in pages.values()] == [(), (("x",),)]

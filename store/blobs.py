@@ -16,7 +16,7 @@ COLLECTION = "tree"
 def pack(value: Any) -> tuple[str, list[Record]]:
     """The blob's name, which ends in its number of records, and the records."""
     text = base64.b64encode(zlib.compress(msgspec.msgpack.encode(value), 3)).decode()
-    # Notes, because Chroma builds a full-text index of every document whatever its schema says.
+    # Notes, because a Chroma server indexes the full text of a document whatever its schema.
     notes = [text[start : start + MAX_NOTE] for start in range(0, len(text), MAX_NOTE)]
     name = f"{digest(text)[:24]}.{len(notes)}"
     return name, [Record(id, note=note) for id, note in zip(ids([name]), notes, strict=True)]

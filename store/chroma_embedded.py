@@ -93,6 +93,7 @@ class EmbeddedChroma(Chroma):
             import chromadb
 
             _return_large_blocks()
+            self._files.end_full_text()
             settings = chromadb.Settings(anonymized_telemetry=False)
             self._opened = chromadb.PersistentClient(self._files.folder, settings)
         return self._opened

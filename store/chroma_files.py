@@ -1,7 +1,10 @@
-"""The two things we do with embedded Chroma's files, behind its client's back.
+"""What we do with embedded Chroma's files, behind its client's back.
 
 Reading: the client takes most of a second to import, and loads a collection's whole vector index
 before it answers anything, while ids and text lie in two SQLite tables.
+
+Saving work: Chroma feeds a full-text index even where the schema forbids every query of it,
+which doubles the time of a write and the size of the file.
 
 Guarding: Chroma rewrites a vector index in place, so a kill at that moment leaves a collection
 that never opens again. It notes in SQLite how far the index goes only afterwards, and keeps its
@@ -36,6 +39,14 @@ SELECT embedding_id,
   (SELECT string_value FROM embedding_metadata WHERE id = e.id AND key = 'chroma:document'),
   (SELECT string_value FROM embedding_metadata WHERE id = e.id AND key = 'note')
 FROM embeddings AS e WHERE segment_id = ? AND embedding_id IN (SELECT value FROM json_each(?))
+"""
+HAS_FULL_TEXT = "SELECT 1 FROM sqlite_master WHERE name = 'embedding_fulltext_search_data'"
+END_FULL_TEXT = """
+BEGIN;
+DROP TABLE embedding_fulltext_search;
+CREATE TABLE embedding_fulltext_search (rowid INTEGER PRIMARY KEY, string_value TEXT);
+CREATE TRIGGER unused BEFORE INSERT ON embedding_fulltext_search BEGIN SELECT RAISE(IGNORE); END;
+COMMIT;
 """
 
 
@@ -98,6 +109,12 @@ class ChromaFiles:
                 copy.rename(self.folder / segment)
         self._forget_copies()
 
+    def end_full_text(self) -> None:
+        """Swaps the full-text index for a table that stays empty. The client must be closed."""
+        if self.collections() and self._remembered(HAS_FULL_TEXT):
+            with self._connect("rw") as connection:
+                connection.executescript(END_FULL_TEXT)
+
     def forget(self, name: str) -> None:
         """After a collection is deleted. Chroma leaves its index on disk."""
         self._ids.pop(name, None)
@@ -126,6 +143,9 @@ class ChromaFiles:
         return self._rows[query, values]
 
     def _select(self, query: str, *values: object, mode: str = "ro") -> list[Any]:
-        uri = f"{self.database.absolute().as_uri()}?mode={mode}"
-        with closing(sqlite3.connect(uri, uri=True)) as connection:
+        with self._connect(mode) as connection:
             return connection.execute(query, values).fetchall()
+
+    def _connect(self, mode: str) -> closing[sqlite3.Connection]:
+        uri = f"{self.database.absolute().as_uri()}?mode={mode}"
+        return closing(sqlite3.connect(uri, uri=True))

@@ -65,6 +65,14 @@ def test_write_that_was_logged_just_before_a_kill_is_applied_before_any_read(tmp
     assert set(records.get("things", ["kept", "doomed"])) == {"kept"}
 
 
+def test_text_is_not_indexed(tmp_path):
+    records = EmbeddedChroma(tmp_path, "site")
+    for id in "ab":
+        records.put("things", [Record(id, "some text")], 1)
+    with closing(sqlite3.connect(tmp_path / "chroma.sqlite3")) as database:
+        assert database.execute("SELECT * FROM embedding_fulltext_search").fetchall() == []
+
+
 def test_dropped_collection_leaves_no_files(tmp_path):
     records = EmbeddedChroma(tmp_path, "site")
     fill(records, "first")

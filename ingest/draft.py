@@ -84,9 +84,7 @@ class Drafter:
     ) -> Draft:
         """`damaged` names the pages of `base` whose chunks are not all in the store."""
         rules, old = settings.access, base.pages
-        whole = (
-            {path: page for path, page in old.items() if path not in damaged} if damaged else old
-        )
+        whole = {path: old[path] for path in old if path not in damaged} if damaged else old
         ledger = replace(base.ledger, holds=standing_holds(base.ledger, rules))
         ledger = replace(ledger, rules=(rules,), pinned="")
         if force:

@@ -38,9 +38,11 @@ def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = N
         between = [store.trees.read(newer)[0] for newer in revisions[1 : revisions.index(target)]]
         for newer in filter(None, [state.tree, *between]):
             pages = _no_wider(pages, newer.pages)
-        pinned = ledger.pinned or _content(state.pages)
-        undone = _content(pages) == pinned and tree.shelf == revisions[0].shelf
-        return replace(tree, pages=pages), structs.replace(ledger, pinned="" if undone else pinned)
+        if is_pinned(ledger, pages):
+            ledger = structs.replace(ledger, pinned="")  # It undoes the last rollback.
+        elif Changes.between(state.pages, pages) or tree.shelf != revisions[0].shelf:
+            ledger = structs.replace(ledger, pinned=ledger.pinned or _content(state.pages))
+        return replace(tree, pages=pages), ledger
 
     writer.commit(propose, "rollback")
     return Changes.between(base.pages, writer.state().pages)

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ingest.draft import Draft, Drafter
+from ingest.draft import Drafter
 from ingest.hiding import Hider
 from ingest.plan import Options, Plan
 from ingest.render.renderer import Renderer
 from ingest.report import Report
 from ingest.settings import IngestSettings
+from ingest.sources.location import kind
 from store.chunk import Chunk
 from store.errors import DocshellError, StoreError
 from store.page import Page
@@ -53,8 +54,10 @@ class Syncer:
     def run(self, *, dry_run: bool = False, **flags: bool) -> Report:
         """`flags` are those of Options. Raises DocshellError if the sync is refused or fails."""
         options, settings = Options(**flags), self._settings()
-        if not self._store or self._store.settings != settings.store or options.verify:
+        if not self._store or self._store.settings != settings.store:
             self._store = self._open(settings.store, self._data)
+        if options.verify:
+            self._store.trees.forget()
         writer = Writer(self._store, settings.sync.keep, self._say)
         if dry_run:
             return _rehearsal(Plan.make(writer, self._drafter, settings, options))
@@ -111,7 +114,7 @@ class Syncer:
             after = writer.sweep()
             changes = Changes.between(before.pages, after.pages)
             report = plan.report(after.revision, changes, embedded)
-            _record_success(writer.store, draft, report)
+            _record_success(writer.store, plan, report)
         return report
 
     def _advance(self, done: int, total: int) -> None:
@@ -130,9 +133,15 @@ def _rehearsal(plan: Plan) -> Report:
     return replace(report, dry_run=True)
 
 
-def _record_success(store: Store, draft: Draft, report: Report) -> None:
+def _record_success(store: Store, plan: Plan, report: Report) -> None:
     problems = [problem._asdict() for problem in report.problems[:200]]
-    store.board.write(Status(draft.described(), now(), None, problems, len(report.problems)))
+    # A run that has not asked a remote source says nothing of whether that is still down.
+    partial = plan.options.local and any(kind(each) != "folder" for each in plan.settings.sources)
+    last = store.board.read() if partial else Status(last_success=now())
+    sources, count = plan.draft.described(), len(report.problems)
+    store.board.write(
+        structs.replace(last, sources=sources, problems=problems, problem_count=count)
+    )
 
 
 def _record_failure(writer: Writer, error: Exception) -> None:

@@ -120,9 +120,8 @@ class Writer:
             rows = dict(zip(chunks, vectors, strict=True))
             for collection, ids in shelf.split(chunks).items():
                 records = [Record(id, chunks[id].text, chunks[id].context) for id in ids]
-                self.store.records.put(
-                    collection, records, number, np.stack([rows[i] for i in ids])
-                )
+                matrix = np.stack([rows[id] for id in ids])
+                self.store.records.put(collection, records, number, matrix)
         self._written += len(chunks)
 
     def commit(self, propose: Proposal, reason: str, *, final: bool = False) -> bool:
@@ -150,10 +149,8 @@ class Writer:
             number, head = self._read()
             store.trees.keep(head)
             trees = [store.trees.read(revision) for revision in head.revisions]
-            needed = blobs.ids(store.trees.names(head))
-            records.delete(
-                blobs.COLLECTION, list(records.ids(blobs.COLLECTION) - {*needed}), number
-            )
+            unnamed = records.ids(blobs.COLLECTION) - set(blobs.ids(store.trees.names(head)))
+            records.delete(blobs.COLLECTION, list(unnamed), number)
             shelves = [*head.shelves, *filter(None, [head.building])]
             for collection in set(collections).difference(*(s.collections for s in shelves)):
                 if collection.startswith("chunks-"):
@@ -202,7 +199,8 @@ class Writer:
         usage = {s.name: head.usage[s.name] for s in head.shelves if s.name in head.usage}
         if self._written and (name := head.shelves[0].name) in usage:
             usage[name] = replace(usage[name], written=usage[name].written + self._written)
-        return replace(head, building=None, usage=usage)
+        generations = max(head.generations, head.shelves[0].generation + 1)
+        return replace(head, building=None, generations=generations, usage=usage)
 
     def _state(self, number: int, head: Head) -> State:
         tree, whole = self.store.trees.read(head.revisions[0]) if head.revisions else (None, True)
@@ -225,9 +223,8 @@ class Writer:
                 changed = change(number, head)
                 if changed == head:
                     return number, head
-                if swapped := self.store.register.swap(
-                    number, msgspec.json.encode(changed).decode()
-                ):
+                text = msgspec.json.encode(changed).decode()
+                if swapped := self.store.register.swap(number, text):
                     return swapped, changed
 
 

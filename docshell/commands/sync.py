@@ -73,8 +73,7 @@ def sync(
         if repeats:
             _repeat(run, syncer, every, cron)
         else:
-            # Unwinding gives the lease back, so the next sync need not wait for it to expire.
-            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            signal.signal(signal.SIGTERM, _unwind)
             run()
 
 
@@ -87,6 +86,12 @@ def notify(config: "Config") -> None:
         log.warning(
             "Could not notify the servers, which will see the change when they poll. %s", error
         )
+
+
+def _unwind(number: int, _: object) -> None:
+    """Gives the lease back, unless a request hangs: then the alarm ends the process."""
+    signal.alarm(5)
+    sys.exit(128 + number)
 
 
 def _repeat(

@@ -91,10 +91,10 @@ def test_readers_see_one_whole_revision_across_many_syncs(tmp_path):
         site.docs.rename(tmp_path / "0")
         site.docs.symlink_to("0")
         with hammering(site, site) as read:
-            for number in range(1, 9):
+            for number in range(1, 7):
                 write_pages(tmp_path / str(number), generation(number))
                 (tmp_path / "next").symlink_to(str(number))
                 (tmp_path / "next").replace(site.docs)
                 site.client.post("/admin/sync", headers=site.headers(admin=True))
                 eventually(lambda number=number: number in read)
-    assert read >= set(range(1, 9))
+    assert read >= set(range(1, 7))

@@ -6,6 +6,7 @@ import pytest
 from ingest import draft
 from store.errors import DocshellError
 from tests.support.syncing import page, pages
+from tests.support.websites import website
 
 FOUR = pages("a", "b", "guide/c", "guide/d")
 
@@ -137,3 +138,14 @@ def test_pattern_or_doubled_rule_is_refused(project, rules):
     project.tables["access"] = rules
     with pytest.raises(ValueError, match="/guide"):
         project.settings()
+
+
+def test_sync_of_folders_alone_does_not_clear_the_error_of_a_remote_source(project):
+    with website({"/llms.txt": "- [X](/x.md)\n", "/x.md": page("x")}) as site:
+        project.tables["sources"].append({"location": f"{site.url}/llms.txt", "mount": "/web"})
+        project.sync()
+        site.pages.clear()
+        with pytest.raises(DocshellError):
+            project.sync()
+        assert project.sync(pages("e"), local=True).added == ["/e.md"]
+    assert "llms.txt" in project.open().status()["last_error"]["message"]

@@ -32,7 +32,7 @@ def test_chunk_deleted_with_chromas_own_client_is_restored_and_a_stray_removed(o
 
 @pytest.mark.parametrize("damage", ["truncated", "deleted"])
 def test_verify_repairs_a_vector_index(on_chroma, damage):
-    texts = {"/a.md": page("a", 300)}
+    texts = {"/a.md": page("a", 240)}
     on_chroma.sync(texts)
     [pickle] = on_chroma.data.glob("chroma/*/index_metadata.pickle")
     pickle.write_bytes(b"") if damage == "truncated" else shutil.rmtree(pickle.parent)

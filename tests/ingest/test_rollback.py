@@ -53,14 +53,22 @@ def test_rollback_never_widens_access(project, how):
     assert project.served() == pages("a", "c")
 
 
-def test_rule_that_is_lifted_during_a_rollback_and_set_again_still_hides(project):
-    project.tables["access"] = {"/b.md": ["staff"]}
-    project.sync({"/a.md": page("bad")})
-    project.roll_back()
-    for rules in {}, {"/b.md": ["staff"]}:
+def test_rule_that_was_removed_by_mistake_can_be_rolled_back(project):
+    for rules in {"/b.md": ["staff"]}, {}:
         project.tables["access"] = rules
         project.sync()
+    project.roll_back()
+    project.sync()
     assert project.served() == pages("a", "c")
+
+
+def test_new_model_can_be_rolled_back(project):
+    old = project.tree().embedding
+    project.tables["embedding"] = old.model_copy(update={"model": "worse"})
+    project.sync()
+    project.roll_back()
+    project.sync()
+    assert project.tree().embedding == old
 
 
 def test_nothing_to_roll_back_to(project):

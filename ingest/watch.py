@@ -3,18 +3,22 @@
 import logging
 import os
 import re
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import watchfiles
 
-from ingest.sources.listing import is_skipped
+from ingest.sources.listing import UNPRINTABLE, is_skipped
 
 logger = logging.getLogger(__name__)
 
 _TICK_MS = 100
-_RETRY_SECONDS = 60
+_MAX_PAUSE = 600
+# Linux takes a watch a folder, so naming them spares node_modules and whatever links lead to.
+# Other systems watch a whole tree at no cost.
+_BY_FOLDER = sys.platform == "linux"
 # Editors' scratch files, and logs: a server that logs into its docs folder would sync forever.
 _NOISE = re.compile(r"(~|\.sw[a-px]|\.log|\.pyc|/nohup\.out|/\.DS_Store|/4913)$|/\.#[^/]*$")
 
@@ -30,14 +34,18 @@ def watch(
     It is also called once the watch is in place, for whatever was saved just before.
     A path may be missing, be removed or be replaced. `ignore` is for the data folder.
     """
+    pause = 0.25
     while not stop.is_set():
         try:
             _watch_until_replaced(paths, changed, stop, [path.resolve() for path in ignore])
+            pause = 0.25
         except FileNotFoundError:
             stop.wait(_TICK_MS / 1000)  # a folder went away while the watch was set up
         except (OSError, RuntimeError) as error:
-            logger.warning("Cannot watch for edits (%s). The schedule still picks them up.", error)
-            stop.wait(_RETRY_SECONDS)
+            # A file name that is not UTF-8 ends one watch. A lack of watches ends them all.
+            logger.warning("Cannot watch for edits (%s). Trying again in %g s.", error, pause)
+            stop.wait(pause)
+            pause = min(2 * pause, _MAX_PAUSE)
 
 
 def _watch_until_replaced(
@@ -50,19 +58,32 @@ def _watch_until_replaced(
     # So single files, and which folder a path names, are polled.
     before = [_identity(path) for path in paths]
     folders = [path.resolve() for path in paths if os.path.isdir(path)]
-    for tick, names in enumerate(_ticks(folders, stop)):
+    watched = _watched(folders, ignore)
+    for tick, names in enumerate(_ticks(watched, stop)):
         now = [_identity(path) for path in paths]
         moved = [path for path, old, new in zip(paths, before, now, strict=True) if old != new]
         if any(os.path.isdir(path) or path.resolve() in folders for path in moved):
             return
-        if any(str(folder) in names for folder in folders):
-            return  # a folder made anew may get its old inode number
+        if not watched.isdisjoint(names):
+            return  # a folder made anew may have its old name and inode number
+        if (tick == 0 or any(map(os.path.isdir, names))) and watched != _watched(folders, ignore):
+            return
         if tick == 0 or moved or any(_matters(Path(name), folders, ignore) for name in names):
             changed()
         before = now
 
 
-def _ticks(folders: Sequence[Path], stop: threading.Event) -> Iterator[set[str]]:
+def _watched(folders: Sequence[Path], ignore: Sequence[Path]) -> set[str]:
+    found = set(map(str, folders))
+    for top in folders if _BY_FOLDER else ():
+        for folder, below, _ in os.walk(top):
+            below[:] = [n for n in below if not is_skipped(n) and Path(folder, n) not in ignore]
+            if not UNPRINTABLE.search(folder):
+                found.add(folder)
+    return found
+
+
+def _ticks(folders: set[str], stop: threading.Event) -> Iterator[set[str]]:
     """The paths that changed in each short while, often none."""
     if not folders:
         while not stop.wait(_TICK_MS / 1000):
@@ -70,6 +91,7 @@ def _ticks(folders: Sequence[Path], stop: threading.Event) -> Iterator[set[str]]
         return
     for changes in watchfiles.watch(
         *folders,
+        recursive=not _BY_FOLDER,
         watch_filter=None,
         step=25,
         debounce=_TICK_MS,

@@ -1,6 +1,10 @@
+import os
 import shutil
+import sys
 import threading
 from contextlib import contextmanager
+
+import pytest
 
 from ingest.watch import watch
 
@@ -28,13 +32,13 @@ def watching(*paths, ignore=()):
 
 def test_saves_moves_and_removals_are_noticed(tmp_path):
     with watching(tmp_path) as noticed:
-        (tmp_path / "new").mkdir()
+        (tmp_path / "new/deep").mkdir(parents=True)
         assert noticed()
-        (tmp_path / "new/a.md").write_text("A")
+        (tmp_path / "new/deep/a.md").write_text("A")
         assert noticed()
         (tmp_path / "new").rename(tmp_path / "moved")
         assert noticed()
-        (tmp_path / "moved/a.md").unlink()
+        (tmp_path / "moved/deep/a.md").unlink()
         assert noticed()
 
 
@@ -43,9 +47,12 @@ def test_the_data_folder_reading_and_scratch_files_are_not(tmp_path):
     for name in ("data", ".docshell", "node_modules"):
         (docs / name).mkdir(parents=True)
     (docs / "a.md").write_text("A")
+    (tmp_path / "outside").mkdir()
+    (docs / "link").symlink_to(tmp_path / "outside")
     with watching(docs, ignore=[docs / "data"]) as noticed:
         for name in ("data/x", ".docshell/x", "node_modules/x.md", ".a.md.swp", "serve.log"):
             (docs / name).write_text("x")
+        (tmp_path / "outside/x.md").write_text("x")
         (docs / "a.md").read_text()
         assert not noticed(within=0.4)
         (docs / ".gitignore").write_text("a.md")
@@ -70,3 +77,13 @@ def test_a_folder_that_is_made_anew_is_still_watched(tmp_path):
             assert noticed()
             (docs / "a.md").write_text("A")
             assert noticed()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8_does_not_end_the_watch(tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9")).mkdir()
+    with watching(tmp_path) as noticed:
+        (tmp_path / os.fsdecode(b"caf\xe9.md")).touch()
+        assert noticed()
+        (tmp_path / "a.md").touch()
+        assert noticed()

@@ -86,7 +86,7 @@ def cron_trigger(expression: str) -> BaseTrigger:
     try:
         fields = _NICKNAMES.get(expression.strip(), expression).split()
         if len(fields) != 5:
-            raise ValueError(f"it has {len(fields)} fields")
+            raise ValueError("it needs five fields")
         minute, hour, day, month, weekday = fields
         weekdays = _weekdays(weekday)
         either = not day.startswith("*") and not weekday.startswith("*")

@@ -182,6 +182,8 @@ def _explain(url: str, ref: str, stderr: str) -> str:
         fix = 'Set location = "{}", ref = "{}" and root = "{}".'.format(*browsed.groups())
     elif re.search("not found|not valid|is this a git repo", text) and url.startswith("http"):
         fix = "Check the URL. For a website, give the URL of its llms.txt or sitemap.xml."
+    elif Path(url).is_dir():
+        fix = "With ref, location must be the top of a repository. Remove ref, or set root."
     else:
         fix = "Check the URL and the connection."
     return f"Cannot fetch {shown(url)}: {said[:200]}. {fix}"

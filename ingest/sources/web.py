@@ -127,9 +127,7 @@ def _listed(
                 visit.left_out[shown(str(url))] = "list of pages that does not exist"
                 continue
             # Without this list, its pages would look removed.
-            raise DocshellError(
-                shown(f"Cannot read {url} ({error}). Check that it is an llms.txt or a sitemap.")
-            ) from None
+            raise DocshellError(shown(f"Cannot read {url}: {error}. {_fix(error)}")) from None
         # The location's own query may be a credential, and is not written to disk.
         if not (site.query and url == indexes[0]):
             visit.copies[str(url)] = copy
@@ -159,6 +157,14 @@ def _listed(
     return list(pages)
 
 
+def _fix(error: Exception) -> str:
+    if not isinstance(error, DownloadError):
+        return "Give the URL of an llms.txt or a sitemap."
+    if error.status in (401, 403):
+        return "If the site needs a login, give it as https://USER:PASSWORD@HOST/..."
+    return "Check the URL, and that the site is up."
+
+
 def _name_pages(
     results: dict[httpx.URL, Copy | DownloadError],
     folder: Path,
@@ -179,7 +185,7 @@ def _name_pages(
             if copy.status == 410:
                 visit.left_out[shown(str(url))] = "gone from the site"
             else:
-                failed[url] = shown(f"cannot download {url} ({copy})")
+                failed[url] = shown(f"{url} failed ({copy})")
             continue
         name = file_name(url, SUFFIX_OF.get(copy.media_type))
         if name and name.endswith(TEXT_SUFFIXES) and _is_error_page(copy, folder):

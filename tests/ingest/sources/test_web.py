@@ -80,7 +80,7 @@ def test_sitemaps_may_nest_and_be_compressed(site, texts):
     }
     assert texts(f"{site.url}/sitemap.xml") == {"a.md": "A", "b.md": "B"}
     site.pages["/2.txt"] = Reply(status=404)
-    with pytest.raises(DocshellError, match=r"2\.txt \(HTTP 404"):
+    with pytest.raises(DocshellError, match=r"2\.txt: HTTP 404"):
         texts(f"{site.url}/sitemap.xml")
 
 

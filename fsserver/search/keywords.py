@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-B = 0.75
+B = 0.5
+"""Below the usual 0.75: in docs, a longer text tends to cover more, not to say it at length."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,8 @@ NAME = 0.3
 """The weight of a page's title and path. The others have 1."""
 PAIRS = 0.5
 """The weight of a page's chunks that have neighbouring terms of the query together."""
+FADE = 0.7
+"""Each further chunk of a page keeps this share, so that one page does not fill the list."""
 PAGES = 100
 """The pages whose chunks are put in order."""
 QUOTE_CHECKS = 40
@@ -46,7 +48,7 @@ def rank(
         index = view.snapshot.catalog.chunks
         keys = hashes(dict.fromkeys(terms(query)))[:MAX_TERMS]
         language = known.copies.language(query, index.by_page(index.postings(keys)))
-    weights = known.copies.weights(language, scope) * (layout.sizes > 0)
+    weights = known.copies.weights(language, scope) * known.priors * (layout.sizes > 0)
     if not weights.any():
         return iter(())
     evidence = Evidence(view, weights > 0)
@@ -102,8 +104,7 @@ class Evidence:
         self._found |= (chunks >= min(0, chunks[self._inside].max())) & self._inside
 
     def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
-        """A page's best chunk gets all of the page's evidence, and each further one half of the
-        last one's share, so that one long page does not fill the list. A family shows one page."""
+        """A family shows one page, and a page's chunks fade in turn."""
         layout, pages = self._layout, self._pages
         found = layout.per_page(np.logical_or, self._found) > 0
         chunks = np.where(self._found, self._chunks, np.float32(-np.inf))
@@ -116,7 +117,9 @@ class Evidence:
         owners = np.repeat(best, sizes)
         places = layout.firsts[owners] + turns
         places = places[np.lexsort((-chunks[places], np.repeat(np.arange(len(best)), sizes)))]
-        scores = (chunks[places] + pages[owners] * 0.5 ** np.minimum(turns, 50)) * weights[owners]
+        scores = (
+            (chunks[places] + pages[owners]) * weights[owners] * FADE ** np.minimum(turns, PAGES)
+        )
         for n in np.argsort(-scores, kind="stable")[: self._found[places].sum()]:
             yield int(places[n]), float(scores[n])
 

@@ -1,9 +1,12 @@
 """What search knows of one view as a whole. A hidden page leaves no trace in it."""
 
+import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache, partial
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from fsserver.search.centre import Centre
 from fsserver.search.copies import Copies
@@ -11,6 +14,8 @@ from fsserver.search.keywords import Corpus
 from fsserver.view import View
 
 K1 = 1.2
+SHALLOW = 0.3
+"""Guides lie near the top of a tree, and examples and reference further down."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +30,8 @@ class Corpora:
 @dataclass(frozen=True, eq=False)
 class Statistics:
     copies: Copies
+    priors: np.ndarray
+    """What each page's score is multiplied by, whatever the query."""
     corpora: Callable[[str], Corpora]
     """For a query in the given language."""
     centre: Callable[[], Centre]
@@ -52,4 +59,13 @@ def statistics(view: View) -> Statistics:
         )
 
     centre = cache(partial(Centre.of, view.snapshot.catalog, view.snapshot.layout, view.visible))
-    return _known.setdefault(view, Statistics(copies, corpora, centre))
+    return _known.setdefault(view, Statistics(copies, _priors(view, copies), corpora, centre))
+
+
+def _priors(view: View, copies: Copies) -> np.ndarray:
+    """Depth counts from the folder that holds the whole view, and is the same for all copies."""
+    paths, places = list(view.numbers), np.flatnonzero(view.visible)
+    top = posixpath.commonprefix(paths[:1] + paths[-1:]).count("/") - 1
+    depths = np.full(len(view.visible), np.inf)
+    np.minimum.at(depths, copies.families[places], [path.count("/") - top for path in paths])
+    return 1 + SHALLOW / np.maximum(depths[copies.families], 2)

@@ -90,6 +90,11 @@ def test_the_path_filter_comes_before_the_top_k():
     assert files(view, "apple", k=7) == everything[:7]
 
 
+def test_of_two_like_pages_the_one_nearer_the_top_comes_first():
+    view = make_snapshot({"/a/b/c/d.md": "# Apple\n", "/z/y.md": "# Apple\n"}).view()
+    assert files(view, "apple") == ["/z/y.md", "/a/b/c/d.md"]
+
+
 def test_one_long_page_does_not_fill_the_list_but_gives_several_passages():
     long = "# Long\n" + "".join(f"## Part {n}\napple apple\n" for n in range(20))
     view = make_snapshot({"/long.md": long, "/short.md": "# Short\napple pie\n"}).view()

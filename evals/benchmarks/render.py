@@ -2,7 +2,9 @@
 
 Sources and rendered pages are both read by markdown-it-py, which the renderer does not use;
 reStructuredText sources are read by their indentation. A code block is kept if the page has one
-with the same text, byte for byte (Hugo's `{{</* */>}}` counts as what Hugo shows). Prose is the
+with the same text, byte for byte (Hugo's `{{</* */>}}` counts as what Hugo shows). In `.mdx` the
+reference closes a fence at any depth, as MDX does, and docshell keeps a whole fenced block that is
+indented inside another, as CommonMark does: a page written that way counts against it. Prose is the
 source's text outside code, tags, comments, scripts and template syntax; its words are counted with
 repeats, Chinese and Japanese by the character. Pages that are left out on purpose are not counted.
 A page has leftover markup if, outside code, it holds a tag, a comment, an import, a shortcode, a

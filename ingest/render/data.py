@@ -51,7 +51,9 @@ def _yaml(text: str, typed: bool) -> Any:
     try:
         return yaml.load(text, yaml.CSafeLoader if typed else yaml.CBaseLoader)
     except yaml.YAMLError as error:
-        raise ValueError(getattr(error, "problem", None) or error) from None
+        mark = getattr(error, "problem_mark", None)
+        where = f" (line {mark.line + 1})" if mark else ""
+        raise ValueError(f"{getattr(error, 'problem', None) or error}{where}") from None
 
 
 def string(value: Any) -> str:

@@ -98,6 +98,11 @@ def _without_payloads(text: str) -> str:
     parts, at = [], 0
     for found in INLINE_DATA.finditer(text):
         before, bracket, alt = text[at : found.start()].rpartition("[")
+        while (
+            bracket and alt.count("]") > alt.count("[") and "[" in before[-200:] and len(alt) < 999
+        ):
+            before, bracket, outer = before.rpartition("[")
+            alt = f"{outer}[{alt}"
         parts += [before.removesuffix("!") if bracket else before, alt]
         at = found.end()
     text = "".join([*parts, text[at:]])

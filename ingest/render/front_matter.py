@@ -10,7 +10,11 @@ Meta = dict[str, Any]
 
 MARKERS = ("draft", "hidden", "unlisted", "noindex")
 BROKEN = "unreadable front matter"
-OPENING = re.compile(r"\s{0,200}?^(---|\+\+\+)[ \t]*(?:ya?ml|toml)?\n", re.MULTILINE)
+# A licence comment above it must not defeat `draft: true`.
+OPENING = re.compile(
+    r"(?:\s*+<!--(?:[^-]|-(?!->))*+-->)?\s{0,200}?^(---|\+\+\+)[ \t]*(?:ya?ml|toml)?\n",
+    re.MULTILINE,
+)
 CLOSING = {
     "---": re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.MULTILINE),
     "+++": re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE),
@@ -55,6 +59,7 @@ def split(text: str) -> FrontMatter:
     if not closing:
         problem = f"Its front matter has no closing {opening[1]}"
         return _broken(block, body, problem, unsafe=bool(SETTING.search(rest)))
+    block = "\n" + block  # so that an error names the line of the file
     return _parsed(block, "toml" if opening[1] == "+++" else "yaml", body)
 
 

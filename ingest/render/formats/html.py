@@ -20,6 +20,7 @@ MAIN = ("//main", "//*[@role='main']", "//article", "//*[@id='content' or @id='m
 UNSEEN = word_set("script style template noscript nav svg head select dialog footer")
 CHROME = re.compile(
     r"(?:^|\s)(?:headerlink|hash-link|anchor-link|breadcrumbs?|sphinxsidebar|toc|linenos?|sr-only"
+    r"|navheader|navfooter|table-of-contents"
     r"|navbar|pagination|copybtn|copy-button|skip-link|md-source-file|md-content__button)(?:\s|$)"
 )
 

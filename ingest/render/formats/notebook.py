@@ -14,7 +14,7 @@ COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 def read(data: bytes, reading: Reading) -> list[Draft]:
-    notebook = table(parse(decode(data), "json"))
+    notebook = table(parse(decode(data).strip() or '{"cells": []}', "json"))
     if not isinstance(notebook.get("cells"), list):
         raise Unreadable("Not a notebook in format 4. Open it in Jupyter and save it again.")
     cells = [table(cell) for cell in notebook["cells"]]

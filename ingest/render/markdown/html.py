@@ -43,7 +43,7 @@ def unseen(element: Element) -> bool:
         return False
     style = attrs.get("style")
     if isinstance(style, dict):
-        style = f"display:{style.get('display')};visibility:{style.get('visibility')}"
+        style = ";".join(f"{key}:{value}" for key, value in style.items())
     classes = element.get("classname", "class").split()
     revealed = any(
         re.fullmatch(r"(?:sm|md|lg|xl):(?:block|flex|grid|inline.*)", c) for c in classes

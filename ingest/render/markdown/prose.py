@@ -20,6 +20,7 @@ NEEDLESS = re.compile(
     r"\\(?:(?=[(){}!])|(?<=[^\n]\\)(?<!\n \\)(?=[-+#])|(?<=\w\\)(?=_\w)"
     r"|(?<=\D\\)(?=\.)|(?<=\d\\)(?=\.\S))"
 )
+ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]) {1,4}")
 ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6});")
 
 
@@ -30,6 +31,8 @@ def tidy(text: str, reading: Reading, mdx: bool) -> str:
         text = LABEL.sub(lambda found: "\n\n" + reading.hold(Anchor(found[1], True)), text)
     if "{" in text:
         text = ATTRIBUTE_LIST.sub(_attributes, text)
+    if mdx and ("\n " in text or "\n\t" in text):
+        text = _outdented(text)
     text = ICON.sub("", _setext(text)).replace("\n[TOC]\n", "\n").replace("\n[[_TOC_]]\n", "\n")
     if "\\. " in text or "\\.\n" in text:
         # Written by a converter that escapes everything, which would defeat grep.
@@ -43,6 +46,28 @@ def _attributes(found: re.Match[str]) -> str:
     """An id at the end of a heading is left for the heading to read."""
     before = found.string[max(found.start() - 500, 0) : found.start()]
     return found[0] if before.rpartition("\n")[2].startswith("#") and "#" in found[0] else ""
+
+
+def _outdented(text: str) -> str:
+    """In MDX indentation means nothing outside lists, but Markdown would take it for code."""
+    lines = text.split("\n")
+    margins = [(0, 0)]  # of each open list item: as written, and as it will be
+    for number, line in enumerate(lines):
+        if not (words := line.lstrip(" \t")):
+            continue
+        indent = len(line[: -len(words)].expandtabs(4))
+        marker = ITEM.match(words)
+        if marker or not lines[number - 1].strip() or words[:2] == "\0c":
+            while margins[-1][0] > indent:
+                margins.pop()
+        written, wanted = margins[-1]
+        excess = indent - written
+        wanted = max(wanted + excess, 0) if excess < 4 else wanted
+        if marker:
+            margins.append((indent + len(marker[0]), wanted + len(marker[0])))
+        if wanted != indent:
+            lines[number] = " " * wanted + words
+    return "\n".join(lines)
 
 
 def _setext(text: str) -> str:

@@ -20,6 +20,7 @@ MKDOCS = {"mkdocs.yml": "site_name: A\n"}
         ("\ufeff\n---  \r\nnoindex: true # later\r\n---", "noindex"),
         ("---\nrobots: noindex, nofollow\n---", "noindex"),
         ('{\n  "draft": true\n}', "draft"),
+        ("<!-- Licence -->\n---\ndraft: true\n---", "draft"),
         ("---\n{draft: true}\n---", "draft"),
     ],
 )

@@ -123,6 +123,8 @@ def test_comment_that_never_closes_hides_the_rest_and_is_reported():
         ("import the data first.\n\nexport it later.", "import the data first.\n\nexport it later."),
         ("<CodeBlock language=\"js\">{`a\n\n  b`}</CodeBlock>", "```js\na\n\n  b\n```"),
         ("```mdx-code-block\n<Tip>Hi.</Tip>\n```", "**Tip:** Hi."),
+        ("A\n\n    ## B\n\n    - c\n      - d\n\n    ```\n    e\n    ```", "A\n\n## B\n\n- c\n  - d\n\n```\ne\n```"),
+        ("<div style={{ textAlign: 'center' }}>Shown.</div>", "Shown."),
         (":::info[Title]\n\na\n\n:::", "**Info: Title**\n\na"),
     ],
 )  # fmt: skip
@@ -148,6 +150,8 @@ def test_mdx(written, expected):
         ("<table><tr><th>a<th>b<tr><td>1|2<td><b>x</b></table>", "| a | b |\n| --- | --- |\n| 1\\|2 | **x** |"),
         ("<ul><li>a</li><li>b<br>c</li></ul>", "- a\n- b\n  c"),
         ("Use s3\\-bucket\\. Then a\\_b \\(c\\) &amp; d\\.", "Use s3-bucket. Then a_b (c) & d."),
+        ('!!! tip inline end "T"\n    a', "**Tip: T**\n\na"),
+        ("![a [b] c](data:image/png;base64,AAAA)", "a [b] c"),
         ("Sub\n---\n\na", "## Sub\n\na"),
         ("![A cat](data:image/png;base64,AAAA) and <img alt='a dog' src='data:image/png;base64,AA'>", "A cat and a dog"),
         ("![A cat][c]\n\n[c]: <data:image/png;base64,AAAA>", "A cat"),

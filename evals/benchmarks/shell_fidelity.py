@@ -48,7 +48,9 @@ def run(data: Path) -> Iterator[Figure]:
         if file.exists():
             commands = read_commands(file)
             count = len(list(mismatches(docs, commands)))
-            yield Figure(f"Commands that differ from GNU, of {len(commands)}", name, count, "commands")
+            yield Figure(
+                f"Commands that differ from GNU, of {len(commands)}", name, count, "commands"
+            )
 
 
 def main() -> None:

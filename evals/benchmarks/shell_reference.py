@@ -80,7 +80,10 @@ def missing() -> list[str]:
 
 @contextmanager
 def reference(texts: Mapping[str, str]) -> Iterator[Reference]:
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as memory, tempfile.TemporaryDirectory() as disk:
+    with (
+        tempfile.TemporaryDirectory(dir="/dev/shm") as memory,
+        tempfile.TemporaryDirectory() as disk,
+    ):
         tools = Path(disk, "tools")
         tools.mkdir()
         (tools / "awk").symlink_to(shutil.which("gawk") or "gawk")

@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from fsserver.shell import limits
+from fsserver.shell.courtesy import Courtesy
 from fsserver.shell.limits import LimitError
 from fsserver.view import View
 from store.page import Page
@@ -33,12 +34,16 @@ class Call:
     touched: set[str] = field(default_factory=set)
     missing: dict[str, None] = field(default_factory=dict)
     """The latest paths that were asked for in vain."""
+    courtesy: Courtesy = field(default_factory=Courtesy)
     scripts: int = 0
     """How many scripts are running, one inside the other."""
 
     def time_left(self) -> float:
         """Seconds to the deadline. Every long loop calls it, since it raises past that."""
-        left = self.deadline - time.monotonic()
+        now = time.monotonic()
+        if now > self.courtesy.due:
+            self.courtesy.give_way()
+        left = self.deadline - now
         if left <= 0:
             raise self.out_of_time()
         return left
@@ -79,7 +84,8 @@ class Call:
             return 4096
         if (n := self.view.numbers.get(path)) is None:
             return len(self._text(path))
-        return int(self.view.snapshot.ends[n] - self.view.snapshot.starts[n])
+        snapshot = self.view.snapshot
+        return int(snapshot.ends.item(n) - snapshot.starts.item(n))
 
     def read(self, path: str) -> bytes:
         """The text at a located path."""

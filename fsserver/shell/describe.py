@@ -2,8 +2,8 @@
 
 DESCRIPTION = """\
 Run a bash command on the documentation, a read-only tree of Markdown pages. Each call starts \
-afresh in /. Pipes, loops, globs and the usual tools work as in GNU: ls, tree, find, grep, rg, cat, \
-head, tail, sed, awk, jq, wc, sort, uniq, cut, xargs. Made for docs:
+afresh in /. Pipes, loops, globs and the usual tools work as in GNU: ls, tree, find, grep, rg, \
+cat, head, tail, sed, awk, jq, wc, sort, uniq, cut, xargs. Made for docs:
   search "question" [PATH]   ranked passages, with their line ranges
   map [PATH]                 folders and page titles
   toc PAGE                   headings, with line ranges and anchors

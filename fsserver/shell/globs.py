@@ -184,7 +184,7 @@ def decide(
     rules: Iterable[tuple[bool, Test]],
     default: list[int],
 ) -> list[int]:
-    """The places to keep. The last rule that fits a name says whether to; else it is as in `default`."""
+    """The places to keep. The last rule that fits a name decides; without one, `default` does."""
     kept = set(default)
     for keep, fits in rules:
         call.time_left()

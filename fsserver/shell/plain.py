@@ -11,7 +11,10 @@ from dataclasses import dataclass, field
 from fsserver.shell import globs
 
 # A dollar sign that starts no expansion is an ordinary character.
-PART = r"""'[^']*+'|"(?:\\[^\n]|[^"\\$`]|\$(?=["\s|)/\\.,]))*+"|\\[^\n]|[^\s|&;<>()$`'"\\]++|\$(?=\s|\Z)"""
+PART = (
+    r"""'[^']*+'|"(?:\\[^\n]|[^"\\$`]|\$(?=["\s|)/\\.,]))*+\""""
+    r"""|\\[^\n]|[^\s|&;<>()$`'"\\]++|\$(?=\s|\Z)"""
+)
 TOKEN = re.compile(
     r"(?:[ \t]|\\\n)*+(?:"
     r"(?P<redirect>(?:[12&]?>>?[ ]*/dev/null|2>&1|1?>&2)(?![^\s|&;]))"

@@ -1,7 +1,6 @@
 """The shortest edit between two lists of lines (Myers, 1986), tidied as GNU diff tidies it."""
 
 from collections.abc import Callable
-from os.path import commonprefix
 
 Change = tuple[int, int, int, int]
 """Lines `range(a, b)` of the old file become `range(c, d)` of the new one."""
@@ -11,11 +10,16 @@ def changes(
     old: list[bytes], new: list[bytes], context: int, tick: Callable[[], object]
 ) -> list[Change]:
     """Ends that the files share are set aside first, all but `context` lines."""
-    head = len(commonprefix([old, new]))
-    tail = max(len(commonprefix([old[head:][::-1], new[head:][::-1]])) - context, 0)
+    head = _shared(old, new)
+    tail = max(_shared(old[head:][::-1], new[head:][::-1]) - context, 0)
     head = max(head - context, 0)
     found = _changes(old[head : len(old) - tail], new[head : len(new) - tail], tick)
     return [(a + head, b + head, c + head, d + head) for a, b, c, d in found]
+
+
+def _shared(old: list[bytes], new: list[bytes]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(old), len(new)))
 
 
 def _changes(old: list[bytes], new: list[bytes], tick: Callable[[], object]) -> list[Change]:

@@ -33,7 +33,7 @@ class _Outline:
         ]
 
     def rows(self, budget: int) -> list[str]:
-        """Level by level. Open folders take turns, so that a large one cannot crowd out the rest."""
+        """Level by level. Folders take turns, so that a large one cannot crowd out the rest."""
         entries = self.entries
         shown = {self.root: self._row(self.root)}
         left = budget - len(shown[self.root]) - 1

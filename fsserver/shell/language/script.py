@@ -9,11 +9,11 @@ from typing import Any
 from fsserver.shell import limits
 from fsserver.shell.call import Call, os_error
 from fsserver.shell.language.pool import Worker, borrow
+from fsserver.shell.language.streams import INPUT, OUTPUT
 from fsserver.shell.language.prepare import OURS, prepare, renumbered
 from fsserver.shell.limits import LimitError
 from fsserver.shell.process import Failure, Output, Process, decode, encode, hold
 
-INPUT = "/dev/.input"
 RUNS_COMMANDS = {"sh", "bash", "env", "timeout", "nice", "nohup", "command", "eval", "awk", "gawk"}
 CUT_SHORT = re.compile(rb"^\w+: [^\n]{0,40}\blimit\b[^\n]{0,20} exceeded.*", re.M)
 
@@ -26,8 +26,10 @@ def run_script(process: Process, script: str, commands: Collection[str]) -> Outp
 def run_program(process: Process, commands: Collection[str]) -> Output:
     """One command that is not ours, with all of its output."""
     argv = [process.name, *process.args]
-    if argv[0] in ("sh", "bash") and argv[1:2] == ["-c"] and argv[2:]:
-        argv[2] = prepare(argv[2], commands)
+    flags = (n for n, arg in enumerate(argv[:-1], 1) if re.fullmatch("-[a-z]*c[a-z]*", arg))
+    if argv[0] in ("sh", "bash") and (at := next(flags, 0)) and argv[at].strip():
+        # A nested shell would keep only the first megabyte that it prints.
+        argv[at] = prepare(f"{{ {argv[at]}\n}} >>{OUTPUT}", commands)
     own = {}
     for n, arg in enumerate(argv):
         if arg in process.pipes:

@@ -18,8 +18,7 @@ import bashkit
 
 from fsserver.shell import limits
 from fsserver.shell.language.capsule import Capsule
-
-INPUT, OUTPUT = "/dev/.input", "/dev/.output"
+from fsserver.shell.language.streams import INPUT, OUTPUT
 
 
 class Worker:

@@ -7,7 +7,7 @@ import numpy as np
 from fsserver.shell.matching.printer import Printer
 from fsserver.shell.matching.query import Query
 from fsserver.shell.matching.scan import matching_lines
-from fsserver.shell.matching.text import NONE, Files, ranges
+from fsserver.shell.matching.text import FIRST_BATCH, LARGEST_BATCH, NONE, Files, ranges
 from fsserver.shell.process import Output, Process, lines
 
 
@@ -16,6 +16,7 @@ class Engine:
         self.process, self.query = process, query
         self.printer = Printer(process, query)
         self.matched = self.searched = False
+        self._batches = 0
         self._common = False
         """Whether nearly every file of the last batch matched."""
 
@@ -31,7 +32,11 @@ class Engine:
     def search(self, sources: Iterable[Files]) -> Output:
         # The sources are read to their end even so: they report the missing operands.
         for files in sources:
-            for batch in () if self.finished else files.batches():
+            for batch in (
+                ()
+                if self.finished
+                else files.batches(min(FIRST_BATCH << 2 * self._batches, LARGEST_BATCH))
+            ):
                 yield from self._batch(batch)
                 if self.finished:
                     break
@@ -41,7 +46,7 @@ class Engine:
     def _batch(self, files: Files) -> Output:
         query = self.query
         self.process.call.time_left()
-        self.searched = True
+        self.searched, self._batches = True, min(self._batches + 1, 8)
         hits = self._select(files)
         if len(hits) and len(files.text.nuls) and query.binary != "text":
             hits, report = self._without_binary(files, hits)

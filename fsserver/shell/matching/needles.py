@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 import regex
 
@@ -12,6 +13,7 @@ from fsserver.shell.matching import syntax as s
 ASCII, HIGH = bytes(range(128)), bytes(range(128, 256))
 WORD = regex.sub(rb"\W", b"", ASCII)
 LONGEST = 64
+CASE_BIT = 32
 SHARES = {
     b" ": 0.15, b"etaoinsr": 0.05, b"cdlmpuh\n": 0.022, b"fgbywv.-/,": 0.011,
     b"k*`_()#:\"01ASIC": 0.004, HIGH: 0.003,
@@ -73,6 +75,13 @@ def slots_of(node: s.Char | s.Class | s.Assertion) -> Slots | None:
     )
 
 
+class Stretch(NamedTuple):
+    offset: int
+    text: bytes
+    bit: int
+    """What is set in every byte of the text that it is looked for in."""
+
+
 @dataclass(frozen=True)
 class Needle:
     slots: Slots
@@ -83,16 +92,22 @@ class Needle:
         return int(self.slots[0].side < 0)
 
     @cached_property
-    def literal(self) -> tuple[int, bytes]:
-        """The offset and text of its longest fixed stretch that cannot overlap itself."""
-        best, at = (0, b""), 0
-        for fixed, group in groupby(self.slots, lambda slot: len(slot.allowed) == 1):
-            slots = list(group)
-            text = b"".join(slot.allowed for slot in slots) if fixed else b""
+    def literal(self) -> Stretch:
+        """Its longest fixed stretch, in either case if that is much longer."""
+        exact, folded = self._stretch(0), self._stretch(CASE_BIT)
+        return folded if len(exact.text) < min(4, len(folded.text)) else exact
+
+    def _stretch(self, bit: int) -> Stretch:
+        best, at = Stretch(0, b"", bit), 0
+        forms = [{byte | bit for byte in slot.allowed[:3]} for slot in self.slots]
+        for fixed, group in groupby(forms, lambda form: len(form) == 1):
+            members = list(group)
+            text = bytes(min(form) for form in members) if fixed else b""
+            # Finds must not overlap, since the search goes on from the end of each.
             while any(text.startswith(text[n:]) for n in range(1, len(text))):
                 text = text[:-1]
-            best = (at, text) if len(text) > len(best[1]) else best
-            at += len(slots)
+            best = Stretch(at, text, bit) if len(text) > len(best.text) else best
+            at += len(members)
         return best
 
     @cached_property
@@ -100,7 +115,7 @@ class Needle:
         """About how many milliseconds a megabyte takes, if each find is then checked."""
         # Neighbouring bytes are far from independent.
         chance = math.prod(slot.share for slot in self.slots) ** 0.8
-        return (0.08 if len(self.literal[1]) > 2 else 0.25) + 1500 * chance
+        return (0.08 if len(self.literal.text) > 2 else 0.25) + 1500 * chance
 
 
 def best_needle(slots: Slots) -> tuple[Needle | None, bool]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 import regex
@@ -20,6 +21,7 @@ class Printer:
         self.process, self.query = process, query
         self.spans: list[tuple[int, int]] = []
         """The batch's matches, when they may cross lines."""
+        self._templates = self._template(b"-"), self._template(b":")
         self._printed, self._size = False, 64
         self._last = (-1, -1)
         """The file and line that would follow the last row without a gap."""
@@ -73,16 +75,17 @@ class Printer:
         opens = changes(owners)
         places = owners[opens]
         self.process.call.touched.update(files.pages(places))
-        names = (
-            [encode(name) for name in files.names(places)] if query.names else [b""] * len(places)
-        )
+        names = [b""] * len(places)
+        if query.names:
+            names = encode("\0".join(files.names(places)).replace("%", "%%")).split(b"\0")
         # Neighbouring rows of one file and kind share a template, and all are filled in at once.
         breaks = opens | changes(rows - np.arange(len(rows))) if query.separator else opens
         firsts = (breaks | changes(is_hit)).nonzero()[0]
         files_of = (np.cumsum(opens)[firsts] - 1).tolist()
         sizes = np.diff(firsts, append=len(rows)).tolist()
-        marks = [b":" if hit else b"-" for hit in is_hit[firsts].tolist()]
-        forms = [self._template(names[n], mark) for n, mark in zip(files_of, marks, strict=True)]
+        shown = [b""] * len(names) if query.heading else names
+        kinds = zip(files_of, is_hit[firsts].tolist(), strict=True)
+        forms = [shown[n] + self._templates[hit] for n, hit in kinds]
         numbers = (rows - files.firsts[owners] + 1).tolist() if query.numbers or reshapes else []
         if reshapes:
             offsets = (text.starts[rows] - text.starts[files.firsts[owners]]).tolist()
@@ -93,9 +96,7 @@ class Printer:
         if query.heading or query.separator:
             starts = zip(owners[firsts].tolist(), rows[firsts].tolist(), sizes, strict=True)
             for n, (owner, row, size) in enumerate(starts):
-                forms[n] = (
-                    self._lead(names[files_of[n]], owner, row).replace(b"%", b"%%") + forms[n]
-                )
+                forms[n] = self._lead(names[files_of[n]], owner, row) + forms[n]
                 self._last, self._printed = (owner, row + size), True
         values: list[object] = [None] * (len(bodies) + len(numbers))
         values[bool(numbers) :: 1 + bool(numbers)] = bodies
@@ -107,27 +108,30 @@ class Printer:
         query = self.query
         if query.heading and owner != self._last[0]:
             return b"\n" * self._printed + name + (b"\0" if query.null else b"\n")
-        return query.separator * (self._printed and (owner, row) != self._last)
+        return query.separator.replace(b"%", b"%%") * (self._printed and (owner, row) != self._last)
 
     def _all_matches(self, lines: list[bytes]) -> tuple[list[bytes], np.ndarray]:
         """The matches in many lines, and the place of the line that each is in."""
-        texts = decode(b"\n".join(lines)).split("\n")
-        starts, parts = [], []
-        for found in self.query.pattern.find("\n".join(texts)):
-            if (part := found[0]) or self.query.ripgrep:
-                starts.append(found.start())
-                parts.append(part)
-                if len(parts) > limits.HELD_BYTES // 32:
-                    raise too_much()
-        ends = np.cumsum(np.fromiter(map(len, texts), np.int64) + 1)
-        return encode("\n".join(parts)).split(b"\n")[: len(parts)], ends.searchsorted(
-            starts, "right"
-        )
+        text = decode(b"\n".join(lines))
+        parts: list[str] = []
+        starts: list[int] = []
+        matches = self.query.pattern.find(text)
+        while some := list(islice(matches, 4096)):
+            self.process.call.time_left()
+            some = some if self.query.ripgrep else [found for found in some if found[0]]
+            parts += map(regex.Match.group, some)
+            starts += map(regex.Match.start, some)
+            if len(parts) > limits.HELD_BYTES // 32:
+                raise too_much()
+        sizes = map(len, lines) if text.isascii() else map(len, text.split("\n"))
+        ends = np.cumsum(np.fromiter(sizes, np.int64) + 1)
+        bodies = encode("\n".join(parts)).split(b"\n")[: len(parts)]
+        return bodies, ends.searchsorted(starts, "right")
 
-    def _template(self, name: bytes, mark: bytes) -> bytes:
-        query, form = self.query, b""
-        if query.names and not query.heading:
-            form = name.replace(b"%", b"%%") + (b"\0" if query.null else mark)
+    def _template(self, mark: bytes) -> bytes:
+        """What follows a file's name in a row."""
+        query = self.query
+        form = (b"\0" if query.null else mark) * (query.names and not query.heading)
         return form + (b"%d" + mark) * query.numbers + b"%b" + query.terminator
 
     def _reshaped(self, form: bytes, number: int, offset: int, line: bytes, hit: bool) -> bytes:
@@ -199,7 +203,10 @@ class Printer:
             first, last = text.starts.searchsorted((start, max(start, end - 1)), "right") - 1
             owner = files.owners(np.array([first]))
             self.process.call.touched.update(files.pages(owner))
-            form = self._template(encode(files.names(owner)[0]), b":")
+            form = (
+                encode(files.names(owner)[0].replace("%", "%%")) * query.names
+                + self._templates[True]
+            )
             if not query.only_matching:
                 start, end = text.starts[first], text.starts[last + 1]
             body = text.data[start:end]

@@ -11,6 +11,8 @@ from fsserver.shell.matching.query import Query
 from fsserver.shell.matching.text import Files, text_of
 from fsserver.shell.process import STDIN, Process, hold, whole_lines
 
+PART = 4096
+"""Files looked up at once, so that `| head` does not pay for all of a large site."""
 Filter = Callable[[Entries, list[int], int, str], list[int]]
 """Given entries, places among them, the root's place and its spelling: the places to keep."""
 
@@ -110,12 +112,20 @@ class Sources:
                 yield Files.single(call.read(entries.paths[n]), name, self.query.terminator)
             return
         text, firsts, lasts = text_of(call.view.snapshot)
-        pages = entries.pages[places]
 
-        def paths(at: np.ndarray) -> list[str]:
-            return [entries.paths[n] for n in places[at].tolist()]
+        def part(low: int) -> Files:
+            pages = entries.pages[places[low : low + PART]]
 
-        yield Files(text, firsts[pages], lasts[pages], names, paths, walked)
+            def paths(at: np.ndarray) -> list[str]:
+                return [entries.paths[n] for n in places[at + low].tolist()]
+
+            return Files(
+                text, firsts[pages], lasts[pages], lambda at: names(at + low), paths, walked
+            )
+
+        for low in range(0, len(places), PART):
+            if not self.engine.finished:
+                yield part(low)
 
     def _stream(self, typed: str) -> Iterator[Files]:
         query, chunks = self.query, self.process.open(typed)

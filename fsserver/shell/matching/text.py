@@ -68,9 +68,9 @@ class Files:
         firsts, lasts = np.array([0]), np.array([len(text.starts) - 1])
         return cls(text, firsts, lasts, lambda places: [name] * len(places))
 
-    def batches(self) -> Iterator["Files"]:
+    def batches(self, size: int) -> Iterator["Files"]:
         reached = np.cumsum(self.text.starts[self.lasts] - self.text.starts[self.firsts])
-        low, size = 0, FIRST_BATCH
+        low = 0
         while low < len(reached):
             high = int(reached.searchsorted(reached[low] + size, "right"))
             yield self._part(low, high)

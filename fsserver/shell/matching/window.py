@@ -1,16 +1,16 @@
 """Finds needles in a stretch of text, with StringZilla or NumPy."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 import stringzilla
 
-from fsserver.shell.matching.needles import Needle, Slot
+from fsserver.shell.matching.needles import CASE_BIT, Needle, Slot
 from fsserver.shell.matching.text import NONE, Text
 
 BLOCK = 1 << 18
 """Bytes compared at once: what stays in the processor's cache."""
-CROWDED = 1500
+CROWDED = 400
 """With a find in every so many bytes, NumPy is quicker than an object for each."""
 
 
@@ -36,15 +36,16 @@ class Window:
 
     def find(self, needle: Needle, crowded: set[Needle]) -> tuple[np.ndarray, np.ndarray]:
         """Where matches start, and which of them are in doubt. `crowded` learns as it goes."""
-        slots, (offset, literal) = needle.slots, needle.literal
+        slots, (offset, literal, bit) = needle.slots, needle.literal
         last = len(self.array) - len(slots)
         order = sorted(range(len(slots)), key=lambda n: slots[n].share)
         if len(literal) > 2 and needle not in crowded:
-            at = self._by_literal(literal) - offset
+            at = self._by_literal(self._lowered if bit else self.data, literal) - offset
             if len(at) * CROWDED > last:
                 crowded.add(needle)
             done = list(range(offset, offset + len(literal)))
             at = at[(at >= 0) & (at <= last)] if len(at) and len(done) < len(slots) else at
+            done = [n for n in done if not bit or len(slots[n].allowed) == 2]
         else:
             done = order[
                 : 2 + (len(order) > 2 and slots[order[0]].share * slots[order[1]].share > 5e-4)
@@ -62,8 +63,12 @@ class Window:
                 doubt |= self.array[n:][at] > 127
         return at + needle.lead, doubt
 
-    def _by_literal(self, literal: bytes) -> np.ndarray:
-        pieces = stringzilla.Str(self.data).split(literal)
+    @cached_property
+    def _lowered(self) -> memoryview:
+        return (self.array | CASE_BIT).data
+
+    def _by_literal(self, data: memoryview, literal: bytes) -> np.ndarray:
+        pieces = stringzilla.Str(data).split(literal)
         if len(pieces) == 1:
             return NONE
         sizes = np.fromiter(map(len, pieces), np.int64, len(pieces) - 1)
@@ -81,8 +86,8 @@ class Window:
 
 
 def _mask(array: np.ndarray, allowed: bytes) -> np.ndarray:
-    if len(allowed) == 2 and allowed[0] ^ allowed[1] == 32:
-        return np.equal(array | 32, allowed[0] | 32)
+    if len(allowed) == 2 and allowed[0] ^ allowed[1] == CASE_BIT:
+        return np.equal(array | CASE_BIT, allowed[0] | CASE_BIT)
     mask, *more = (
         array == low if low == high else array - low <= high - low for low, high in _ranges(allowed)
     )

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import pytest
+
+from evals.benchmarks.shell_reference import missing, read_tree, reference
+from fsserver.shell.run import run
+from tests.support.snapshots import make_snapshot
+
+
+@pytest.fixture(scope="session")
+def texts():
+    return read_tree(Path(__file__).with_name("docs"))
+
+
+@pytest.fixture(scope="session")
+def real(texts):
+    if absent := missing():
+        pytest.skip(f"needs {', '.join(absent)}")
+    with reference(texts) as tools:
+        yield tools
+
+
+@pytest.fixture(scope="session")
+def sh(texts):
+    view = make_snapshot(texts).view()
+    return lambda command: run(view, command)

@@ -1,0 +1,183 @@
+"""Whatever is asked, a call ends, says why, and leaves the server as it was."""
+
+import gc
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+from shlex import quote
+
+import psutil
+import pytest
+
+from fsserver.shell import limits
+from fsserver.shell.commands.table import COMMANDS
+from fsserver.shell.language import pool
+from fsserver.shell.run import run
+from tests.fsserver.shell.test_fidelity import COMMANDS as TYPED
+from tests.support.snapshots import make_snapshot
+
+LINE = "a line of 文字 about jobs\n"
+
+
+@pytest.fixture(scope="module")
+def large():
+    view = make_snapshot({f"/{n:03}.md": LINE * 1000 for n in range(200)}).view()
+    return lambda command: run(view, command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sleep 100",
+        "while :; do sleep 0.1; done",
+        "awk 'BEGIN { while (1) for (i = 0; i < 999; i++) x++ }'",
+        "seq 999999999999 | wc -l",
+        "echo aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab | grep -P '^(a|aa|a)+\\1$' 2>/dev/null",
+    ],
+)
+def test_endless_work_ends_at_the_time_limit(sh, monkeypatch, command):
+    monkeypatch.setattr(limits, "SECONDS", 0.3)
+    result = sh(command)
+    assert result.exit_code == limits.STATUS
+    assert "time limit" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("while :; do :; done", "limit"),
+        ("f() { f; }; f", "depth"),
+        ("echo {1..100}{1..100}{1..100} | wc -w", "too large"),
+        ("for i in {1..100}{1..100}{1..100}; do :; done", "too large"),
+        ("echo {1..9999999999}", "too large"),
+        ("echo " + "a" * limits.COMMAND_CHARS, "longer than"),
+        ("jq -n '\"x\" * 2000000000 | length'", "limit"),
+        ("echo | xargs xargs xargs xargs xargs xargs echo", "nested"),
+        ("grep -E '((a{100}){100}){100}' index.md", "too large"),
+        ("grep -E " + quote("(" * 999 + ")" * 999) + " index.md", "nested"),
+        ("find . " + "\\( " * 999, "nested"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_excess_is_refused_with_a_reason(sh, command, reason):
+    result = sh(command)
+    assert result.exit_code != 0
+    assert reason in result.stderr
+    assert sh("sed -n 2p index.md").stdout == "title: Kettle\n"
+
+
+def test_long_output_is_cut_at_a_line_and_says_how_to_go_on(large):
+    for command in ("cat 000.md 001.md", "for f in 000 001; do cat $f.md; done"):
+        result, count = large(command), limits.OUTPUT_CHARS // len(LINE)
+        assert (result.stdout, result.truncated, result.exit_code) == (LINE * count, True, 0)
+        assert f"| tail -n +{count + 1}" in result.stderr
+
+
+def test_output_of_exactly_the_limit_is_whole(large):
+    assert not large(f"seq 99999 | head -c {limits.OUTPUT_CHARS}").truncated
+    assert large(f"seq 99999 | head -c {limits.OUTPUT_CHARS + 1}").truncated
+
+
+def test_stopping_early_keeps_the_status_and_the_errors(large):
+    result = large("grep -r jobs . nope")
+    assert (result.truncated, result.exit_code) == (True, 2)
+    assert len(result.touched) < 10
+    assert "nope: No such file" in large("grep -r jobs . nope | head -1").stderr
+    assert large("cat *.md nope").exit_code == 1
+    assert large("cat *.md | grep jobs").exit_code == 0
+    assert large("cat *.md; grep -q zzz 000.md").exit_code == 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep -r jobs .",
+        "rg jobs | sed s/a/b/",
+        "{ cat *.md; }",
+        "seq 200000",
+        "ls | xargs sh -c 'cat \"$@\"' _",
+    ],
+)
+def test_nothing_is_cut_inside_a_pipe(large, command):
+    assert large(f"{command} | wc -l").stdout == "200000\n"
+
+
+@pytest.mark.parametrize("form", ["{}", "n=$({}); echo $n"])
+def test_a_filter_that_would_cut_its_output_ends_the_call(large, form):
+    result = large(form.format("awk '{ print $0 $0 }' *.md 2>/dev/null | wc -l"))
+    assert (result.stdout, result.exit_code) == ("", limits.STATUS)
+
+
+def test_input_too_large_to_hold_is_refused(large):
+    result = large("cat *.md *.md *.md *.md *.md *.md *.md | sort 2>/dev/null | wc -l")
+    assert (result.stdout, result.exit_code) == ("", limits.STATUS)
+    assert "32 MB" in result.stderr
+
+
+def test_a_worker_that_dies_costs_one_call(sh, monkeypatch):
+    exchange = pool.Worker.exchange
+
+    def dying(worker, call, message):
+        worker.process.kill()
+        return exchange(worker, call, message)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pool.Worker, "exchange", dying)
+        assert sh("echo $((1 + 1))").exit_code == limits.STATUS
+    assert sh("echo $((1 + 1))").stdout == "2\n"
+
+
+def test_others_are_served_while_a_script_runs(sh, monkeypatch):
+    started, release = threading.Event(), threading.Event()
+    monkeypatch.setattr(
+        "time.sleep", lambda seconds: seconds > 1 and (started.set(), release.wait())
+    )
+    with ThreadPoolExecutor(9) as threads:
+        slow = threads.submit(sh, "x=late; sleep 2; echo $x")
+        assert started.wait(60)
+        try:
+            answers = list(threads.map(lambda n: sh(f"x={n}; echo $x | sed p").stdout, range(8)))
+        finally:
+            release.set()
+    assert answers == [f"{n}\n{n}\n" for n in range(8)]
+    assert slow.result().stdout == "late\n"
+
+
+def test_calls_leak_no_descriptors_or_objects(sh):
+    def usage(count):
+        for n in range(count):
+            sh(f"grep -rn job{n % 5} . | head -1; cat nope{n % 5}" + "; echo $PWD" * (n % 10 == 0))
+        gc.collect()
+        return psutil.Process().num_fds(), len(gc.get_objects())
+
+    before, after = usage(50), usage(300)
+    assert after[0] <= before[0]
+    assert after[1] - before[1] < 100
+
+
+def test_mangled_commands_never_raise(sh):
+    random = Random(0)
+    pieces = [
+        *"\\[](){}*+?|^$.-,:=%#'\"0 é\0\udcff",
+        "[:alpha:]",
+        "(?",
+        "\\p{",
+        "\\x{",
+        "99999999999",
+    ]
+    options = [f"-{letter}" for letter in "abcdefgilmnorstuvwxzABCEFILMPSU0"]
+    names = sorted(COMMANDS.keys() - {"sleep", "seq"})
+    for _ in range(1500):
+        noise = "".join(random.choices([*pieces, "a", "job"], k=random.randint(1, 6)))
+        typed = random.choice(TYPED)
+        at = random.randrange(len(typed))
+        words = [random.choice(names), *random.sample(options, 2), noise, "guides"]
+        search = f"{random.choice(['grep', 'grep -oE', 'grep -iP', 'rg -w', 'rg -Ug'])} {quote(noise)} -r ."
+        command = random.choice(
+            [typed[:at] + noise + typed[at:], " ".join(map(quote, words)), search]
+        )
+        result = sh(command)
+        assert (result.stdout + result.stderr).encode() or result.exit_code in range(256)
+        assert result.exit_code < 2 or result.stderr or "2>" in command or "grep" in command, (
+            command
+        )

@@ -8,13 +8,16 @@ import numpy as np
 
 from fsserver.search import chinese
 from fsserver.search.keywords import Postings
+from fsserver.search.query import is_chinese
 from store.page import Page
 
-CHINESE = {"zh-hans", "zh-hant"}
+CHINESE = ("zh-hans", "zh-hant")
 DEMOTION = 0.5
 """A copy is shown before the preferred one only if it scores twice as much."""
 EVIDENCE = 0.45
 """One word that a single translated page has, and its original lacks, is just enough."""
+WITHOUT_KANA = 0.8
+"""A word that Chinese and Japanese share is taken for Chinese."""
 
 
 class Copies:
@@ -64,6 +67,8 @@ class Copies:
         for tag, pair in self._pairs.items():
             ours, theirs = (found[:, pages].sum(axis=1) for pages in pair)
             evidence[tag] = float(((ours - theirs) / (ours + theirs + 1)).sum())
+        if "ja" in evidence and is_chinese(query):
+            evidence["ja"] *= WITHOUT_KANA
         best = max(evidence, key=evidence.__getitem__)
         # The index writes both varieties alike, so only the query's characters tell them apart.
         variety = chinese.variety(query) if best in CHINESE else None
@@ -77,9 +82,12 @@ class Copies:
 
     def weights(self, language: str, scope: np.ndarray) -> np.ndarray:
         """What each page's score is multiplied by: 0 for one that must not be shown."""
-        readable = [language, self.default, *(CHINESE if language in CHINESE else ())]
-        others = DEMOTION * (scope & np.isin(self._languages, readable))
-        weights = np.where(self.preferred(language, scope), 1, others)
+        own = self._languages == language
+        readable = own | (self._languages == self.default)
+        if language in CHINESE:
+            untranslated = ~np.isin(self.families, self.families[own & scope])
+            readable |= untranslated & np.isin(self._languages, CHINESE)
+        weights = np.where(self.preferred(language, scope), 1, DEMOTION * (scope & readable))
         return weights * np.where(self._archived, DEMOTION, 1)
 
     def _firsts(self, among: np.ndarray, order: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ TRANSLATED = {
     "/zh-hans/cors.md": "用 CORSMiddleware 设置跨域请求。",
     "/zh-hant/cors.md": "用 CORSMiddleware 設置跨域請求。",
     "/en/jobs.md": "Start the jobs with BackgroundTasks.",
+    "/zh-hans/jobs.md": "用 BackgroundTasks 运行后台任务。",
     "/de/jobs.md": "Jobs mit BackgroundTasks starten.",
 }
 VERSIONS = {
@@ -47,6 +48,7 @@ def files(view, query, **options):
         ("CORSMiddleware konfigurieren", "de"),
         ("le serveur et CORSMiddleware", "fr"),
         ("CORSMiddleware を設定", "ja"),
+        ("CORSMiddleware 設定", "ja"),
         ("跨域请求", "zh-hans"),
         ("跨域請求", "zh-hant"),
     ],
@@ -58,6 +60,11 @@ def test_a_page_comes_once_and_in_the_language_of_the_query(query, language):
 def test_the_default_language_fills_in_for_a_missing_translation():
     found = files(view_of(TRANSLATED), "BackgroundTasks avec le serveur")
     assert set(found) == {"/fr/cors.md", "/en/jobs.md"}
+
+
+def test_the_other_chinese_stands_in_only_for_a_missing_translation():
+    found = files(view_of(TRANSLATED), "請求 後台任務")
+    assert set(found) == {"/zh-hant/cors.md", "/zh-hans/jobs.md"}
 
 
 def test_a_path_chooses_the_language():

@@ -169,6 +169,8 @@ def _explain(url: str, ref: str, stderr: str) -> str:
     text = shown(stderr.strip().removeprefix("stderr: '").removesuffix("'"))
     lines = [line.removeprefix("fatal: ").strip(" .\r") for line in text.split("\n")]
     said = next((line for line in lines if line and not line.lower().startswith("warning:")), "")
+    if text.startswith("Timeout:"):
+        said = f"no end after {FETCH_SECONDS:g} s"
     if re.search("couldn't find remote ref|not our ref|unadvertised object", text):
         return (
             f"{shown(url)} has no {ref!r}. Set ref to a branch, a tag or a full commit id."

@@ -2,6 +2,7 @@ import base64
 import logging
 import os
 import shutil
+import socket
 import subprocess
 import traceback
 
@@ -232,3 +233,12 @@ def test_credentials_in_the_url_are_neither_logged_nor_stored(host, texts, cache
 def test_an_address_from_the_browser_names_the_fix(texts, path, fix):
     with website() as site, pytest.raises(DocshellError, match=fix):
         texts(site.url + path)
+
+
+def test_a_fetch_that_hangs_is_ended(texts, monkeypatch):
+    monkeypatch.setattr("ingest.sources.git.FETCH_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://me:s3cret@127.0.0.1:{silent.getsockname()[1]}/repo"
+        with pytest.raises(DocshellError, match=r"no end after 0\.3 s") as error:
+            texts(url)
+    assert "s3cret" not in str(error.value)

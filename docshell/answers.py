@@ -38,7 +38,7 @@ def show_live(events: Iterable[tuple[str, dict[str, Any]]]) -> None:
             elif name == "done":
                 reply = data
     console.print()
-    console.print(_markdown(reply["answer"]))
+    console.print(InertMarkdown(reply["answer"]))
     for line in _footer(reply):
         console.print(Text(inert(line), "dim"), soft_wrap=True)
 
@@ -54,7 +54,9 @@ class Draft:
         if not self.text:
             yield self._spinner
             return
-        lines = console.render_lines(_markdown(self.text), options.update(height=None), pad=False)
+        lines = console.render_lines(
+            InertMarkdown(self.text), options.update(height=None), pad=False
+        )
         yield SegmentLines(lines[-max(console.height - 2, 1) :], new_lines=True)
 
 
@@ -68,16 +70,17 @@ class FoldedTable(TableElement):
             yield table
 
 
-def _markdown(text: str) -> Markdown:
-    markdown = Markdown("", code_theme="ansi_dark")
-    markdown.elements = Markdown.elements | {"table_open": FoldedTable}
-    # Rich's own parser takes `List<int>` for HTML, and drops it.
-    markdown.parsed = MarkdownIt("js-default").parse(inert(text))
-    for block in markdown.parsed:
-        for token in block.children or ():
-            # Parsing turns an entity such as `&#13;` into its control character.
-            token.content = inert(token.content)
-    return markdown
+class InertMarkdown(Markdown):
+    elements = Markdown.elements | {"table_open": FoldedTable}
+
+    def __init__(self, text: str) -> None:
+        super().__init__("", code_theme="ansi_dark")
+        # Rich's own parser takes `List<int>` for HTML, and drops it.
+        self.parsed = MarkdownIt("js-default").parse(inert(text))
+        for block in self.parsed:
+            for token in block.children or ():
+                # Parsing turns an entity such as `&#13;` into its control character.
+                token.content = inert(token.content)
 
 
 def _footer(reply: dict[str, Any]) -> Iterator[str]:

@@ -65,22 +65,30 @@ def site(server, models):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def window():
+    """One tab, since opening one costs more than most of the tests."""
     with chromium() as browser:
-        yield browser
+        page = browser.new_context(reduced_motion="reduce").new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.faults = []
+        page.on("pageerror", lambda error: page.faults.append(str(error)))
+        page.on("console", lambda m: "Security Policy" in m.text and page.faults.append(m.text))
+        yield page
 
 
 @pytest.fixture
-def tab(browser):
+def tab(window):
     """A new visitor. Any uncaught error, or breach of the security policy, fails the test."""
-    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page, faults = context.new_page(), []
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-        page.faults = faults
-        yield page
-        assert faults == []
+    window.faults.clear()
+    window.set_viewport_size({"width": 1024, "height": 640})
+    window.emulate_media(color_scheme="light")
+    yield window
+    window.context.set_offline(False)
+    window.unroute_all()
+    window.evaluate("localStorage.clear(), sessionStorage.clear()")
+    window.goto("about:blank")
+    window.context.clear_cookies()
+    assert window.faults == []
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from playwright.sync_api import expect
 
 from tests.ui.browser import ask, assert_accessible, button
@@ -5,12 +7,13 @@ from tests.ui.browser import ask, assert_accessible, button
 
 def embed(tab, host, site, attributes="", origin=None):
     policy = f"default-src 'none'; script-src {site.url}; frame-src {site.url}"
-    (host.folder / "team.html").write_text(
+    name = f"{uuid4()}.html"
+    (host.folder / name).write_text(
         f'<!doctype html><html lang="en"><title>Team</title>'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f'<script src="{site.url}/widget.js" {attributes}></script><main><h1>Team</h1></main>'
     )
-    tab.goto(f"{origin or host.url}/team.html")
+    tab.goto(f"{origin or host.url}/{name}")
     button(tab, "Ask the docs").click()
     return tab.frame_locator("iframe")
 

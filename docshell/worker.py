@@ -81,7 +81,9 @@ class Worker:
             for event, *details in messages(child.stdout):
                 self._handle(site, event, details)
                 del details  # A preview holds all the text.
-            child.wait()
+            # Status 0 means that it has said why it cannot run.
+            if child.wait() == 0 and self._failure:
+                return
             if not self._stopped.is_set():
                 reason = f"The sync worker ended with status {child.returncode}. Starting it again."
                 self._ended(site, reason)

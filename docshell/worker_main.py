@@ -25,6 +25,7 @@ log = logging.getLogger("docshell.worker")
 class Child:
     def __init__(self, config: Config) -> None:
         self.config = config
+        self._clock = Scheduler(self.sync_all, cron=config.sync.schedule)
         # Whatever a library prints must not reach the pipe.
         self._out = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
@@ -33,7 +34,6 @@ class Child:
         self._watching: tuple[list[Path], threading.Event] = ([], threading.Event())
         self._fetch_due = True
         self._runs = Scheduler(self._sync)
-        self._clock = Scheduler(self.sync_all, cron=config.sync.schedule)
         self._syncer = Syncer(
             config.data,
             self._fresh,
@@ -73,6 +73,8 @@ class Child:
             changed = report.added or report.changed or report.removed
             news = [report.summary()] if changed or not self._last else []
             self._send("synced", [*news, *report.notes(self._last)])
+            if not self._last:
+                self._syncer.warm()
             self._last = report
 
     def _fresh(self) -> Config:
@@ -109,7 +111,12 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(10)
     inbox = messages(sys.stdin.buffer)
-    child = Child(next(inbox))
+    config = next(inbox)
+    try:
+        child = Child(config)
+    except DocshellError as error:
+        pickle.dump(("failed", str(error)), sys.stdout.buffer)
+        return
     signal.signal(signal.SIGTERM, lambda *_: child.end())
     start_logs(child.config.server.log)
     child.start()

@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fsserver.loader import load
+from fsserver.search.search import search
 from fsserver.snapshot import Snapshot
 from store.chunk import Chunk, digest
 from store.errors import DocshellError
@@ -72,6 +73,12 @@ class Site:
             old.retire()
         self.settled.set()
         log.debug("Serving revision %s", snapshot.revision)
+
+    def warm(self) -> None:
+        """Load now what the first search and the first reload would otherwise wait for."""
+        with suppress(DocshellError):
+            search(self.current().view(), "warm")
+            self.store.warm()
 
     def refresh(self) -> None:
         """A reload that logs its failure, once for each cause."""

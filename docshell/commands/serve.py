@@ -64,6 +64,8 @@ def serve(
             if config.server.log == "text":
                 token = app.state.tokens.issue("admin", admin=True, seconds=86_400)
                 log.info("Admin: %s/admin#token=%s", url, token)
+            if site:
+                site.warm()
 
         # A request takes the interpreter several times, and would wait 5 ms for a reload at each.
         sys.setswitchinterval(0.001)

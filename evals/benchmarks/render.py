@@ -2,17 +2,18 @@
 
 Sources and rendered pages are both read by markdown-it-py, which the renderer does not use;
 reStructuredText sources are read by their indentation. A code block is kept if the page has one
-with the same text, byte for byte (Hugo's `{{</* */>}}` counts as what Hugo shows). In `.mdx` the
-reference closes a fence at any depth, as MDX does, and docshell keeps a whole fenced block that is
-indented inside another, as CommonMark does: a page written that way counts against it. Prose is the
-source's text outside code, tags, comments, scripts and template syntax; its words are counted with
-repeats, Chinese and Japanese by the character. Pages that are left out on purpose are not counted.
-A page has leftover markup if, outside code, it holds a tag, a comment, an import, a shortcode, a
-directive, a role, a container mark, a heading id or a data URI. An internal link resolves if its
-target is the path of a page, so links that are broken in the source, or lead to pages that are not
-in the tree, count against it; an anchor resolves if that page has such a heading. Tokens are the
-word pieces of all-MiniLM-L6-v2, which counts base64 low. The edit adds a sentence to one paragraph
-of each page, or rewrites it. Speed is by the processor time of one cold run, chunking included.
+with the same text, byte for byte (Hugo's `{{</* */>}}` counts as what Hugo shows). Where a source's
+fences are malformed (a closing fence left of its list item, or a fence as long as the one around
+it), docshell keeps the block that the author meant and the parser does not; such blocks count as
+lost. Prose is the source's text outside code, tags, comments, scripts and template syntax; its
+words are counted with repeats, Chinese and Japanese by the character. Pages that are left out on
+purpose are not counted. A page has leftover markup if, outside code, it holds a tag, a comment, an
+import, a shortcode, a directive, a role, a container mark, a heading id or a data URI. An internal
+link resolves if its target is the path of a page, so links that are broken in the source, or lead
+to pages that are not in the tree, count against it; an anchor resolves if that page has such a
+heading. Tokens are the word pieces of all-MiniLM-L6-v2, which counts base64 low. The edit adds a
+sentence to one paragraph of each page, or rewrites it. Speed is by the processor time of one cold
+run, chunking included.
 """
 
 import random

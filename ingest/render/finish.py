@@ -29,6 +29,7 @@ DEFINITION = re.compile(r"(?:\A|\n)[ \t>]*\[(?!\^)[^\]\n]+\Z")
 SCHEME = re.compile(r"<?(?:[A-Za-z][\w+.-]*:|//|#)")
 BLANKS = re.compile(r"\n(?:[ \t]++\n|\n(?=[ \t]*+\n))(?:[ \t]*+\n)*+")
 QUOTED_BLANKS = re.compile(r"\n([ \t]*>[ \t>]*\n)(?:[ \t]*>[ \t>]*\n)+")
+MARKUP = re.compile(r"[][\0`*_\\~]")
 LEAD = re.compile(PREFIX)
 
 
@@ -166,7 +167,7 @@ def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
     if source.endswith("}") and (found := EXPLICIT.search(source, max(len(source) - 500, 0))):
         anchor, source = found[1], source[: found.start()].rstrip()
     words = source[:1000]
-    if re.search(r"[][\0`*_\\~]", words):
+    if MARKUP.search(words):
         words = re.sub(r"!?\[([^][]*)\](?:\([^()]*\)|\[[^][]*\])", r"\1", words)
         parts = re.split(r"`+ ?([^`]*?) ?`+", reading.hold.words(words))
         emphasis = r"(?<!\\)(\*{1,3}|~~|\b_{1,2})(?=\S)(.+?)(?<=[^\s\\])\1(?<!_(?=\w))"

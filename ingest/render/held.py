@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MARK = re.compile(r"\0[a-z](\d+);")
+UNSAFE = re.compile("[\0\ud800-\udfff]")
 PREFIX = r"(?:[ \t>]|[-*+:][ \t]|\d{1,9}[.)][ \t])*+"
 """Indentation, quote marks and list markers: what may stand before a block on its first line."""
 
@@ -96,7 +97,7 @@ def _longest_run(text: str) -> int:
 
 def continued(prefix: str) -> str:
     """The prefix of a block's later lines."""
-    return re.sub(r"[^ \t>]", " ", prefix)
+    return prefix and re.sub(r"[^ \t>]", " ", prefix)
 
 
 def indented(text: str, prefix: str) -> str:
@@ -110,4 +111,4 @@ def indented(text: str, prefix: str) -> str:
 
 def clean(text: str) -> str:
     """Text from a parser's escapes, made safe to hold and to encode."""
-    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
+    return UNSAFE.sub("\ufffd", text)

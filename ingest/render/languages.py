@@ -37,7 +37,7 @@ SCRIPTS = {
     "th": "\u0e00-\u0e7f",
     "bn": "\u0980-\u09ff",
 }
-SAMPLE = 2500
+SAMPLE = 1500
 
 
 def tag(name: str) -> str:

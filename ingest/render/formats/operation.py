@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -17,6 +18,7 @@ MAX_FIELDS = 2000
 """Of one operation. Past either limit a schema is named, not spelled out."""
 ORIGIN = object()
 """The key under which a merged schema notes which one it came from."""
+MARKUP = re.compile(r"[\n`<{&\\]|^[:/!?[]")
 LIMITS = ("default", "minimum", "maximum", "minLength", "maxLength", "pattern", "example")
 
 
@@ -228,7 +230,7 @@ class _Describer:
     def _prose(self, value: Any) -> str:
         text = string(value).strip().replace("\r\n", "\n")
         self.reading.spend(len(text))
-        return markdown(text, self.reading).strip() if text else ""
+        return markdown(text, self.reading).strip() if MARKUP.search(text) else text
 
     def _json(self, value: Any, indent: int | None = None) -> str:
         if isinstance(value, str):

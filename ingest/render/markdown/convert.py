@@ -16,7 +16,7 @@ from ingest.render.markdown.scope import Scope
 from ingest.render.markdown.tags import SHORTCODE, shortcode
 from ingest.render.reading import Reading
 
-MYST = re.compile(r"\n\([\w-]+\)=\n|(?:```|:::)\{[a-z]")
+MYST = ("```{", ":::{", ")=\n")
 
 
 def read(data: bytes, reading: Reading) -> list[Draft]:
@@ -30,7 +30,9 @@ def read(data: bytes, reading: Reading) -> list[Draft]:
 
 def markdown(text: str, reading: Reading) -> str:
     is_mdx = reading.site.mdx or reading.name.lower().endswith(".mdx")
-    myst = reading.site.generator == "sphinx" or ("\n%" in text and bool(MYST.search("\n" + text)))
+    myst = reading.site.generator == "sphinx" or (
+        "\n%" in text and any(hint in text for hint in MYST)
+    )
     scope = Scope(is_mdx, _convert, myst)
     return prose.tidy(f"\n\n{_convert(text, reading, scope)}\n", reading, scope.mdx)
 

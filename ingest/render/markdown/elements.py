@@ -39,8 +39,10 @@ class Element:
 
     def get(self, *keys: str) -> str:
         """The first of these attributes that has text."""
-        values = (self.attrs.get(key) for key in keys)
-        return next((text for value in values if value is not True and (text := line(value))), "")
+        for key in keys:
+            if (value := self.attrs.get(key, True)) is not True and (text := line(value)):
+                return text
+        return ""
 
     def number(self) -> int:
         if not self.parent:
@@ -126,10 +128,12 @@ def _margin(element: Element) -> str:
 
 def _dedented(raw: str, quotes: int) -> str:
     first, _, rest = raw.partition("\n")
+    if not rest:
+        return first.strip()
     if quotes:
         rest = re.sub(rf"(?m)^(?:[ \t]*>){{{quotes}}}", "", rest)
     if found := re.search(r"(?m)^([ \t]*+)\S", rest):
-        rest = re.sub(rf"(?m)^[ \t]{{0,{len(found[1])}}}", "", rest) if found[1] else rest
+        rest = re.sub(rf"\n[ \t]{{1,{len(found[1])}}}", "\n", "\n" + rest)[1:] if found[1] else rest
     return f"{first.strip()}\n{rest}".strip()
 
 

@@ -153,15 +153,15 @@ async def _events(chat: Chat, question: Question, request: Request) -> AsyncIter
     emit("start", question.ids)
     running = asyncio.create_task(run())
     try:
-        while True:
+        ready: list[str | None] = []
+        while None not in ready:
             try:
                 async with asyncio.timeout(PING_SECONDS):
-                    event = await queue.get()
+                    ready = [await queue.get()]
             except TimeoutError:
                 # Proxies close a stream that stays silent.
-                event = ": ping\n\n"
-            if event is None:
-                return
-            yield event
+                ready = [": ping\n\n"]
+            ready += [queue.get_nowait() for _ in range(queue.qsize())]
+            yield "".join(filter(None, ready))
     finally:
         running.cancel()

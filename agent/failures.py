@@ -22,6 +22,8 @@ class Failure:
     permanent: bool = False
     """The same call will fail again."""
     slow: bool = False
+    unreachable: bool = False
+    """Other models at the same address would fail too."""
     wait: float = 0
     """The seconds that the provider asked for."""
     our_request: bool = False
@@ -34,7 +36,7 @@ def diagnose(error: Exception, model: ModelSettings) -> Failure:
         return _refusal(error, model)
     causes = {type(cause).__name__ for cause in _causes(error)}
     if causes & {"ConnectTimeout", "ConnectError"}:
-        return Failure(f"{name} cannot be reached: check its base_url.", permanent=True)
+        return Failure(f"{name} cannot be reached: check its base_url.", unreachable=True)
     if causes & {"APITimeoutError", "ReadTimeout", "StreamChunkTimeoutError", "TimeoutError"}:
         return Failure(f"{name} timed out.", transient=True, slow=True)
     if isinstance(error, BadReply):

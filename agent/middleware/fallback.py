@@ -41,7 +41,11 @@ class Fallback(AgentMiddleware):
         # Resting models come last: one may have recovered, and there is nothing left to lose.
         order = sorted(self._endpoints, key=lambda endpoint: endpoint.resting)
         order = [endpoint for endpoint in order if not endpoint.resting or endpoint.worth_probing]
+        unreachable: dict[str, Failure] = {}
         for endpoint in order:
+            if known := unreachable.get(endpoint.settings.base_url):
+                self._rest(endpoint, known)
+                continue
             for attempt in count():
                 # However slowly a model drips, a turn ends one timeout after its budget.
                 ends = turn.started + self._settings.max_seconds
@@ -56,6 +60,8 @@ class Fallback(AgentMiddleware):
                     delay = self._delay(failure, attempt, began, endpoint is order[-1])
                     if delay is None or endpoint.resting or time.monotonic() > ends:
                         self._rest(endpoint, failure)
+                        if failure.unreachable:
+                            unreachable[endpoint.settings.base_url] = failure
                         break
                     await asyncio.sleep(delay)
                 else:

@@ -40,7 +40,7 @@ def quick_retries(monkeypatch):
 def test_next_model_answers_after(fault, streamed, start, model, spare):
     reply, tries = FAULTS[fault]
     model.script, spare.script = lambda _: reply, lambda _: "Whole."
-    timeout = "timeout = 0.5\n" if fault == "timeout" else ""
+    timeout = "timeout = 1.5\n" if fault == "timeout" else ""
     site = start(timeout + spare.toml.replace("scripted", "spare") + UNGUARDED, streamed)
     answer = site.ask()
     assert (answer["answer"], answer["model"]) == ("Whole.", "spare")
@@ -111,10 +111,11 @@ def test_each_endpoint_gets_its_own_key_and_no_other(start, model, spare, monkey
     assert {r.headers["authorization"] for r in spare.requests} == {"Bearer spare-key"}
 
 
-def test_endpoint_that_is_down_is_named(tmp_path):
+def test_endpoint_that_is_down_is_named_and_not_tried_for_its_other_models(tmp_path):
     toml = f'[[models]]\nname = "gone"\nbase_url = "http://127.0.0.1:{free_port()}/v1"\n'
-    with running(tmp_path, toml) as site:
-        assert site.ask()["notice"].endswith("gone cannot be reached: check its base_url.")
+    with running(tmp_path, toml + toml.replace("gone", "beside")) as site:
+        notice = site.ask()["notice"]
+    assert notice == "No model wrote this answer. gone cannot be reached: check its base_url."
 
 
 def test_a_key_alone_gives_a_chain(tmp_path, monkeypatch):

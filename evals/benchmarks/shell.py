@@ -1,9 +1,9 @@
 """The same files, unrendered, in docshell and on disk in the page cache. Each time is the median of
 up to 15 runs after one to warm up. No result is cached. HTTP and MCP go over a kept connection on
-loopback to another process. GNU tools and ripgrep (all cores) are started directly, without a shell,
-and their time includes that start.
+loopback to another process. GNU tools and ripgrep (all cores) are started without a shell, and
+their time includes that start.
 
-*As typed* is what an agent sends: docshell stops at its output limit or at `head`, and ripgrep stops
+*As typed* is what an agent sends: docshell stops at its output limit or at `head`, and ripgrep
 only at `head`. *Whole* adds `| wc -l`, so that neither side can stop early, and checks that the two
 counts agree. Each shape runs as `grep` and as `rg`, and the row gives the slower. just-bash is
 installed from npm, holds the files in memory and runs in its own process with no HTTP; it is
@@ -19,7 +19,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -152,17 +153,26 @@ def _greps(name: str, docs: Path, client: Client, prefix: str) -> Iterator[Figur
     direct = [milliseconds(partial(shell, view, command)) for command in typed]
     yield mean("In process, as typed", direct, "ripgrep", theirs)
     page = shlex.quote(list(view.numbers)[len(view.numbers) // 2][1:])
-    for label, action, command in (
+    others: tuple[tuple[str, Callable[[str], object], str], ...] = (
         ("In process: start and cat", partial(shell, view), f"cat {page}"),
         ("In process: start and sed", partial(shell, view), f"sed -n 1,40p {page}"),
         ("HTTP: cat", client.http, f"cat {page}"),
         ("MCP: cat", client.mcp, f"cat {page}"),
         *((f"HTTP: {command}", client.http, command) for command in LISTINGS),
-    ):
-        time_taken, peer = (
-            milliseconds(partial(f, command)) for f in (action, partial(on_disk, docs))
-        )
-        yield Figure(label, name, time_taken, "ms", "GNU", peer)
+    )
+    for label, action, command in others:
+        peer = milliseconds(partial(on_disk, docs, command))
+        yield Figure(label, name, milliseconds(partial(action, command)), "ms", "GNU", peer)
+
+
+def _beside_a_hog(name: str, client: Client) -> Figure:
+    other = Client(client.connection.port)
+    with ThreadPoolExecutor(1) as thread, closing(other.connection):
+        hog = thread.submit(other.mcp, "seq 999999999999 | wc -l")
+        time.sleep(1)
+        taken = milliseconds(partial(client.http, f"grep -rE {SHAPES['regex with -i']}"))
+        hog.result()
+    return Figure("HTTP: regex with -i, beside an endless command", name, taken, "ms")
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -172,3 +182,5 @@ def run(data: Path) -> Iterator[Figure]:
         for name in TREES:
             with served(data / name) as client:
                 yield from _greps(name, data / name, client, prefix)
+                if name == TREES[0]:
+                    yield _beside_a_hog(name, client)

@@ -1,4 +1,4 @@
-"""Each command runs through docshell and through real bash, GNU tools and ripgrep on the same files,
+"""Each command runs through docshell and real bash, GNU tools and ripgrep on the same files,
 unrendered. It matches if standard output and exit status are the same, owners aside. The real tools
 are given folders that list in sorted order. Output past the limit is compared whole, by digest.
 
@@ -34,8 +34,10 @@ def mismatches(docs: Path, commands: list[str]) -> Iterator[str]:
         for command in commands:
             ours, theirs = real.both(command)
             if ours != theirs:
-                sides = ([*text.split("\n")[:2000], f"[{code}]"] for text, code in (theirs, ours))
-                changes = list(difflib.unified_diff(*sides, n=0, lineterm=""))[2:10]
+                old, new = (
+                    [*text.split("\n")[:2000], f"[{code}]"] for text, code in (theirs, ours)
+                )
+                changes = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:10]
                 yield "\n".join([f"$ {command}", *(f"    {line[:160]}" for line in changes)])
 
 

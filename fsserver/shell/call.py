@@ -35,6 +35,8 @@ class Call:
     missing: dict[str, None] = field(default_factory=dict)
     """The latest paths that were asked for in vain."""
     courtesy: Courtesy = field(default_factory=Courtesy)
+    refusal: str = ""
+    """The last complaint of an option that GNU has and we lack."""
     scripts: int = 0
     """How many scripts are running, one inside the other."""
 

@@ -48,7 +48,8 @@ def entries_of(view: View) -> Entries:
 
 
 def _build(view: View) -> Entries:
-    paths, names, depths = [], [], []
+    paths: list[str] = []
+    names, depths = [], []
     ends: list[int] = []
     unclosed: list[int] = []
     pending = [("/", "", 0)]

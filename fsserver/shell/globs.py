@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import re2
 
@@ -53,8 +53,14 @@ def _one(token: str, anything: str) -> str:
     return f"[{'^' * negated}{members or literal(chr(0))}]"
 
 
+def _check_size(patterns: Sequence[str]) -> None:
+    if sum(map(len, patterns)) > limits.PATTERN_SIZE:
+        raise LimitError(f"a glob is longer than {limits.PATTERN_SIZE:,} characters.")
+
+
 def matcher(patterns: Sequence[str], *, fold: bool = False) -> Test:
     """Whether a name fits any of the patterns, in which `*` also matches a slash."""
+    _check_size(patterns)
     alternatives = []
     for pattern in patterns:
         parts = [""]
@@ -71,6 +77,7 @@ def matcher(patterns: Sequence[str], *, fold: bool = False) -> Test:
 
 def path_matcher(patterns: Sequence[str], *, fold: bool = False) -> Test:
     """As in .gitignore: `*` stays inside a name, and `**` crosses folders."""
+    _check_size(patterns)
     alternatives = []
     for pattern in patterns:
         *folders, last = (
@@ -156,14 +163,14 @@ def expand(call: Call, cwd: str, pattern: str) -> list[str]:
             found = [path + unescape(part) + slash for path in found]
         else:
             fits, dots = matcher([part]), unescape(part).startswith(".")
-            found = [
+            matches = (
                 path + name + slash
                 for path in found
                 for name in call.view.folders.get(_located(call, cwd, path or "."), ())
                 if fits(name) and (dots or name[0] != ".")
-            ]
-        if len(found) > 10 * limits.WORDS:
-            raise too_many_words()
+            )
+            if len(found := list(islice(matches, limits.WORDS + 1))) > limits.WORDS:
+                raise too_many_words()
     if not has_wildcard(parts[-1]):
         found = [path for path in found if _located(call, cwd, path)]
     return sorted(found) or [unescape(pattern)]

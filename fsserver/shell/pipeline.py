@@ -19,6 +19,10 @@ def execute(process: Process) -> Output:
         yield from command.run(process) if command else run_program(process, COMMANDS)
     except Failure as failure:
         process.warn(str(failure), command.trouble if command else 1)
+        if str(failure).startswith("unsupported"):
+            process.call.refusal = (
+                f"{process.name}: {failure}"[:300].encode(errors="replace").decode()
+            )
     except HelpWanted as options:
         yield encode(f"{process.name} {command.usage if command else ''}\n{options}")
 

@@ -13,6 +13,7 @@ from fsserver.shell.call import Call
 from fsserver.shell.limits import LimitError
 
 Output = Iterator[bytes]
+PART = 1 << 18
 STDIN = ("-", "/dev/stdin")
 
 
@@ -34,8 +35,8 @@ def lines(texts: Iterable[str], end: str = "\n") -> bytes:
 
 def too_much() -> LimitError:
     return LimitError(
-        f"a command would hold more than {limits.HELD_BYTES // 10**6} MB. "
-        "Narrow its input first, with grep or head."
+        f"a command would hold more than {limits.HELD_BYTES // 10**6} MB or "
+        f"{limits.HELD_LINES:,} lines. Narrow its input first, with grep or head."
     )
 
 
@@ -54,13 +55,15 @@ def hold(chunks: Iterable[bytes]) -> bytes:
     held = bytearray()
     for chunk in bounded(chunks):
         held += chunk
+    if len(held) > limits.HELD_LINES and held.count(b"\n") > limits.HELD_LINES:
+        raise too_much()
     return bytes(held)
 
 
 def whole_lines(chunks: Iterable[bytes]) -> Output:
-    """The same stream, in parts that end where a line ends."""
+    """The same stream, in parts of a modest size that end where a line ends."""
     rest = b""
-    for chunk in chunks:
+    for chunk in (each[at : at + PART] for each in chunks for at in range(0, len(each), PART)):
         end = chunk.rfind(b"\n") + 1
         if end:
             yield rest + chunk[:end]

@@ -38,6 +38,9 @@ def run(view: View, command: str) -> Result:
         shell.status = limits.STATUS
     stderr.drain(shell.errors)
     out, err = stdout.text(), stderr.text()
+    if shell.call.refusal not in err + out:
+        # `2>/dev/null` is meant for missing files. This failure must not pass for "no matches".
+        notes.append(shell.call.refusal + "\n")
     if stderr.full:
         notes.append(f"docshell: errors cut at {limits.OUTPUT_CHARS:,} characters.\n")
     if stdout.full:

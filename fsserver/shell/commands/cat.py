@@ -9,11 +9,13 @@ OPTIONS = """
 n,number b,number-nonblank s,squeeze-blank E,show-ends T,show-tabs v,show-nonprinting A,show-all
 e t u
 """
+_LOW = [chr(n) if 32 <= n < 127 else f"^{chr(n ^ 64)}" for n in range(128)]
+VISIBLE = [chr(n) if chr(n) in "\t\n" else _LOW[n] for n in range(128)] + [f"M-{c}" for c in _LOW]
 
 
 def cat(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
-    chunks = _chunks(process, options.operands or ["-"])
+    chunks = joined(process, options.operands or ["-"])
     if not options.given:
         yield from chunks
         return
@@ -24,7 +26,7 @@ def cat(process: Process) -> Output:
     numbered, count, was_blank = nonblank or "number" in options, 0, False
     for part in whole_lines(chunks):
         if unprintable:
-            part = re.sub(rb"[^\t\n -~]", lambda found: _visible(found[0][0]), part)
+            part = part.decode("latin-1").translate(VISIBLE).encode()
         printed = []
         for found in re.finditer(rb"[^\n]*\n|[^\n]+", part.replace(b"\t", b"^I") if tabs else part):
             line, blank = found[0], found[0] == b"\n"
@@ -39,14 +41,9 @@ def cat(process: Process) -> Output:
         yield b"".join(printed)
 
 
-def _chunks(process: Process, operands: list[str]) -> Output:
+def joined(process: Process, operands: list[str]) -> Output:
     for typed in operands:
         try:
             yield from process.stream(typed)
         except OSError as error:
             process.warn(f"{typed}: {error.strerror}")
-
-
-def _visible(byte: int) -> bytes:
-    low = byte & 127
-    return b"M-" * (byte > 127) + (b"%c" % low if 32 <= low < 127 else b"^%c" % (low ^ 64))

@@ -8,7 +8,7 @@ from fsserver.shell.matching.engine import Engine
 from fsserver.shell.matching.parser import Dialect
 from fsserver.shell.matching.pattern import Pattern
 from fsserver.shell.matching.query import Mode, Query
-from fsserver.shell.matching.sources import Sources, Walk
+from fsserver.shell.matching.sources import Sources, Trouble, Walk
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import Failure, Output, Process, decode, encode
 
@@ -43,14 +43,7 @@ def grep(process: Process) -> Output:
     names = options.last("with-filename", "no-filename")
     several = len(operands) > 1 or (recursive and names_a_folder(process, operands or ["."]))
     query = _query(process, options, sources, names == "with-filename" if names else several)
-    trouble = False
-
-    def complain(typed: str, reason: str) -> None:
-        nonlocal trouble
-        trouble = True
-        if "no-messages" not in options:
-            process.warn(f"{typed}: {reason}")
-
+    complain = Trouble(process, "no-messages" in options)
     if "" in operands:
         complain("", "No such file or directory")
     walk = _walk(process, options) if recursive else Walk(deepest=0) if folders == "skip" else None
@@ -59,7 +52,7 @@ def grep(process: Process) -> Output:
     files = Sources(engine, walk, complain, options.value("label", "(standard input)"))
     if query.most != 0 or query.mode == "without-match":
         yield from engine.search(files.of(wanted if operands else ["" if recursive else "-"]))
-    process.status = engine.status(trouble)
+    process.status = engine.status(complain.found)
 
 
 def patterns_and_operands(process: Process, options: Options) -> tuple[list[str], list[str]]:

@@ -11,7 +11,7 @@ from fsserver.shell.matching.engine import Engine
 from fsserver.shell.matching.parser import Dialect
 from fsserver.shell.matching.pattern import Pattern
 from fsserver.shell.matching.query import Query
-from fsserver.shell.matching.sources import Sources, Walk
+from fsserver.shell.matching.sources import Sources, Trouble, Walk
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import Failure, Output, Process, encode, lines
 
@@ -33,18 +33,11 @@ def rg(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
     options.choice("color", "never", "auto")
     options.choice("sort", "path", "none", "modified", "created", "accessed")
-    options.choice("sortr", "none", "modified", "created", "accessed")
+    options.choice("sortr", "path", "none", "modified", "created", "accessed")
     if "type-list" in options:
         yield lines(f"{name}: {', '.join(globs.split())}" for name, globs in sorted(TYPES.items()))
         return
-    walk, trouble = walk_of(process.call, options), False
-
-    def complain(typed: str, reason: str) -> None:
-        nonlocal trouble
-        trouble = True
-        if "no-messages" not in options:
-            process.warn(f"{typed}: {reason} (os error {2 if 'such' in reason else 20})")
-
+    walk, complain = walk_of(process.call, options), Trouble(process, "no-messages" in options)
     if "files" in options:
         found = False
         for typed in options.operands or [""]:
@@ -55,7 +48,7 @@ def rg(process: Process) -> Output:
                 continue
             found |= bool(names)
             yield lines(names * ("quiet" not in options), "\0" if "null" in options else "\n")
-        process.status = 2 if trouble else int(not found)
+        process.status = 2 if complain.found else int(not found)
         return
     sources, operands = patterns_and_operands(process, options)
     if "" in operands:
@@ -68,7 +61,7 @@ def rg(process: Process) -> Output:
         yield from engine.search(Sources(engine, walk, complain, "<stdin>").of(operands))
     if operands == [""] and not engine.searched and engine.query.most != 0:
         raise Failure("No files were searched: a glob or a type filtered all of them out.")
-    process.status = engine.status(trouble)
+    process.status = engine.status(complain.found)
 
 
 def _files(process: Process, walk: Walk, typed: str) -> list[str]:

@@ -18,7 +18,9 @@ def offline(process: Process) -> Output:
 def write(process: Process) -> Output:
     """bashkit's `rm -f` reports success, and its `touch` another reason."""
     paths = [arg for arg in process.args if not arg.startswith("-")]
-    raise Failure(f"cannot change '{paths[-1]}': Read-only file system" if paths else "missing operand")
+    raise Failure(
+        f"cannot change '{paths[-1]}': Read-only file system" if paths else "missing operand"
+    )
 
 
 def sleep(process: Process) -> Output:

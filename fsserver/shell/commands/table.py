@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from fsserver.shell.commands import (
     cat,
+    column,
+    cut,
     diff,
     du,
     find,
@@ -68,6 +70,8 @@ COMMANDS: dict[str, Command] = {
     "tree": Command(tree.tree, _FILES),
     "wc": Command(wc.wc, _FILES),
     "cat": Command(cat.cat, _FILES),
+    "column": Command(column.column, _FILES),
+    "cut": Command(cut.cut, _FILES),
     "head": Command(head.head, _FILES),
     "tail": Command(head.tail, _FILES),
     "xargs": Command(xargs.xargs, "[OPTION]... [COMMAND]..."),
@@ -79,8 +83,8 @@ COMMANDS: dict[str, Command] = {
     **dict.fromkeys(("curl", "wget", "http"), Command(small.offline)),
 }
 FILTERS = {
-    "sed", "awk", "gawk", "jq", "yq", "sort", "uniq", "cut", "tr", "nl", "tac", "rev", "paste",
-    "comm", "join", "cmp", "column", "fold", "fmt", "basename", "dirname", "realpath",
+    "sed", "awk", "gawk", "jq", "yq", "sort", "uniq", "tr", "nl", "tac", "rev", "paste",
+    "comm", "join", "cmp", "fold", "fmt", "basename", "dirname", "realpath",
     "echo", "pwd", "true", "false", "od", "md5sum", "sha256sum", "base64", "stat",
 }  # fmt: skip
 """bashkit's commands that keep no state, and so can be stages of a plain pipeline."""

@@ -78,7 +78,8 @@ class _Drawing:
         if self.most and len(children) > self.most:
             return [f"  [{len(children)} entries exceeds filelimit, not opening dir]"], -1
         for n in children:
-            name, size, rows, note = entries.names[n], int(entries.sizes[n]), [], ""
+            name, size, note = entries.names[n], int(entries.sizes[n]), ""
+            rows: list[str] = []
             if entries.pages[n] < 0:
                 fits = "matchdirs" in flags and bool(self.wanted(name))
                 rows, size = self._below(n, f"{path}/{name}", depth + 1, "P" not in flags or fits)

@@ -7,14 +7,14 @@ import stringzilla
 
 from fsserver.shell.commands.layout import columns
 from fsserver.shell.options import parse
-from fsserver.shell.process import Output, Process, decode, encode, whole_lines
+from fsserver.shell.process import PART, Output, Process, decode, encode, whole_lines
 
 OPTIONS = "l,lines w,words m,chars c,bytes L,max-line-length files0-from="
 
 
 COUNTERS: dict[str, Callable[[bytes], int]] = {
     "lines": lambda data: stringzilla.count(data, b"\n"),
-    "words": lambda data: len(data.decode(errors="ignore").split()),
+    "words": lambda data: _words(data.decode(errors="ignore")),
     "chars": lambda data: len(data.decode(errors="ignore")),
     "bytes": len,
     "max-line-length": lambda data: max(map(columns, decode(data).replace("\r", "\n").split("\n"))),
@@ -54,6 +54,15 @@ def wc(process: Process) -> Output:
     width = 1 if alone else max(len(str(size)), 7 * irregular)
     form = " ".join([f"%{width}d"] * len(kinds)) + "%s\n"
     yield encode("".join(form % (*counts, name) for counts, name in rows))
+
+
+def _words(text: str) -> int:
+    """In parts, since a list of all the words of a huge line would be many times its size."""
+    count = 0
+    for at in range(0, len(text), PART):
+        count += len(text[at : at + PART].split())
+        count -= at > 0 and text[at - 1 : at + 1].split() == [text[at - 1 : at + 1]]
+    return count
 
 
 def _add(kinds: list[str], counts: list[int], more: list[int]) -> list[int]:

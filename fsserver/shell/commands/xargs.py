@@ -37,7 +37,7 @@ def xargs(process: Process) -> Output:
         yield from _run(process, options, command)
         if process.status not in (0, 123):
             return
-    if not ran and not mark and "no-run-if-empty" not in options:
+    if not (ran or mark or process.status) and "no-run-if-empty" not in options:
         yield from _run(process, options, argv)
 
 
@@ -62,7 +62,9 @@ def _filled(argv: list[str], mark: str, item: str) -> list[str]:
 
 
 def _groups(rows: Iterator[list[str]], count: int) -> Iterator[list[list[str]]]:
-    while group := list(islice(rows, count)):
+    while group := list(islice(rows, min(count, LINE_BYTES))):
+        if sum(map(len, group)) >= LINE_BYTES:
+            raise Failure("argument list too long")
         yield group
 
 
@@ -83,6 +85,8 @@ def _rows(process: Process, options: Options, text: str, whole: bool) -> Iterato
     for found in re.finditer("([^{0}]*){0}|([^{0}]+)".format(re.escape(end or "\n")), text):
         line = found[1] or found[2] or ""
         process.call.time_left()
+        if len(line) > 8 * LINE_BYTES:
+            raise Failure("argument line too long")
         if end:
             yield [line]
         elif not re.search(r"""['"\\]""", line):

@@ -12,10 +12,12 @@ WATCHED = {"awk", "gawk", "mawk", "nawk", "sh", "bash"}
 shell needs preparing too."""
 QUOTED = re.compile(r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+"|\$\{[^{}]*+\}""", re.S)
 WORD = re.compile(r"(?:/usr)?/bin/[\w-]+|[\w-]+")
+EXPORT = re.compile(r"\bexport -f ([\w -]+)")
+FUNCTIONS = "BASH_FUNCTIONS"
 DEFINED = re.compile(r"\bfunction +([\w-]+)|(?<![\w-])([\w-]++) *\(\)")
 
 
-def prepare(script: str, commands: Collection[str]) -> str:
+def prepare(script: str, commands: Collection[str], nested: bool = False) -> str:
     """The script, after one line of our own."""
     # bashkit drops the tail of a large product of braces without a word.
     for word in re.split(r"[\s;|&()<>]+", QUOTED.sub("_", script)):
@@ -23,12 +25,13 @@ def prepare(script: str, commands: Collection[str]) -> str:
     # It also guesses from a name such as grep or cat how a command treats its input, which then
     # goes missing in a pipe, or is used up in a loop. An alias hides the name.
     defined = {first or second for first, second in DEFINED.findall(script)}
-    if "export -f" in script:
-        defined |= {"sh", "bash", "xargs"}
+    # A nested shell runs in another process, so exported functions travel in a variable.
+    script = EXPORT.sub(rf'export {FUNCTIONS}="${{{FUNCTIONS}-}}$(declare -f \1);"', script)
     words = [word for word in dict.fromkeys(WORD.findall(script)) if word not in defined]
     steps = ["shopt -s expand_aliases"]
     steps += [f"alias {w}='{OURS} {w}'" for w in words if w in commands or w in WATCHED]
     steps += [f'{word}() {{ {OURS} {word} "$@"; }}' for word in words if word[0] == "/"]
+    steps += [f'eval "${{{FUNCTIONS}-}}"'] * nested
     return "; ".join(steps) + "\n" + script
 
 

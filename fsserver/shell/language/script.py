@@ -9,10 +9,10 @@ from typing import Any
 from fsserver.shell import limits
 from fsserver.shell.call import Call, os_error
 from fsserver.shell.language.pool import Worker, borrow
-from fsserver.shell.language.streams import INPUT, OUTPUT
 from fsserver.shell.language.prepare import OURS, prepare, renumbered
+from fsserver.shell.language.streams import INPUT, OUTPUT
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Failure, Output, Process, decode, encode, hold
+from fsserver.shell.process import Failure, Output, Process, decode, encode, hold, too_much
 
 RUNS_COMMANDS = {"sh", "bash", "env", "timeout", "nice", "nohup", "command", "eval", "awk", "gawk"}
 CUT_SHORT = re.compile(rb"^\w+: [^\n]{0,40}\blimit\b[^\n]{0,20} exceeded.*", re.M)
@@ -29,7 +29,7 @@ def run_program(process: Process, commands: Collection[str]) -> Output:
     flags = (n for n, arg in enumerate(argv[:-1], 1) if re.fullmatch("-[a-z]*c[a-z]*", arg))
     if argv[0] in ("sh", "bash") and (at := next(flags, 0)) and argv[at].strip():
         # A nested shell would keep only the first megabyte that it prints.
-        argv[at] = prepare(f"{{ {argv[at]}\n}} >>{OUTPUT}", commands)
+        argv[at] = prepare(f"{{ {argv[at]}\n}} >>{OUTPUT}", commands, nested=True)
     own = {}
     for n, arg in enumerate(argv):
         if arg in process.pipes:
@@ -61,6 +61,8 @@ def _run(
     if not piped or not fatal:
         process.errors.append(renumbered(stderr))
     yield stdout
+    if "live intermediate bytes" in fatal:
+        raise too_much()
     if re.search("limit|budget|too large|too deep", fatal):
         raise LimitError(re.sub(r"^(execution error: |resource limit exceeded: )+", "", fatal))
     if fatal:

@@ -49,13 +49,21 @@ class Worker:
             env={"HOME": "/", "LANG": "C.UTF-8", **env},
             max_commands=limits.STEPS,
             max_loop_iterations=limits.STEPS,
-            custom_builtins=dict.fromkeys(commands, self._command),
+            custom_builtins={
+                **dict.fromkeys(commands, self._command),
+                "docshell-input": self._input,
+            },
         )
         bash.mount("/", self._files)
         if piped:
             # bashkit keeps 1 MB of what a script prints, but all of what it writes to a file.
             self._own[OUTPUT] = b""
-            result = bash.execute_sync(f"{script} >>{OUTPUT}" + f" <{INPUT}" * (INPUT in self._own))
+            if len(self._own.get(INPUT, b"")) > limits.HELD_BYTES // 4:
+                # A redirected file counts twice towards bashkit's own limit, and a pipe once.
+                script = f"docshell-input | {script}"
+            elif INPUT in self._own:
+                script += f" <{INPUT}"
+            result = bash.execute_sync(f"{script} >>{OUTPUT}")
             return self._own[OUTPUT], result.stderr.encode(), result.exit_code, result.error or ""
         # A script that is ended early returns nothing of what it printed before.
         early: list[tuple[str, str]] = []
@@ -63,6 +71,9 @@ class Worker:
         printed = [(result.stdout, result.stderr)] if result.error is None else early
         stdout, stderr = ("".join(part[n] for part in printed).encode() for n in (0, 1))
         return stdout, stderr, result.exit_code, result.error or ""
+
+    def _input(self, context: bashkit.BuiltinContext) -> str:
+        return self._own.get(INPUT, b"").decode(errors="replace")
 
     def _command(self, context: bashkit.BuiltinContext) -> bashkit.BuiltinResult:
         pipes = {

@@ -53,7 +53,7 @@ class Engine:
             yield report
         bounds = hits.searchsorted(files.firsts)
         counts = hits.searchsorted(files.lasts) - bounds
-        self._common = np.count_nonzero(counts) > 0.8 * len(counts)
+        self._common = bool(np.count_nonzero(counts) > 0.8 * len(counts))
         shown = hits
         if query.most is not None:
             counts = np.minimum(counts, query.most)

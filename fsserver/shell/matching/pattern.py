@@ -15,8 +15,8 @@ from re2 import _re2
 
 from fsserver.shell import limits
 from fsserver.shell.call import Call
-from fsserver.shell.globs import literal
 from fsserver.shell.limits import LimitError
+from fsserver.shell.matching import rewrite
 from fsserver.shell.matching import syntax as s
 from fsserver.shell.matching.needles import EDGES, Needle
 from fsserver.shell.matching.parser import Dialect, parse
@@ -28,7 +28,8 @@ RE2_STEPS = 50_000_000
 """RE2 cannot be interrupted, so one call gets at most this many bytes times the pattern's size."""
 BACKTRACKING_STEPS = 4_000_000
 """The same for a repeated group in `regex`, which keeps a record of each turn."""
-RE2_REPEAT = 1000
+RE2_PROPERTIES = 24
+"""Each Unicode class, such as \\w, takes RE2 a thousand instructions."""
 
 
 class Pattern:
@@ -61,11 +62,12 @@ class Pattern:
         self.longest = dialect in ("fixed", "basic", "extended")
         self.reach = RE2_STEPS // size
         """The most bytes that RE2 is given at once."""
-        self.exact = not across_lines and all(map(_re2_knows, self.nodes))
+        self._coarse = rewrite.properties(self.node) > RE2_PROPERTIES
+        self.exact = not (across_lines or self._coarse) and all(map(rewrite.re2_knows, self.nodes))
         """Whether RE2 has the whole pattern."""
         self.folds = any(getattr(node, "fold", False) for node in self.nodes)
         self.crowded: set[Needle] = set()
-        self._core = _trimmed(self.node)
+        self._core = rewrite.trimmed(self.node)
         if any(isinstance(n, s.Class) and "{" in n.members.replace(s.WORD, "") for n in self.nodes):
             _ = self.quick  # An unknown property is an error even if no line comes near.
 
@@ -79,7 +81,9 @@ class Pattern:
 
     @property
     def may_match_newline(self) -> bool:
-        classes = [_source(node, True) for node in self.nodes if isinstance(node, s.Class)]
+        classes = [
+            rewrite.source_of(node, True) for node in self.nodes if isinstance(node, s.Class)
+        ]
         edges = s.EDGE_START in self.nodes
         return self.names_newline or edges or any(regex.match(each, "\n") for each in set(classes))
 
@@ -90,7 +94,9 @@ class Pattern:
     @cached_property
     def quick(self) -> Any:
         """RE2's `Match(anchor, text, start, end)`. Its wrapper would triple the cost of a line."""
-        return _compile(self._core, longest=False)
+        return _compile(
+            rewrite.coarsened(self._core) if self._coarse else self._core, longest=False
+        )
 
     @cached_property
     def _spanning(self) -> Any:
@@ -101,7 +107,7 @@ class Pattern:
         rivals = self.longest and any(isinstance(node, s.Choice) for node in self.nodes)
         try:
             flags = regex.M | (regex.POSIX if rivals else 0)
-            return regex.compile(_source(self.node, True), flags, cache_pattern=False)
+            return regex.compile(rewrite.source_of(self.node, True), flags, cache_pattern=False)
         except regex.error as error:
             raise Failure(f"invalid pattern: {error.msg}") from None
 
@@ -135,7 +141,7 @@ class Pattern:
     @cached_property
     def in_bulk(self) -> bool:
         """Whether `find` may be given many lines at once: it stays in each, and is about linear."""
-        simple = all(map(_re2_knows, set(self.nodes) - set(EDGES))) and not self._turns
+        simple = all(map(rewrite.re2_knows, set(self.nodes) - set(EDGES))) and not self._turns
         endless = sum(
             isinstance(n, s.Repeat) and n.most is None and s.ANY in s.walk(n) for n in self.nodes
         )
@@ -168,62 +174,7 @@ def _too_large() -> Failure:
 def _compile(node: s.Node, longest: bool) -> Any:
     options = re2.Options()
     options.never_nl, options.longest_match, options.log_errors = True, longest, False
-    compiled = _re2.RE2(b"(?m)" + _source(node, False).encode(), options)
+    compiled = _re2.RE2(b"(?m)" + rewrite.source_of(node, False).encode(), options)
     if not compiled.ok():
         raise Failure(f"invalid pattern: {decode(compiled.error())[:200]}")
     return compiled.Match
-
-
-def _trimmed(node: s.Node) -> s.Node:
-    """Without optional ends, which never decide whether a line matches: `.{0,80}x.*` is `x`."""
-    items = list(node.items) if isinstance(node, s.Series) else [node]
-    for end in (0, -1):
-        while items and isinstance(edge := items[end], s.Repeat) and edge.manner != "+":
-            if edge.least:
-                items[end] = s.Repeat(edge.item, edge.least, edge.least)
-                break
-            del items[end]
-    return s.Series(tuple(items))
-
-
-def _re2_knows(node: s.Node) -> bool:
-    match node:
-        case s.Assertion():
-            return node in (s.START, s.END)
-        case s.Group(_, opening):
-            return s.captures(opening)
-        case s.Repeat(_, _, _, manner):
-            return manner != "+" and _turns(node) <= RE2_REPEAT
-    return not isinstance(node, s.Backreference)
-
-
-def _turns(node: s.Node) -> int:
-    inner = max(map(_turns, s.children(node)), default=1)
-    return inner * max(node.least, node.most or 1, 1) if isinstance(node, s.Repeat) else inner
-
-
-def _source(node: s.Node, full: bool) -> str:
-    """The pattern for `regex` if `full`, else for RE2."""
-    known = full or _re2_knows(node)
-    match node:
-        case s.Char(char, fold):
-            return f"(?i:{literal(char)})" if fold else literal(char)
-        case s.Class(members, negated, fold):
-            source = f"[{'^' * negated}{members}]"
-            return f"(?i:{source})" if fold else source
-        case s.Series(items):
-            return "".join(_source(item, full) for item in items)
-        case s.Choice(items):
-            sources = [_source(item, full) for item in items]
-            return f"(?:{'|'.join(sources)})" if items else _source(s.NOTHING, full)
-        case s.Repeat(item, least, most, manner):
-            count = f"{{{least},{'' if most is None else most}}}{manner}"
-            return f"(?:{_source(item, full)}){count if known else '+' if least else '*'}"
-        case s.Group(item, opening):
-            if not full and s.is_lookaround(node):
-                return ""
-            return f"{opening if full else '(?:'}{_source(item, full)})"
-        case s.Assertion(source):
-            return source if known else ""
-        case s.Backreference(group, fold):
-            return f"(?{'i' * fold}:\\g<{group}>)" if full else ".*"

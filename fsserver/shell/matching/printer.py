@@ -11,7 +11,7 @@ import regex
 from fsserver.shell import limits
 from fsserver.shell.matching.query import Query
 from fsserver.shell.matching.text import Files, changes, ranges
-from fsserver.shell.process import Output, Process, bounded, decode, encode, hold, too_much
+from fsserver.shell.process import Failure, Output, Process, bounded, decode, encode, hold, too_much
 
 REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.A)
 
@@ -21,6 +21,8 @@ class Printer:
         self.process, self.query = process, query
         self.spans: list[tuple[int, int]] = []
         """The batch's matches, when they may cross lines."""
+        if len(query.separator) > 200:
+            raise Failure("the separator is longer than 200 bytes")
         self._templates = self._template(b"-"), self._template(b":")
         self._printed, self._size = False, 64
         self._last = (-1, -1)

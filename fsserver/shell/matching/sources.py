@@ -22,6 +22,7 @@ class Walk:
     keep_files: Filter | None = None
     keep_folders: Filter | None = None
     deepest: int | None = None
+    backwards: bool = False
 
     def files(self, entries: Entries, root: int, typed: str) -> np.ndarray:
         """The places of the files to search under a folder."""
@@ -36,8 +37,25 @@ class Walk:
                 keep[n - low : entries.ends[n] - low] = False
         places = np.flatnonzero(keep) + low
         if self.keep_files:
-            return np.array(self.keep_files(entries, places.tolist(), root, typed), np.int64)
-        return places
+            places = np.array(self.keep_files(entries, places.tolist(), root, typed), np.int64)
+        return places[::-1] if self.backwards else places
+
+
+@dataclass
+class Trouble:
+    """Reports the operands that cannot be read, and remembers that there were some."""
+
+    process: Process
+    silent: bool
+    found: bool = False
+
+    def __call__(self, typed: str, reason: str) -> None:
+        self.found = True
+        if not self.silent:
+            code = 2 if reason.startswith("No such") else 20
+            self.process.warn(
+                f"{typed}: {reason}" + f" (os error {code})" * (self.process.name == "rg")
+            )
 
 
 @dataclass(frozen=True)
@@ -45,8 +63,7 @@ class Sources:
     engine: Engine
     walk: Walk | None
     """None if folders are not searched."""
-    complain: Callable[[str, str], None]
-    """Is given an operand and what is wrong with it."""
+    complain: Trouble
     stdin_name: str
 
     @property
@@ -113,8 +130,10 @@ class Sources:
             return
         text, firsts, lasts = text_of(call.view.snapshot)
 
+        size = 1 if walked and self.walk and self.walk.backwards else PART
+
         def part(low: int) -> Files:
-            pages = entries.pages[places[low : low + PART]]
+            pages = entries.pages[places[low : low + size]]
 
             def paths(at: np.ndarray) -> list[str]:
                 return [entries.paths[n] for n in places[at + low].tolist()]
@@ -123,7 +142,7 @@ class Sources:
                 text, firsts[pages], lasts[pages], lambda at: names(at + low), paths, walked
             )
 
-        for low in range(0, len(places), PART):
+        for low in range(0, len(places), size):
             if not self.engine.finished:
                 yield part(low)
 

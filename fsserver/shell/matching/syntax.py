@@ -90,7 +90,12 @@ def is_lookaround(node: Node) -> bool:
 def size(node: Node) -> int:
     """Characters and classes, with counted repeats written out."""
     inner = sum(map(size, children(node))) or 1
-    return inner * max(node.least, node.most or 1, 1) if isinstance(node, Repeat) else inner
+    return inner * turns(node)
+
+
+def turns(node: Node) -> int:
+    """How often a node's content is written out."""
+    return max(node.least, node.most or 1, 1) if isinstance(node, Repeat) else 1
 
 
 def captures(opening: str) -> bool:

@@ -35,7 +35,8 @@ RG = """-i -S -w -x -v -n -n -N -c -l -o -I -H -q -m1 -m2 -A1 -B2 --count-matche
 --files-without-match --hidden -g*.md -g!v1 -gguides/** -tjson -Trst --max-depth=1 --trim"""
 FIND = [
     "-name '*.md'", "-iname '*JOB*'", "-name 'v?'", "-name '[a-g]*'", "-path '*/api/*'", "-type f",
-    "-type d", "-empty", r"\( -type f -size +1 \)", r"\( -type f -size -400c \)", "-regex '.*s\\.mdx?'", "-prune", "-print",
+    "-type d", "-empty", r"\( -type f -size +1 \)", r"\( -type f -size -400c \)",
+    "-regex '.*s\\.mdx?'", "-prune", "-print",
     "-printf '%d %f\\n'", "-true", "-false", "-print0",
 ]  # fmt: skip
 

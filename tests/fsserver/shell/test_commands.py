@@ -115,6 +115,7 @@ def test_an_unsupported_option_is_named(sh, command):
     assert result.exit_code != 0
     assert "unsupported" in result.stderr
     assert command.split()[-1] in result.stderr
+    assert sh(f"{command} 2>/dev/null | wc -l").stderr == result.stderr
 
 
 def test_touched_names_the_pages_whose_text_was_printed(sh):

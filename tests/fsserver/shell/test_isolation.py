@@ -14,8 +14,9 @@ from tests.support.snapshots import make_snapshot
 
 MADE_FOR_DOCS = [
     "map", "map --chars 200", "map guides", "toc .", "links .", "backlinks .", "ls -lRa", "du -a",
-    "find . -ls", "tree --du", "stat guides", "search -l 'job queue token' | sort", "cat guides/auht.md",
-    "cat guides/auth.md#errors", "cat guides/auth.md/x", "cd api/v1", "echo */* */*/*", "cat jobs.md",
+    "find . -ls", "tree --du", "stat guides", "search -l 'job queue token' | sort",
+    "cat guides/auht.md", "cat jobs.md",
+    "cat guides/auth.md#errors", "cat guides/auth.md/x", "cd api/v1", "echo */* */*/*",
     "search job api/v1", "for f in */*; do [ -e $f ] && sed -n 1p $f; done", "grep -rc '' .",
 ]  # fmt: skip
 

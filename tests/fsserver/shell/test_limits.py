@@ -1,6 +1,7 @@
 """Whatever is asked, a call ends, says why, and leaves the server as it was."""
 
 import gc
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -32,7 +33,7 @@ def large():
         "while :; do sleep 0.1; done",
         "awk 'BEGIN { while (1) for (i = 0; i < 999; i++) x++ }'",
         "seq 999999999999 | wc -l",
-        "echo aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab | grep -P '^(a|aa|a)+\\1$' 2>/dev/null",
+        f"echo {'a' * 50}b | grep -P '^(a|aa|a)+\\1$' 2>/dev/null",
     ],
 )
 def test_endless_work_ends_at_the_time_limit(sh, monkeypatch, command):
@@ -172,12 +173,13 @@ def test_mangled_commands_never_raise(sh):
         typed = random.choice(TYPED)
         at = random.randrange(len(typed))
         words = [random.choice(names), *random.sample(options, 2), noise, "guides"]
-        search = f"{random.choice(['grep', 'grep -oE', 'grep -iP', 'rg -w', 'rg -Ug'])} {quote(noise)} -r ."
+        tool = random.choice(["grep", "grep -oE", "grep -iP", "rg -w", "rg -Ug"])
+        search = f"{tool} {quote(noise)} -r ."
         command = random.choice(
             [typed[:at] + noise + typed[at:], " ".join(map(quote, words)), search]
         )
         result = sh(command)
-        assert (result.stdout + result.stderr).encode() or result.exit_code in range(256)
+        assert not re.search("[\ud800-\udfff]|panicked", result.stdout + result.stderr), command
         assert result.exit_code < 2 or result.stderr or "2>" in command or "grep" in command, (
             command
         )

@@ -12,6 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
 
 from agent.langgraph_server import STUDIO, authorization, graph_for
+from docshell.announce import announce
 from docshell.app import build_app
 from docshell.config import Config, load_config
 from docshell.site import noted
@@ -44,14 +45,8 @@ def _build() -> FastAPI:
 
 
 def _announce(app: FastAPI, config: Config, url: str) -> None:
-    if site := app.state.site:
-        site.settled.wait()
-        if not site.snapshot:
-            log.error("%s", site.problem or "No docs are stored yet. Waiting for a sync.")
-            return
-    config.remember()
-    token = app.state.tokens.issue("admin", admin=True, seconds=86_400)
-    log.info("Chat: %s  MCP: %s/mcp  Admin: %s/admin#token=%s", url, url, url, token)
+    if not announce(app, config, url):
+        log.error("%s", app.state.site.failure)
 
 
 def graph(config: RunnableConfig) -> AbstractAsyncContextManager[CompiledStateGraph]:

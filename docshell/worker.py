@@ -23,8 +23,6 @@ class Worker:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
-        self.fatal: str | None = None
-        """Why the first sync failed, when that leaves nothing to serve."""
         self._child: subprocess.Popen[bytes] | None = None
         self._failure: str | None = None
         self._stopped = threading.Event()
@@ -110,7 +108,7 @@ class Worker:
         self.on_progress(0, 0)
         site.refresh()
         if failure and not site.snapshot:
-            self.fatal = site.failure = failure
+            site.failure = failure
         elif failure and failure != self._failure:
             log.error("%s", inert(failure))
         self._failure = failure

@@ -62,11 +62,15 @@ class Meter:
             await self.app(scope, receive, send_noted)
         finally:
             seconds = time.perf_counter() - start
-            # The route's template, since a path may name a hidden page or a conversation.
-            route = getattr(
-                scope.get("route"), "path", "/mcp" if scope["path"] == "/mcp" else "other"
-            )
+            route = _route(scope)
             self.metrics.requests.labels(route, status).observe(seconds)
             if log.isEnabledFor(logging.INFO):
                 fields = {"route": route, "status": status, "ms": round(seconds * 1000, 1)}
                 log.info("request", extra={"method": scope["method"], **fields})
+
+
+def _route(scope: Scope) -> str:
+    """The route's template, since a path may name a hidden page or a conversation."""
+    if scope.get("endpoint") and not scope.get("path_params"):
+        return scope["path"]
+    return getattr(scope.get("route"), "path", "other")

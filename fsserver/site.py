@@ -69,6 +69,7 @@ class Site:
     def _serve(self, snapshot: Snapshot) -> None:
         snapshot.view()
         old, self.snapshot = self.snapshot, snapshot
+        self.failure = None
         if old:
             old.retire()
         self.settled.set()

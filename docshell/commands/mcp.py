@@ -32,8 +32,8 @@ def mcp(
     with kept_current(config, site, worker):
         # Long enough to report most wrong sources, and too short for a client to give up.
         site.settled.wait(15)
-        if worker and worker.fatal:
-            raise DocshellError(worker.fatal)
+        if site.failure:
+            raise DocshellError(site.failure)
         if site.snapshot:
             config.remember()
         build_server(Reads(site), lambda _: frozenset(groups or ())).run("stdio")

@@ -1,6 +1,5 @@
 """`docshell serve`."""
 
-import logging
 import signal
 import sys
 import threading
@@ -11,8 +10,6 @@ import typer
 
 from docshell.options import ConfigOption, SourceArgument
 from store.errors import DocshellError
-
-log = logging.getLogger(__name__)
 
 
 def serve(
@@ -40,6 +37,7 @@ def serve(
             worker.spawn()
             stack.callback(worker.stop)
 
+        from docshell.announce import announce
         from docshell.app import build_app
         from docshell.progress import progress_bar
         from docshell.site import noted
@@ -50,28 +48,15 @@ def serve(
         if worker:
             worker.on_progress = stack.enter_context(progress_bar())
 
-        def announce() -> None:
-            if site:
-                site.settled.wait()
-            if worker and worker.fatal:
+        def settle() -> None:
+            if not announce(app, config, url):
                 server.should_exit = True
-                return
-            if site and not site.snapshot:
-                log.warning("%s", site.problem or "No docs are stored yet. Waiting for a sync.")
-            config.remember()
-            log.info("Chat:  %s\nMCP:   %s/mcp", url, url)
-            # Logs that a collector reads must not hold a token.
-            if config.server.log == "text":
-                token = app.state.tokens.issue("admin", admin=True, seconds=86_400)
-                log.info("Admin: %s/admin#token=%s", url, token)
-            if site:
-                site.warm()
 
         # A request takes the interpreter several times, and would wait 5 ms for a reload at each.
         sys.setswitchinterval(0.001)
-        threading.Thread(target=announce, daemon=True).start()
+        threading.Thread(target=settle, daemon=True).start()
         server.run([listener])
-        if worker and worker.fatal:
-            raise DocshellError(worker.fatal)
+        if site and site.failure:
+            raise DocshellError(site.failure)
         if not server.started:
             raise typer.Exit(1)

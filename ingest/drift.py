@@ -16,6 +16,7 @@ class Inventory:
         self.store = store
         self._verify = verify
         self._sound: dict[Shelf, Set[str]] = {}
+        self._checked: tuple[Tree, frozenset[str]] | None = None
         self.broken: set[Shelf] = set()
         """Shelves with a collection that cannot be read at all."""
 
@@ -25,9 +26,14 @@ class Inventory:
             self._sound[shelf] = self._verified(shelf) if self._verify else ids
         return self._sound[shelf]
 
+    def missing(self, tree: Tree) -> frozenset[str]:
+        if not self._checked or self._checked[0] is not tree:
+            self._checked = tree, tree.chunk_ids - self.sound(tree.shelf)
+        return self._checked[1]
+
     def damaged(self, tree: Tree | None) -> set[str]:
         """The paths of the pages that lack a chunk."""
-        if not tree or not (lost := tree.chunk_ids - self.sound(tree.shelf)):
+        if not tree or not (lost := self.missing(tree)):
             return set()
         return {path for path, page in tree.pages.items() if not lost.isdisjoint(page.chunks)}
 

@@ -41,7 +41,7 @@ class Work:
 
     @classmethod
     def plan(cls, tree: Tree, base: State, donor: Shelf | None, inventory: Inventory) -> "Work":
-        wanted = tree.chunk_ids - inventory.sound(tree.shelf)
+        wanted = inventory.missing(tree)
         if not inventory.store.local and tree.shelf in base.head.shelves and tree is not base.tree:
             # A stalled sync may yet sweep what the head does not name. Writing it again saves it.
             named = base.tree.chunk_ids if base.tree and base.tree.shelf == tree.shelf else set()

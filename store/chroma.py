@@ -1,5 +1,6 @@
 """Records in Chroma, through its client. Subclasses reach the client, and read ids and text."""
 
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -20,6 +21,8 @@ NO_VECTOR = [1.0]
 class Chroma(ABC):
     batch = 300
     """Records in one request: Chroma Cloud's quota."""
+    conditions = 8
+    """Values in one filter: another quota."""
     graph = True
     """Whether the vector index is HNSW, and so can be shrunk."""
 
@@ -80,16 +83,26 @@ class Chroma(ABC):
                 handle.add(embeddings=[NO_VECTOR], **_columns([record], epoch))
 
     def delete(self, collection: str, ids: Sequence[str], epoch: int) -> None:
+        """Deletes on condition that a record is still from the write in which it was seen.
+
+        A condition on the epoch itself would make Chroma scan every older record in the database.
+        """
+        by_write: dict[int | None, list[str]] = {}
+        for id, metadata in self._read(collection, ids, ["metadatas"]):
+            marks = metadata or {}  # A record that something else wrote has none.
+            if marks.get("epoch", epoch) <= epoch:
+                by_write.setdefault(marks.get("write"), []).append(id)
+        self._delete(collection, by_write.pop(None, []), None)
+        for writes in batches(list(by_write), self.conditions):
+            some = [id for write in writes for id in by_write[write]]
+            self._delete(collection, some, {"write": {"$in": writes}})
+
+    def _delete(self, collection: str, ids: list[str], where: Any) -> None:
         for some in batches(ids, self.batch):
             with self._calling():
-                # Records that something else wrote have no epoch, and so match no comparison.
-                found = self._read(collection, some, ["metadatas"])
-                foreign = [id for id, metadata in found if "epoch" not in (metadata or {})]
                 if handle := self._handle(collection):
                     with self._guarded(collection, len(some)):
-                        handle.delete(ids=list(some), where={"epoch": {"$lte": epoch}})
-                        if foreign:
-                            handle.delete(ids=foreign)
+                        handle.delete(ids=some, where=where)
 
     def _read(
         self, collection: str, ids: Sequence[str], include: list[str]
@@ -146,8 +159,9 @@ class Chroma(ABC):
 
 
 def _columns(records: Sequence[Record], epoch: int) -> dict[str, Any]:
+    marks = {"epoch": epoch, "write": secrets.randbits(52)}
     return {
         "ids": [record.id for record in records],
         "documents": [record.text for record in records],
-        "metadatas": [{"note": record.note, "epoch": epoch} for record in records],
+        "metadatas": [{"note": record.note, **marks} for record in records],
     }

@@ -22,6 +22,7 @@ PATIENCE = 300
 
 class EmbeddedChroma(Chroma):
     batch = 2000
+    conditions = 500
 
     def __init__(self, folder: Path, prefix: str) -> None:
         super().__init__(prefix)

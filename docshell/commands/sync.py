@@ -1,5 +1,6 @@
 """`docshell sync`."""
 
+import gc
 import json
 import logging
 import os
@@ -52,6 +53,8 @@ def sync(
     from docshell.progress import progress_bar
     from ingest.sync import Syncer
 
+    # A large tree is a million small objects and no cycles: collecting took a third of a no-op.
+    gc.set_threshold(100_000)
     config = load_config(config_file, source)
     # These are answers to one sync's question, so a worker does not repeat them for ever.
     once = {"force": force, "rebuild": rebuild}

@@ -116,6 +116,7 @@ def test_no_request_exceeds_the_quotas_of_chroma_cloud(
         assert all(len(text.encode()) <= 16_384 for text in body.get("documents") or [])
         for metadata in body.get("metadatas") or []:
             assert all(len(str(value).encode()) <= 4096 for value in metadata.values())
+        assert len((body.get("where") or {"write": {"$in": []}})["write"]["$in"]) <= 8
         assert operation != "get" or body["limit"] <= 300
     assert largest["get"] == largest["delete"] == max(largest.values()) == 300
 

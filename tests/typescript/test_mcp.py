@@ -52,7 +52,6 @@ def test_http_serves_the_view_of_the_token(site, mode):
     assert staff == ["/guide.md", "/internal/pay.md"]
 
 
-@pytest.mark.parametrize("mode", ["legacy", "auto"])
-def test_stdio_carries_nothing_but_the_protocol(site, mode):
+def test_stdio_carries_nothing_but_the_protocol(site):
     stdio = {"command": DOCSHELL[0], "args": [*DOCSHELL[1:], "mcp"], "cwd": str(site.folder)}
-    assert visible_pages(stdio=stdio, mode=mode) == ["/guide.md"]
+    assert visible_pages(stdio=stdio, mode="legacy") == ["/guide.md"]

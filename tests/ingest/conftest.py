@@ -5,10 +5,19 @@ from tests.support.records import MemoryRecords
 from tests.support.syncing import Project
 
 
-@pytest.fixture
-def embedder():
+@pytest.fixture(scope="package")
+def endpoint():
     with embedding_server() as server:
         yield server
+
+
+@pytest.fixture
+def embedder(endpoint):
+    """One server for all, because each new address costs a new client. Its knobs are reset."""
+    knobs = dict(vars(endpoint))
+    endpoint.inputs, endpoint.failures = [], []
+    yield endpoint
+    vars(endpoint).update(knobs)
 
 
 @pytest.fixture

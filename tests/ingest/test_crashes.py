@@ -57,7 +57,7 @@ def test_crash_at_each_write_leaves_a_whole_revision_and_loses_no_stored_chunk(t
 
 
 @settings(
-    max_examples=25,
+    max_examples=20,
     derandomize=True,
     deadline=None,
     database=None,

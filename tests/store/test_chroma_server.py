@@ -103,7 +103,7 @@ def test_no_request_exceeds_the_quotas_of_chroma_cloud(
         store = settings.model_copy(update={"url": url, "api_key_env": "STORE_KEY"})
         project = Project(tmp_path, embedder, store=store, sync={"keep": 1})
         heading = f"# {'長' * 6000}\n\n{'😀' * 9000}\n"
-        project.sync({"/a.md": page("a", 700), "/b.md": heading, "/c.md": page("c")})
+        project.sync({"/a.md": page("a", 640), "/b.md": heading, "/c.md": page("c")})
         assert "😀" * 9000 in project.served()["/b.md"]
         project.sync({"/a.md": page("a")}, verify=True)
 

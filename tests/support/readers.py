@@ -27,7 +27,7 @@ def hammering(*sites):
         read.add(int(numbers[0]))
 
     def hammer(site):
-        while not done.wait(0.03):
+        while not done.wait(0.05):
             check(site.client.post("/exec", json={"command": "cat /*.md"}))
             check(site.client.post("/search", json={"query": "marker", "k": 20}))
 

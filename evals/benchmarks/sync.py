@@ -27,6 +27,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -84,15 +85,16 @@ def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> I
     with serving(folder) as site:
         served = {docs / each["file"][1:] for each in site.client.get("/pages").json()["pages"]}
         files = [file for file in files if file in served]
-        eventually(lambda: "is up to date" in site.log)
         list(requests(site))
         server = psutil.Process(site.process.pid)
-        settle([server, *server.children()])
+        processes = [server, *server.children()]
+        settle(processes)
         idle = [took for _ in range(25) for took in requests(site)]
         edits, peers = [], []
         for number, file in enumerate(files[:5]):
             word = add_sentence(file, number)
-            edits.append(seconds(lambda word=word: eventually(lambda: is_live(site, word))))  # type: ignore[misc]
+            edits.append(seconds(partial(eventually, partial(is_live, site, word))))
+            settle(processes)
             peers.append(seconds(lambda: usual.run(docs)))
         yield Figure("Edit, saved to found", label, median(edits), "s", PEER, median(peers))
 
@@ -101,8 +103,12 @@ def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> I
             file.write_bytes(retitled)
         word = add_sentence(files[0], 99)
         busy: list[float] = []
-        while not is_live(site, word):
-            busy += requests(site)
+
+        def synced() -> bool:
+            busy.extend(requests(site))
+            return is_live(site, word)
+
+        eventually(synced, seconds=300)
         yield Figure("Request during a sync, p95", label, p95(busy), "ms", "when idle", p95(idle))
     usual.client.close()
 
@@ -132,7 +138,7 @@ def with_stand_ins(folder: Path, files: list[Path], label: str) -> Iterator[Figu
             return Figure(f"Embedded for {name}", label, ours, "chunks", PEER, theirs)
 
         files = [file for file in files if file in served]
-        edits = [lambda file=file: add_sentence(file, 0) for file in files[:20]]
+        edits = [partial(add_sentence, file, 0) for file in files[:20]]
         yield cost(f"an edit, the most of {len(edits)}", edits)
         place = next(file.parent for file in files if file.parent != docs)
         moved, rule = place.with_name("moved"), f"/{place.relative_to(docs).as_posix()}"

@@ -17,6 +17,10 @@ class Files:
     """Raises OSError for a file that cannot be read."""
     root: str = ""
     """The folder that holds the pages; paths are names relative to it."""
+    inside: str = ""
+    """The source's own folder, if names start above it. Outside it lie only config files."""
+    links: Mapping[str, str] = field(default_factory=dict)
+    """The real name of each file that is listed through a symbolic link."""
     version: str = ""
     """The commit, for a git source."""
     urls: Mapping[str, str] = field(default_factory=dict)

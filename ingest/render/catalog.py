@@ -10,12 +10,13 @@ from fnmatch import fnmatchcase
 from ingest.files import Files
 from ingest.render.formats.table import CODE, READERS, extension
 from ingest.render.generators.detect import find_sites, unconfigured
-from ingest.render.generators.site import Configs, Site, patterns, under
+from ingest.render.generators.site import Configs, Site, under
 from ingest.settings import SourceSettings
+from ingest.sources.gitignore import chooser, hiding
 from store.chunk import digest
-from store.errors import DocshellError
 
 NOT_PROSE = re.compile(r"(?:requirements|constraints)[\w.-]*\.txt|robots\.txt|CMakeLists\.txt")
+BORROWING = ("hidden", "draft", ".mintignore", "exclude_docs")
 SPEC = re.compile(r"(?i)(?:openapi|swagger|api)[^/]*\.(?:json|ya?ml)$")
 
 
@@ -45,18 +46,15 @@ class Catalog:
             for site in (self._plain, *self._sites.values())
         }
         """A digest of each site's settings, by the site's id."""
-        try:
-            self._ignores = [
-                (name.removesuffix(".mintignore"), patterns(configs.text(name).split("\n")))
-                for name in (*files.stamps, *files.unreadable)
-                if name.endswith(".mintignore")
-            ]
-            self.left_out: Counter[str] = Counter()
-            self.borrowers: list[str] = []
-            """Pages that are left out by name, whose snippets must not become pages."""
-            self.pages = self._choose()
-        except ValueError as error:
-            raise DocshellError(f"A pattern of files is not valid: {error}. Correct it.") from None
+        self._ignores = [
+            (name.removesuffix(".mintignore"), hiding(configs.text(name).split("\n"), False))
+            for name in (*files.stamps, *files.unreadable)
+            if name.endswith(".mintignore")
+        ]
+        self.left_out: Counter[str] = Counter()
+        self.borrowers: list[str] = []
+        """Pages that are left out by name, whose snippets must not become pages."""
+        self.pages = self._choose()
 
     def holds_for(
         self, source: SourceSettings, files: Files, others: Sequence[tuple[str, str]]
@@ -64,7 +62,7 @@ class Catalog:
         old = self.files
         return (
             (source, others, files.root) == (self.source, self.others, old.root)
-            and (files.unreadable, files.urls) == (old.unreadable, old.urls)
+            and (files.unreadable, files.urls, files.links) == (old.unreadable, old.urls, old.links)
             and not self.configs.problems
             and files.stamps.keys() == old.stamps.keys()
             and all(files.stamps.get(name, "") == s for name, s in self.configs.stamps.items())
@@ -80,23 +78,30 @@ class Catalog:
 
     def path(self, name: str) -> str:
         """A file outside the root is named from the top of the source."""
-        return f"{self._mount}/{name.removeprefix(self._top)}"
+        top = self._top if name.startswith(self._top) else f"{self.files.inside}/"
+        return f"{self._mount}/{name.removeprefix(top)}"
 
     def paths(self, name: str) -> list[str]:
-        """Every path that a file has, also through other sources."""
+        """Every path that a file has, also through other sources and as the target of a link."""
         elsewhere = (
             posixpath.join("/", mount, posixpath.relpath(name, root or "."))
             for root, mount in self.others
             if under(name, root)
         )
-        return [self.path(name), *elsewhere]
+        return [*self.guards(name), *elsewhere]
+
+    def guards(self, name: str) -> list[str]:
+        """The paths whose rules a page must meet: a link is no more open than its target."""
+        target = self.files.links.get(name)
+        return [self.path(name), *(self.paths(target) if target else ())]
 
     def secret(self, name: str) -> str:
         """Why a file may be neither a page nor an include."""
-        for folder, spec in self._ignores:
-            if name.startswith(folder) and spec.match_file(name[len(folder) :]):
+        for folder, ignored in self._ignores:
+            if name.startswith(folder) and ignored(name[len(folder) :]):
                 return ".mintignore"
-        return self.site(name).secret(name)
+        target = self.files.links.get(name)
+        return self.site(name).secret(name) or (self.secret(target) if target else "")
 
     def unreadable(self, name: str) -> str:
         """Why a file, or the folder above it, could not be had."""
@@ -126,21 +131,20 @@ class Catalog:
 
     def _choose(self) -> dict[str, str]:
         """The files to read, each with the extension that picks its reader."""
-        source, chosen = self.source, {}
-        wanted = patterns(source.include) if source.include else None
-        unwanted = patterns(source.exclude) if source.exclude else None
+        wanted, chosen = self.source.include, {}
+        included, excluded = chooser(self.source)
         for name in sorted({*self.files.stamps, *self.files.unreadable}):
             relative = name[len(self._top) :]
             if not name.startswith(self._top) or "/." in "/" + relative:
                 continue
             kind = extension(name)
-            if wanted and not wanted.match_file(relative):
+            if not included(relative):
                 continue
             if wanted and kind not in READERS and (kind in CODE or self.named(name)):
                 kind = "code"
             if kind not in READERS or (not wanted and self._incidental(name, kind)):
                 continue
-            if unwanted and unwanted.match_file(relative):
+            if excluded(relative):
                 reason = "exclude"
             else:
                 reason = self.secret(name) or self.site(name).excludes(name)
@@ -148,12 +152,7 @@ class Catalog:
                 chosen[name] = kind
             elif kind not in ("json", "yaml", "yml"):
                 self.left_out[reason] += 1
-                if kind in ("md", "mdx") and reason in (
-                    "hidden",
-                    "draft",
-                    ".mintignore",
-                    "exclude_docs",
-                ):
+                if kind in ("md", "mdx") and reason in BORROWING:
                     self.borrowers.append(name)
         return chosen
 

@@ -88,7 +88,7 @@ def items(value: Any) -> list[Any]:
 
 
 def lowered(value: Any) -> dict[str, Any]:
-    return {string(key).lower(): item for key, item in table(value).items()}
+    return {string(key).strip().lower(): item for key, item in table(value).items()}
 
 
 def word_set(words: str) -> frozenset[str]:

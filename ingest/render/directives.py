@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ingest.render.data import word_set
 from ingest.render.excerpts import excerpt
 from ingest.render.held import Anchor, Link
 from ingest.render.markdown import html
@@ -17,88 +18,27 @@ Convert = Callable[[str], str]
 """Turns the markup inside a directive into Markdown."""
 
 OPTION = re.compile(r"[ \t]*:([\w-]+):(?: (.*)|)(?:\n|\Z)((?:[ \t]+[^:\s].*\n)*)")
-CODE = {
-    "code",
-    "code-block",
-    "sourcecode",
-    "code-cell",
-    "doctest",
-    "testcode",
-    "testoutput",
-    "ipython",
-    "mermaid",
-}
-CODE |= {"parsed-literal", "graphviz", "math", "productionlist", "prompt", "code-tab"}
-UNSEEN = {
-    "contents",
-    "currentmodule",
-    "default-domain",
-    "highlight",
-    "ifconfig",
-    "index",
-    "meta",
-    "rst-class",
-    "sectnum",
-    "tabularcolumns",
-    "testcleanup",
-    "testsetup",
-    "title",
-    "todo",
-    "todolist",
-    "cssclass",
-    "program",
-    "sectionauthor",
-    "moduleauthor",
-    "codeauthor",
-    "comment",
-}
-NOTES = {
-    "attention",
-    "caution",
-    "danger",
-    "error",
-    "hint",
-    "important",
-    "note",
-    "tip",
-    "warning",
-    "seealso",
-}
-TITLED_BOXES = {
-    "admonition",
-    "topic",
-    "sidebar",
-    "rubric",
-    "tab",
-    "tab-item",
-    "group-tab",
-    "dropdown",
-    "card",
-    "grid-item-card",
-    "margin",
-    "collapse",
-    "tabbed",
-    "table",
-    "centered",
-}
+CODE = word_set(
+    "code code-block sourcecode code-cell doctest testcode testoutput ipython mermaid "
+    "parsed-literal graphviz math productionlist prompt code-tab"
+)
+UNSEEN = word_set(
+    "contents currentmodule default-domain highlight ifconfig index meta rst-class sectnum "
+    "tabularcolumns testcleanup testsetup title todo todolist cssclass program sectionauthor "
+    "moduleauthor codeauthor comment"
+)
+NOTES = word_set("attention caution danger error hint important note tip warning seealso")
+TITLED_BOXES = word_set(
+    "admonition topic sidebar rubric tab tab-item group-tab dropdown card grid-item-card margin "
+    "collapse tabbed table centered"
+)
 VERSIONS = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
 }
-WRAPPERS = {
-    "container",
-    "grid",
-    "grid-item",
-    "div",
-    "tabs",
-    "tab-set",
-    "glossary",
-    "hlist",
-    "module",
-    "only",
-}
+WRAPPERS = word_set("container grid grid-item div tabs tab-set glossary hlist module only")
 
 
 @dataclass(frozen=True)
@@ -107,6 +47,8 @@ class Directive:
     argument: str
     options: dict[str, str]
     body: str
+    gap: bool
+    """Whether the body starts a new paragraph, rather than going on with the argument."""
 
 
 def parse(name: str, argument: str, content: str) -> Directive:
@@ -117,7 +59,8 @@ def parse(name: str, argument: str, content: str) -> Directive:
     while found := OPTION.match(content, at):
         options[found[1]] = " ".join(f"{found[2] or ''} {found[3]}".split())
         at = found.end()
-    return Directive(name.lower(), argument.strip(), options, content[at:].strip("\n"))
+    gap = bool(at) or content.startswith("\n")
+    return Directive(name.lower(), argument.strip(), options, content[at:].strip("\n"), gap)
 
 
 def convert(directive: Directive, reading: Reading, inner: Convert) -> str:
@@ -129,8 +72,13 @@ def convert(directive: Directive, reading: Reading, inner: Convert) -> str:
 def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
     name = directive.name.rpartition(":")[2].replace("version-", "version")
     argument, options, body = directive.argument, directive.options, directive.body
+    gap = "\n" * (1 + directive.gap)
+    classes = argument if name in ("container", "div") else options.get("class", "")
+    if name == "meta":
+        reading.robots(options.get("robots", ""))
     if (
         name in UNSEEN
+        or "hidden" in classes.split()
         or "hide" in options
         or "hidden" in options
         or "remove-cell" in options.get("tags", "")
@@ -144,17 +92,10 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         return labelled(inner(options.get("caption", "")), code)
     if name in NOTES:
         label = admonition(name.replace("seealso", "see also"))
-        return labelled(
-            label,
-            inner(
-                f"{argument}\n{body}"
-                if "\n" in argument or not options
-                else f"{argument}\n\n{body}"
-            ),
-        )
+        return labelled(label, inner(argument + gap + body))
     if name in VERSIONS:
         version, _, words = argument.partition(" ")
-        return labelled(f"{VERSIONS[name]} {version}", inner(f"{words}\n{body}"))
+        return labelled(f"{VERSIONS[name]} {version}", inner(words + gap + body))
     if name in TITLED_BOXES:
         title = html.flat(inner(argument))
         body = re.sub(r"(?m)^(?:\^{3,}|\+{3,})$", "", body)

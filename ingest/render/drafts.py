@@ -4,9 +4,9 @@ import logging
 import posixpath
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from ingest.render import front_matter, languages
+from ingest.render import front_matter, languages, markers
 from ingest.render.catalog import Catalog
 from ingest.render.data import Unreadable, line
 from ingest.render.finish import Draft
@@ -14,7 +14,7 @@ from ingest.render.formats.table import reader
 from ingest.render.reading import Reading
 from ingest.render.records import Entry, Record
 from store.chunk import digest
-from store.page import Access
+from store.page import Access, Page
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def read(
     if reading.hidden:
         record.entries, record.failed, drafts = (), False, []
         reading.problems = reading.problems[:1] if reading.hidden == front_matter.BROKEN else []
-    record.hidden, record.groups = reading.hidden, front_matter.groups(reading.meta)
+    record.hidden, record.groups = reading.hidden, markers.groups(reading.meta)
     record.problems = tuple(dict.fromkeys(reading.problems))
     record.stamps, record.rules, record.includes = reading.stamps, reading.rules, reading.includes
     record.secrets = reading.secrets
@@ -54,11 +54,21 @@ def read(
     return record, drafts
 
 
+def recalled(page: Page, name: str, catalog: Catalog) -> Entry:
+    """Stands for a stored page whose file cannot be read and of which the cache knows nothing."""
+    site = catalog.site(name)
+    route = unquote(page.url.removeprefix(site.url)) or site.prefix + site.route(name, {})
+    facts = page.path, page.title, route, page.url, (), page.groups, "", page.language
+    return Entry(*facts, links="", labels={}, draft="", outline=digest(repr(facts)))
+
+
 def _explain(error: Exception) -> str:
     if isinstance(error, Unreadable):
         return str(error)
     if isinstance(error, OSError):
         return f"Cannot be read: {error.strerror or error}."
+    if isinstance(error, RecursionError):
+        return "Its markup nests too deep. Close its open tags."
     log.debug("A reader failed", exc_info=error)
     return f"Cannot be rendered: {type(error).__name__}: {line(str(error))[:200]}"
 
@@ -66,9 +76,8 @@ def _explain(error: Exception) -> str:
 def _salvage(data: bytes, reading: Reading) -> None:
     """A file that cannot be read keeps its last version, unless it now says that it is hidden."""
     text = data.decode(errors="ignore").lstrip("\ufeff").replace("\0", "").replace("\r", "")
-    is_rst = reading.name.lower().endswith(".rst")
     with suppress(OSError, Unreadable):
-        reading.adopt(front_matter.fields(text) if is_rst else front_matter.split(text))
+        reading.adopt(front_matter.of(reading.name, text))
 
 
 def _entry(draft: Draft, reading: Reading) -> Entry:

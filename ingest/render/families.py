@@ -16,6 +16,10 @@ from store.page import covers
 VERSION = re.compile(
     r"(?:v|version[-_]?)\d{1,6}(?:\.(?:\d{1,6}|x))*|\d{1,6}(?:\.(?:\d{1,6}|x))+", re.I
 )
+# Under these a number names what the pages are about, and each of them is current.
+SUBJECT = re.compile(
+    r"(?i)(?:^|[-_])(?:apis?|rest|endpoints?|releases?|changelogs?|migrations?|upgrad\w+)(?:$|[-_])"
+)
 CURRENT = ("latest", "stable", "current")
 UNRELEASED = ("next", "nightly")
 
@@ -78,7 +82,7 @@ def _folder(folder: str) -> _Place:
     for part in folder.split("/"):
         if not place.language and (language := languages.tag(part)):
             place = place._replace(edition="/".join([*kept, part]), language=language)
-        elif VERSION.fullmatch(part):
+        elif VERSION.fullmatch(part) and not any(map(SUBJECT.search, kept)):
             place = place._replace(rank=tuple(map(float, re.findall(r"\d+", part))))
         elif part in UNRELEASED:
             place = place._replace(rank=(-1.0,))

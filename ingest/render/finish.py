@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 
-from ingest.render import front_matter, languages
+from ingest.render import languages, markers
 from ingest.render.anchors import Anchors, docutils
 from ingest.render.data import line
 from ingest.render.held import MARK, PREFIX, Anchor, Code, Link, continued, indented
@@ -82,7 +82,7 @@ def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> Dr
             body = body.rstrip() + "\n"
         lines += restorer.add(f"{heading[1]} {markup}{body}")
     language = languages.detect(text)
-    groups = front_matter.groups(reading.meta)
+    groups = markers.groups(reading.meta)
     page, links = "".join(restorer.parts), tuple(restorer.links)
     return Draft(headings[0].text, page, links, tuple(headings), labels, language, groups, suffix)
 

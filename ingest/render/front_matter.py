@@ -1,30 +1,45 @@
-"""Front matter, and what it says about who may see a page."""
+"""Front matter, in each format's way of writing it."""
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
-from ingest.render.data import Unreadable, falsy, items, line, lowered, parse, table, truthy
+from ingest.render import markers
+from ingest.render.data import Unreadable, items, lowered, parse, string, table
+from ingest.render.markers import Meta
 
-Meta = dict[str, Any]
-
-MARKERS = ("draft", "hidden", "unlisted", "noindex")
 BROKEN = "unreadable front matter"
 # A licence comment above it must not defeat `draft: true`.
+ABOVE = r"(?:[\s\ufeff]*+(?:<!--(?:[^-]|-(?!->))*+-->|\{/\*(?:[^*]|\*(?!/))*+\*/\}))*+"
 OPENING = re.compile(
-    r"(?:\s*+<!--(?:[^-]|-(?!->))*+-->)?\s{0,200}?^(---|\+\+\+)[ \t]*(?:ya?ml|toml)?\n",
-    re.MULTILINE,
+    ABOVE + r"\s{0,200}?^(---|\+\+\+)[ \t]*+(?:ya?ml|toml|json)?(?:(?<= )#.*)?\n", re.MULTILINE
 )
+MISSHAPEN = re.compile(
+    ABOVE + r'[\s\ufeff]*+((?:[-+;–—]{2,}+\w*+[^\S\n]*+\n\s*+|(?=\{\s*+"|[a-z_]++: ))(?:.++\n?)*+)'
+)
+"""What was probably meant as front matter, up to its first blank line."""
 CLOSING = {
     "---": re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.MULTILINE),
     "+++": re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE),
 }
-JSON = re.compile(r'\{\n\s*".*?\n\}[ \t]*$', re.DOTALL | re.MULTILINE)
+JSON = re.compile(
+    r'\{\n\s*+".*?\n\}[ \t]*$|\s*+\{\s*+"(?=[^\n]*?(?:title|description)")[^\n]*\}$',
+    re.DOTALL | re.MULTILINE,
+)
+FIELDS = re.compile(
+    r"((?:\s*+\.\.(?: (?![\w:-]+::).*+)?\n(?:\n*+ .*+\n)*+)*+)"  # comments and labels above them
+    r"((?:\s*+:[\w -]+:(?: .*)?(?:\n|\Z)(?: .*\n)*+)++)"
+)
 KEY = re.compile(
     r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:["']?[\w.:-]+?["']?[ \t]*[:=](?!//)|[{[]\w*.?$)""", re.M
 )
-MENTION = re.compile(rf"(?i)\b(?:{'|'.join(MARKERS)}|groups|published|headless)\b")
-SETTING = re.compile(rf"""(?im)^[ \t{{]*["']?{MENTION.pattern[4:]}["']?[ \t]*(?:[:=]|true\b|\[)""")
+MENTION = re.compile(
+    rf"(?i)\b(?:{markers.WORDS})\b(?<!search)(?<!robots)|^(?:search|robots)\b", re.M
+)
+SETTING = re.compile(
+    rf"""(?im)(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:{markers.WORDS})["']?[ \t]*+(?:[:：=]|true\b|\[)"""
+    r"(?<!search:)(?<!robots:)"
+)
+OWN_KEY = re.compile(rf"""(?im)^["']?({markers.WORDS})["']?[ \t]*:""")
 SALVAGE = re.compile(r"""^(title|description)[ \t]*[:=][ \t]*["']?(.*[^"'\s])""", re.MULTILINE)
 
 
@@ -41,6 +56,8 @@ def split(text: str) -> FrontMatter:
     if found := JSON.match(text):
         return _parsed(found[0], "json", text[found.end() :])
     if not (opening := OPENING.match(text)):
+        if (found := MISSHAPEN.match(text)) and SETTING.search(found[1]):
+            return _broken("", text, "Its front matter does not stand between lines of ---", True)
         return FrontMatter(text)
     closing = CLOSING[opening[1]].search(text, opening.end())
     rest = text[opening.end() :]
@@ -63,14 +80,47 @@ def split(text: str) -> FrontMatter:
     return _parsed(block, "toml" if opening[1] == "+++" else "yaml", body)
 
 
-def fields(text: str) -> FrontMatter:
-    """reStructuredText's front matter: the field list that opens a file."""
-    if not (found := re.match(r"\s*+(?::[\w -]+:(?: .*)?(?:\n|\Z)(?: .*\n)*)+", text)):
+def of(name: str, text: str) -> FrontMatter:
+    """The front matter of a file in any format. A notebook's body is its JSON."""
+    kind = name.rpartition(".")[2].lower()
+    if kind == "ipynb":
+        return _of_notebook(text)
+    if kind not in ("md", "mdx", "markdown", "rst", "html", "htm", "txt"):
         return FrontMatter(text)
-    pairs = re.findall(r"(?m)^:([\w -]+):(.*(?:\n .*)*)", found[0])
+    front = split(text)
+    if kind == "rst":
+        return _joined(_fields(front.body), front)
+    if kind in ("html", "htm") and re.search("(?i)<meta", text):
+        from lxml import etree
+
+        root = etree.HTML(front.body.encode() + b"<p>", etree.HTMLParser(encoding="utf-8"))
+        tags = ((tag.get("name", ""), tag.get("content", "")) for tag in root.iter("meta"))
+        return _joined(FrontMatter(front.body, markers.of_tags(tags)), front)
+    return front
+
+
+def _of_notebook(text: str) -> FrontMatter:
+    notebook = table(parse(text.strip() or "{}", "json"))
+    first = table(next(iter(items(notebook.get("cells"))), None))
+    source = "".join(map(string, items(first.get("source")))).replace("\r\n", "\n")
+    front = split("" if first.get("cell_type") == "code" else source)
+    return _joined(FrontMatter(text, lowered(notebook.get("metadata"))), front)
+
+
+def _joined(native: FrontMatter, front: FrontMatter) -> FrontMatter:
+    """A format's own metadata, under that of the front matter above it."""
+    if fault := markers.fault(native.meta):
+        return _broken("", native.body, fault, unsafe=True)
+    return FrontMatter(native.body, native.meta | front.meta, front.problem, front.unsafe)
+
+
+def _fields(text: str) -> FrontMatter:
+    """reStructuredText's front matter: the field list that opens a file."""
+    if not (found := FIELDS.match(text)):
+        return FrontMatter(text)
+    pairs = re.findall(r"(?m)^ *:([\w -]+):(.*(?:\n +[^ :].*)*)", found[2])
     meta = {key.lower(): value.strip() or "true" for key, value in pairs}
-    meta.setdefault("noindex", meta.get("nosearch") or meta.get("no-search"))
-    return FrontMatter(text[found.end() :], meta)
+    return FrontMatter(f"{found[1]}\n{text[found.end() :]}", meta)
 
 
 def _parsed(block: str, syntax: str, body: str) -> FrontMatter:
@@ -80,13 +130,14 @@ def _parsed(block: str, syntax: str, body: str) -> FrontMatter:
         return _broken(block, body, f"Its front matter is n{str(error)[1:]}")
     if not isinstance(value, dict):
         return _broken(block, body, "Its front matter is not a set of keys and values")
-    meta = lowered(table(value, "<<")) | lowered(value)
-    if not all(map(line, items(meta.get("groups")))):
-        return _broken(block, body, "Its `groups` is not a list of names")
-    for marker in MARKERS:
-        said = meta.get(marker)
-        if not (truthy(said) or falsy(said) or said in (None, "", "null", "~")):
-            return _broken(block, body, f"Its `{marker}` is neither true nor false")
+    meta: Meta = {}
+    for merged in (*reversed(items(value.get("<<"))), value):
+        meta |= lowered(merged)
+    keys = [key.lower() for key in OWN_KEY.findall(block)]
+    if fault := markers.fault(meta) or (len(set(keys)) < len(keys) and "It repeats a key"):
+        return _broken(block, body, fault)
+    if "head" in meta and re.search(r"\bcontent\W{1,5}[\w, ]{0,40}noindex", block):
+        meta["noindex"] = True  # a list of <meta> tags
     return FrontMatter(body, meta)
 
 
@@ -95,19 +146,3 @@ def _broken(block: str, body: str, problem: str, unsafe: bool = False) -> FrontM
         fix = "It may restrict the page, so the page is left out until that is fixed."
         return FrontMatter(body, {}, f"{problem}. {fix}", unsafe=True)
     return FrontMatter(body, dict(SALVAGE.findall(block)), f"{problem}.")
-
-
-def hidden(meta: Meta) -> str:
-    """Why the page is left out, if it is."""
-    for marker in MARKERS:
-        if truthy(meta.get(marker)):
-            return marker
-    if falsy(meta.get("published")):
-        return "draft"
-    robots = " ".join(map(line, items(meta.get("robots")))).lower()
-    return "noindex" if "noindex" in robots or truthy(table(meta, "search").get("exclude")) else ""
-
-
-def groups(meta: Meta) -> tuple[str, ...]:
-    names = {name.strip() for value in items(meta.get("groups")) for name in line(value).split(",")}
-    return tuple(sorted(names - {"", "null", "~"}))

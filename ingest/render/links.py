@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from ingest.render.catalog import Catalog
 from ingest.render.generators.site import Site, under
@@ -36,6 +36,11 @@ def _key(name: str) -> str:
     """The same for guide.md, guide.html, guide/ and guide/index.md."""
     name = name.lower().strip("/")
     return name[: ENDING.search(name, max(len(name) - 18, 0)).start()]  # type: ignore[union-attr]
+
+
+def _escaped(path: str) -> str:
+    """Only what would be misread in a link, so that `cat` takes most paths as they are."""
+    return re.sub(r"[#%?<>\\]", lambda found: quote(found[0]), path)
 
 
 class Targets:
@@ -73,7 +78,7 @@ class Targets:
                 mark = "#" * bool(anchor)
             else:
                 title = found.entry.title if found else written
-            where = destination(found.entry.path + mark + anchor) if found else written
+            where = destination(_escaped(found.entry.path) + mark + anchor) if found else written
             if kind:
                 where = f"[{label or title}]({where})" if found else label or written
             filled.append(where)

@@ -92,11 +92,13 @@ class Placing:
             access = self.rule(entry.path)
             if index:  # made from the file, so no less restricted than the file
                 access += self.rule(record.entries[0].path)
+            if linked := name in catalog.files.links:
+                access += tuple(need for path in catalog.guards(name) for need in self.rule(path))
             if kept:
                 if entry.path not in self.known:
                     continue
                 access += self.known[entry.path].access
-            if entry.groups or index or kept:
+            if entry.groups or index or kept or linked:
                 access = tuple(dict.fromkeys((*access, entry.groups) if entry.groups else access))
             page = Placed(name, catalog, record, entry, access)
             other = self.placed.setdefault(entry.path, page)
@@ -122,6 +124,8 @@ class Placing:
                 for other, page in self.known.items()
                 if other.startswith(made) and path in page.includes
             }
+        if old and not record.entries:
+            record.entries = (drafts.recalled(old, name, catalog),)
         self._place(name, catalog, record, kept=True)
 
     def _report(self, catalog: Catalog) -> None:

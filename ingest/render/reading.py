@@ -2,14 +2,17 @@
 
 import math
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
-from ingest.render import front_matter
+from ingest.render import front_matter, markers
 from ingest.render.data import Unreadable, decode
-from ingest.render.front_matter import FrontMatter, Meta
+from ingest.render.front_matter import FrontMatter
+from ingest.render.generators.site import under
 from ingest.render.held import Held
+from ingest.render.markers import Meta
 from store.page import Access, covers
 
 if TYPE_CHECKING:
@@ -19,7 +22,8 @@ MAX_EXPANSION = 8_000_000
 """Characters that includes, variables and references may add to one file."""
 MAX_INCLUDES = 1000
 MAX_DEPTH = 30
-PROSE = (".md", ".mdx", ".markdown", ".rst", ".html", ".txt")
+API = re.compile(r"""["']?(?:openapi|swagger)["']?\s*:""")
+API_MARKER = re.compile(r"\bx-(?:hidden|excluded|internal)\b|x-mint\W+(?:metadata|groups)")
 
 
 class Included(NamedTuple):
@@ -46,6 +50,8 @@ class Reading:
         """What the generator's config said of each file that was to be included."""
         self.includes: dict[str, bool] = {}
         """The files pulled in, and whether as a snippet rather than as code or a quotation."""
+        self.definitions: dict[str, str] = {}
+        """The targets of the reference links that included files define, by label."""
         self.expires = math.inf
         """When a date in the front matter changes the verdict."""
         self._rule = rule
@@ -62,11 +68,16 @@ class Reading:
         """Take `front` as the page's own front matter, and return the text under it."""
         # Its own word first, in case what it inherits cannot be read.
         self.meta, self.hidden = front.meta, self._verdict(front, front.meta)
-        self.meta = self.site.inherit(self, self.name) | front.meta
+        self.meta = self._inherited(self.name) | front.meta
         self.hidden = self._verdict(front, self.meta) or self.site.withholds(self)
         if front.problem:
             self.problems.append(front.problem)
         return front.body
+
+    def robots(self, content: str) -> None:
+        """Heed a <meta name="robots"> in the body of the page."""
+        if markers.forbids(content):
+            self.hidden = self.hidden or "noindex"
 
     def spend(self, size: int) -> None:
         self._room -= size
@@ -90,14 +101,20 @@ class Reading:
     def find(self, target: str, *folders: str) -> str | None:
         """The file that `target` means: beside the current file, else under one of `folders`."""
         beside = () if target.startswith("/") else (posixpath.dirname(self.current),)
+        inside = self.catalog.files.inside
         for folder in (*beside, *folders):
             name = posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
-            if not any(part.startswith(".") for part in name.split("/")) and self.exists(name):
+            if under(name, inside) and "/." not in f"/{name[len(inside) :]}" and self.exists(name):
                 return name
         return None
 
-    def include(self, target: str, *folders: str, snippet: bool = True) -> Included | None:
-        """The text of a file that every reader of the page may read."""
+    def include(
+        self, target: str, *folders: str, snippet: bool = True, parsed: bool = False
+    ) -> Included | None:
+        """The text of a file that every reader of the page may read.
+
+        With `parsed`, the caller itself leaves out what an API specification marks as hidden.
+        """
         if not (name := self.find(target, *folders)):
             self.missing.append(target)
             return None
@@ -110,11 +127,11 @@ class Reading:
             return None
         try:
             text = decode(self.catalog.files.read(name))
+            front = front_matter.of(name, text)
         except Unreadable as error:
             self.problems.append(f"Did not include {name}: {error}")
             return None
-        front = front_matter.split(text) if name.lower().endswith(PROSE) else FrontMatter(text)
-        if refusal := self._refusal(name, front):
+        if refusal := self._refusal(name, front, parsed):
             self.problems.append(f"Did not include {name}: {refusal}.")
             return None
         self.spend(len(text))
@@ -132,22 +149,31 @@ class Reading:
         finally:
             self._stack.pop()
 
-    def _verdict(self, front: FrontMatter, meta: Meta) -> str:
-        return front_matter.BROKEN if front.unsafe else front_matter.hidden(meta)
+    def _inherited(self, name: str) -> Meta:
+        """From the folders above a file and, for a link, above its target."""
+        meta = self.catalog.site(name).inherit(self, name)
+        target = self.catalog.files.links.get(name)
+        return meta | self._inherited(target) if target else meta
 
-    def _refusal(self, name: str, front: FrontMatter) -> str:
-        meta = self.catalog.site(name).inherit(self, name) | front.meta
-        if name.lower().endswith(".rst"):
-            meta = front_matter.fields(front.body).meta
+    def _verdict(self, front: FrontMatter, meta: Meta) -> str:
+        if front.unsafe:
+            return front_matter.BROKEN
+        return markers.hidden(meta) or self.site.embargo(self, meta)
+
+    def _refusal(self, name: str, front: FrontMatter, parsed: bool) -> str:
+        meta = self._inherited(name) | front.meta
+        is_data = name.lower().endswith((".json", ".yaml", ".yml"))
+        if is_data and not parsed and API.search(front.body) and API_MARKER.search(front.body):
+            return "it marks parts of an API as hidden"
         self.secrets[name] = self.catalog.secret(name)
         if reason := self._verdict(front, meta) or self.secrets[name]:
             return f"it is left out ({reason})"
-        page = self._access([self.catalog.path(self.name)], self.meta)
+        page = self._access(self.catalog.guards(self.name), self.meta)
         if not covers(page, self._access(self.catalog.paths(name), meta)):
             return "it is more restricted than this page"
         return ""
 
     def _access(self, paths: list[str], meta: Meta) -> Access:
         self.rules |= {path: self._rule(path) for path in paths}
-        groups = front_matter.groups(meta)
+        groups = markers.groups(meta)
         return (*(need for path in paths for need in self.rules[path]), *([groups] * bool(groups)))

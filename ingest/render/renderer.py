@@ -93,7 +93,7 @@ class Renderer:
             self._indexes[catalog] = Targets(pages, run.placed), families.relate(pages)
         targets, kin = self._indexes[catalog]
         setting = _Setting(*targets.resolve(placed), kin[entry.path])
-        facts = repr((setting, placed.access, list(record.includes)))
+        facts = repr((setting, placed.access, _includes(placed)))
         entry.fingerprint = digest(entry.draft, record.origin, records.chunker(), facts)
         return old if old and old.fingerprint == entry.fingerprint else _build(placed, setting, run)
 
@@ -106,8 +106,18 @@ def _outline(pages: list[Placed]) -> str:
     return digest(
         "".join([page.entry.outline + page.record.site for page in pages]),
         repr([(page.entry.path, page.access) for page in pages if page.access]),
+        repr([catalog.files.links for catalog in dict.fromkeys(page.catalog for page in pages)]),
         "\n".join([page.entry.title for page in pages] if titled else ()),
     )
+
+
+def _includes(placed: Placed) -> tuple[str, ...]:
+    """The other paths that a page's text comes from."""
+    catalog, name = placed.catalog, placed.name
+    paths = [path for other in placed.record.includes for path in catalog.paths(other)]
+    is_made = placed.entry is not placed.record.entries[0]
+    paths += catalog.paths(name) if is_made else catalog.guards(name)[1:]
+    return tuple(dict.fromkeys(paths))
 
 
 def _build(placed: Placed, setting: _Setting, run: Placing) -> Page | None:
@@ -123,7 +133,6 @@ def _build(placed: Placed, setting: _Setting, run: Placing) -> Page | None:
     chunks = cut("".join([part + link for part, link in parts]), draft.title, draft.headings)
     ids = tuple(chunk.id for chunk in chunks)
     run.out.chunks.update(zip(ids, chunks, strict=True))
-    includes = [*record.includes, placed.name] if draft.suffix else record.includes
     return Page(
         entry.path,
         draft.title,
@@ -135,7 +144,7 @@ def _build(placed: Placed, setting: _Setting, run: Placing) -> Page | None:
         fingerprint=entry.fingerprint,
         origin=digest(record.origin, draft.suffix) if draft.suffix else record.origin,
         groups=entry.groups,
-        includes=tuple(dict.fromkeys(path for name in includes for path in catalog.paths(name))),
+        includes=_includes(placed),
         family=setting.kin.family,
         archived=setting.kin.archived,
         broken_links=tuple(setting.broken),

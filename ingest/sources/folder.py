@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ingest.files import Files
+from ingest.sources.above import with_configs
 from ingest.sources.gitignore import Ignore
 from ingest.sources.limits import check_size
 from ingest.sources.listing import Listing, is_skipped
@@ -33,7 +34,11 @@ def read_folder(location: str, root: str) -> Files:
             pass  # removed since its parent was listed
         except OSError as error:
             listing.unreadable[folder] = error.strerror or str(error)
-    return listing.files(lambda name: _read(f"{top}/{name}"), root)
+    files = listing.files(lambda name: _read(f"{top}/{name}"), root)
+    try:
+        return with_configs(files, top, lambda path: stamp(path.stat(), time.time_ns()), _read)
+    except OSError as error:
+        raise DocshellError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
 def check_folder(location: str) -> None:

@@ -71,6 +71,7 @@ class Listing:
             self.stamps,
             read_listed,
             root=root,
+            links=aliases,
             version=version,
             unreadable=self.unreadable,
             left_out=self.left_out,
@@ -90,6 +91,9 @@ class Listing:
                 self.left_out[link] = "link to something outside the source"
             for name in found:
                 alias = link + name[len(target) :]
+                if _is_dot_file(name) and not _is_dot_file(alias):
+                    self.left_out[alias] = "link to a dot file"
+                    continue
                 aliases[alias] = name
                 self.add(alias, self.stamps[name])
         return aliases
@@ -112,6 +116,10 @@ class Listing:
             near = get_close_matches(root, folders, n=1)
             fix = f'Did you mean root = "{near[0]}"?' if near else "Set root to the docs folder."
             raise DocshellError(f"No files under {root!r} in {self.place}. {fix}")
+
+
+def _is_dot_file(name: str) -> bool:
+    return posixpath.basename(name).startswith(".")
 
 
 def _at_or_under(names: list[str], target: str) -> list[str]:

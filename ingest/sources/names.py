@@ -8,10 +8,9 @@ from urllib.parse import unquote
 
 import httpx
 
-from ingest.render.generators.site import patterns
 from ingest.settings import SourceSettings
+from ingest.sources.gitignore import chooser
 from ingest.sources.listing import UNPRINTABLE, clean_root
-from store.errors import DocshellError
 
 TEXT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".txt", ".ipynb")
 _SUFFIXES = (*TEXT_SUFFIXES, ".html", ".htm", ".pdf")
@@ -55,14 +54,11 @@ def file_name(url: httpx.URL, suffix: str | None) -> str | None:
 def wanted_by(source: SourceSettings) -> Callable[[httpx.URL], bool]:
     """Tells the URLs that root, include and exclude may let through."""
     top = f"{clean_root(source.root)}/".lstrip("/")
-    try:
-        include, exclude = patterns(source.include or ["*"]), patterns(source.exclude)
-    except ValueError as error:
-        raise DocshellError(f"include or exclude is not valid: {error}. Correct it.") from None
+    included, excluded = chooser(source)
 
     def wanted(url: httpx.URL) -> bool:
         names = filter(None, {file_name(url, suffix) for suffix in set(SUFFIX_OF.values())})
         inside = (name.removeprefix(top) for name in names if name.startswith(top))
-        return any(include.match_file(name) and not exclude.match_file(name) for name in inside)
+        return any(included(name) and not excluded(name) for name in inside)
 
     return wanted

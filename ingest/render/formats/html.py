@@ -26,14 +26,15 @@ CHROME = re.compile(
 
 
 def read(data: bytes, reading: Reading) -> list[Draft]:
-    front = front_matter.split(decode(data))
+    front = front_matter.of(".html", decode(data))
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
     root = lxml.html.document_fromstring(front.body.encode() + b"<p>", parser)
-    named = {meta.get("name", "").lower(): meta.get("content", "") for meta in root.iter("meta")}
-    meta = {key: named[key] for key in ("description", "robots", "groups") if key in named}
-    meta["lang"] = root.get("lang")
+    for node in root.xpath("//body//*[@hidden or @style or @class]"):
+        if _unseen(node):
+            node.drop_tree()
+    meta = {"lang": root.get("lang")}
     main = _main(root)
     if main.find(".//h1") is None:
         meta["title"] = root.xpath("string(//h1)").strip() or root.findtext(".//title")
@@ -44,7 +45,7 @@ def read(data: bytes, reading: Reading) -> list[Draft]:
 
 def _main(root: HtmlElement) -> HtmlElement:
     for path in MAIN:
-        if len(found := root.xpath(path)) == 1 and not any(map(_unseen, found[0].iterancestors())):
+        if len(found := root.xpath(path)) == 1:
             main = found[0]
             articles = main.findall(".//article")
             return (
@@ -67,7 +68,7 @@ def _content(node: HtmlElement, reading: Reading, whole_page: bool) -> Iterator[
         outside = whole_page and (
             name == "aside" or (name == "header" and child.find(".//h1") is None)
         )
-        if name in UNSEEN or outside or _is_chrome(child) or _unseen(child):
+        if name in UNSEEN or outside or _is_chrome(child):
             pass
         elif name == "pre":
             yield f"\n\n{reading.hold.code(_code(child), _language(child))}\n\n"
@@ -108,7 +109,7 @@ def _code(node: HtmlElement) -> str:
     for child in node:
         if child.tag == "br":
             parts.append("\n")
-        elif child.tag not in UNSEEN and not _is_chrome(child) and not _unseen(child):
+        elif child.tag not in UNSEEN and not _is_chrome(child):
             inner = _code(child)
             parts.append(inner + "\n" * (child.tag == "div" and not inner.endswith("\n")))
         parts.append(child.tail or "")

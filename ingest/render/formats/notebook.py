@@ -4,9 +4,8 @@ import re
 from typing import Any
 
 from ingest.render import front_matter
-from ingest.render.data import Unreadable, decode, items, line, lowered, parse, string, table
+from ingest.render.data import Unreadable, decode, items, line, parse, string, table
 from ingest.render.finish import Draft, finish
-from ingest.render.front_matter import FrontMatter
 from ingest.render.markdown.convert import markdown
 from ingest.render.reading import Reading
 
@@ -14,7 +13,8 @@ COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 def read(data: bytes, reading: Reading) -> list[Draft]:
-    notebook = table(parse(decode(data).strip() or '{"cells": []}', "json"))
+    text = decode(data)
+    notebook = table(parse(text.strip() or '{"cells": []}', "json"))
     if not isinstance(notebook.get("cells"), list):
         raise Unreadable("Not a notebook in format 4. Open it in Jupyter and save it again.")
     cells = [table(cell) for cell in notebook["cells"]]
@@ -22,11 +22,9 @@ def read(data: bytes, reading: Reading) -> list[Draft]:
     language = line(
         table(about, "language_info").get("name") or table(about, "kernelspec").get("language")
     )
-    front = FrontMatter("")
+    reading.adopt(front_matter.of(".ipynb", text))
     if cells and cells[0].get("cell_type") != "code":
-        front = front_matter.split(_text(cells[0].get("source")))
-        cells[0] = cells[0] | {"source": front.body}
-    reading.adopt(FrontMatter("", lowered(about) | front.meta, front.problem, front.unsafe))
+        cells[0] = cells[0] | {"source": front_matter.split(_text(cells[0].get("source"))).body}
     parts = []
     for cell in cells:
         tags = {line(tag).replace("_", "-") for tag in items(table(cell, "metadata").get("tags"))}

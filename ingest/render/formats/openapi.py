@@ -7,18 +7,25 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from ingest.render import front_matter
-from ingest.render.data import decode, line, parse, table, truthy
+from ingest.render import markers
+from ingest.render.data import decode, items, line, parse, table
 from ingest.render.finish import Draft, finish
 from ingest.render.formats.code import unchanged
-from ingest.render.formats.operation import Operation, describe
+from ingest.render.formats.operation import (
+    HIDING,
+    Operation,
+    describe,
+    groups,
+    is_hidden,
+    is_open,
+    pointed,
+)
 from ingest.render.reading import Reading
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
 VERSION = re.compile(
     rb"""(?:^|[{,]\s*)(?:\xef\xbb\xbf)?["']?(?:openapi|swagger)["']?\s*:\s*["']?[23]""", re.M
 )
-HIDING = ("x-hidden", "x-excluded", "x-internal")
 
 
 def read(data: bytes, reading: Reading) -> list[Draft]:
@@ -29,11 +36,12 @@ def read(data: bytes, reading: Reading) -> list[Draft]:
     file = unchanged(data, reading, definitions=False)
     if not (spec.get("openapi") or spec.get("swagger")):
         return [file] if asked else []
+    if _is_withheld(spec):
+        reading.hidden = "hidden"
+        return []
     drafts = []
     used: set[str] = set()
     for operation in _operations(spec):
-        if _is_hidden(operation.body):
-            continue
         stem = _slug(line(operation.body.get("operationId"))) or _slug(
             f"{operation.method} {operation.path}"
         )
@@ -44,8 +52,8 @@ def read(data: bytes, reading: Reading) -> list[Draft]:
         )
         reading.renew()
         draft = finish(describe(operation, spec, reading.name, reading), reading, title, name)
-        drafts.append(replace(draft, groups=_groups(operation.body)))
-    if any(key.encode() in data for key in (*HIDING, "groups")):
+        drafts.append(replace(draft, groups=_groups(operation)))
+    if any(key.encode() in data for key in (*HIDING, "x-mint")):
         reading.renew()
         if (shown := _shown(spec, reading)) != spec:
             file = replace(file, text=_dump(shown, reading.name))
@@ -65,16 +73,13 @@ def embedded(reading: Reading) -> str:
     )
     for name in names:
         if "://" in name or not (
-            file := reading.include(name, site.base, site.folder, snippet=False)
+            file := reading.include(name, site.base, site.folder, snippet=False, parsed=True)
         ):
             continue
         spec = _parse(file.text, file.name)
         for operation in _operations(spec):
             if operation.path == found[3] and method in (operation.method, "webhook"):
-                if _is_hidden(operation.body) or _groups(operation.body) not in (
-                    (),
-                    front_matter.groups(reading.meta),
-                ):
+                if _groups(operation) not in ((), markers.groups(reading.meta)):
                     return ""
                 reading.meta.setdefault("title", operation.body.get("summary"))
                 return describe(operation, spec, file.name, reading)
@@ -87,40 +92,58 @@ def _parse(text: str, name: str) -> dict[str, Any]:
 
 
 def _operations(spec: dict[str, Any]) -> Iterator[Operation]:
+    """Those that are not hidden."""
+    tags = _hidden_tags(spec)
     for path, item in (table(spec, "paths") | table(spec, "webhooks")).items():
-        for method in () if _is_hidden(table(item)) else METHODS:
-            if isinstance(body := table(item).get(method), dict):
+        for method in () if is_hidden(item) or _is_withheld(spec) else METHODS:
+            body = table(item).get(method)
+            if isinstance(body, dict) and not is_hidden(body) and not _is_tagged(body, tags):
                 yield Operation(method, line(path), body, item)
 
 
-def _is_hidden(node: dict[str, Any]) -> bool:
-    marked = any(truthy(node.get(key)) for key in HIDING)
-    return marked or bool(front_matter.hidden(table(node, "x-mint", "metadata")))
+def _is_withheld(spec: dict[str, Any]) -> bool:
+    return not (is_open(spec) and is_open(spec.get("info")))
 
 
-def _groups(node: dict[str, Any]) -> tuple[str, ...]:
-    return front_matter.groups(table(node, "x-mint", "metadata") | table(node, "x-mint"))
+def _hidden_tags(spec: dict[str, Any]) -> set[str]:
+    return {line(tag.get("name")) for tag in items(spec.get("tags")) if not is_open(tag)}
 
 
-def _shown(node: Any, reading: Reading) -> Any:
+def _is_tagged(node: Any, tags: set[str]) -> bool:
+    return bool(tags) and not tags.isdisjoint(map(line, items(table(node).get("tags"))))
+
+
+def _groups(operation: Operation) -> tuple[str, ...]:
+    return groups(operation.body) or groups(operation.path_item)
+
+
+def _shown(spec: dict[str, Any], reading: Reading) -> Any:
     """The document without what it marks as hidden or restricted."""
+    tags = _hidden_tags(spec)
 
-    def is_open(child: Any) -> bool:
-        return not (isinstance(child, dict) and (_is_hidden(child) or _groups(child)))
+    def stays(child: Any) -> bool:
+        file, _, pointer = line(table(child).get("$ref")).partition("#")
+        meant = pointed(spec, pointer) if pointer and not file else None
+        return is_open(child) and is_open(meant) and not _is_tagged(child, tags)
 
-    reading.spend(4)  # YAML's aliases can make a small file a vast tree
-    if isinstance(node, list):
-        return [_shown(child, reading) for child in node if is_open(child)]
-    if not isinstance(node, dict):
-        return node
-    kept = {key: _shown(child, reading) for key, child in node.items() if is_open(child)}
-    # A path whose operations are all gone would still give its name away.
-    emptied = [
-        key
-        for key, child in kept.items()
-        if table(node[key]).keys() & METHODS and not table(child).keys() & METHODS
-    ]
-    return {key: child for key, child in kept.items() if key not in emptied}
+    def pruned(node: Any) -> Any:
+        reading.spend(4)  # YAML's aliases can make a small file a vast tree
+        if isinstance(node, list):
+            return [pruned(child) for child in node if stays(child)]
+        if not isinstance(node, dict):
+            return node
+        kept = {key: pruned(child) for key, child in node.items() if stays(child)}
+        # A required field or a path that is gone would still give its name away.
+        gone = table(node, "properties").keys() - table(kept, "properties").keys()
+        if gone and isinstance(required := kept.get("required"), list):
+            kept["required"] = [name for name in required if line(name) not in gone]
+        return {
+            key: child
+            for key, child in kept.items()
+            if table(child).keys() & METHODS or not table(node[key]).keys() & METHODS
+        }
+
+    return pruned(spec)
 
 
 def _dump(spec: dict[str, Any], name: str) -> str:

@@ -4,9 +4,11 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from ingest.render import markers
 from ingest.render.data import items, line, parse, string, table, truthy
 from ingest.render.held import clean
 from ingest.render.markdown.convert import markdown
@@ -19,6 +21,7 @@ MAX_FIELDS = 2000
 ORIGIN = object()
 """The key under which a merged schema notes which one it came from."""
 MARKUP = re.compile(r"[\n`<{&\\]|^[:/!?[]")
+HIDING = ("x-hidden", "x-excluded", "x-internal")
 LIMITS = ("default", "minimum", "maximum", "minLength", "maxLength", "pattern", "example")
 
 
@@ -27,6 +30,28 @@ class Operation(NamedTuple):
     path: str
     body: dict[str, Any]
     path_item: dict[str, Any]
+
+
+def is_hidden(node: Any) -> bool:
+    marked = any(truthy(table(node).get(key)) for key in HIDING)
+    return marked or ("x-mint" in table(node) and bool(markers.hidden(_mint(node))))
+
+
+def groups(node: Any) -> tuple[str, ...]:
+    return markers.groups(_mint(node))
+
+
+def is_open(node: Any) -> bool:
+    return not (is_hidden(node) or ("x-mint" in table(node) and groups(node)))
+
+
+def pointed(document: Any, pointer: str) -> dict[str, Any]:
+    keys = (unquote(key).replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:])
+    return table(document, *keys)
+
+
+def _mint(node: Any) -> dict[str, Any]:
+    return table(node, "x-mint", "metadata") | table(node, "x-mint")
 
 
 def describe(operation: Operation, spec: dict[str, Any], name: str, reading: Reading) -> str:
@@ -65,7 +90,8 @@ class _Describer:
         )
         listed = [*items(operation.path_item.get("parameters")), *items(body.get("parameters"))]
         parameters = {
-            (line(p.get("in")), line(p.get("name"))): p for p in map(self._resolve, listed)
+            (line(p.get("in")), line(p.get("name"))): p
+            for p in map(self._resolve, filter(is_open, listed))
         }
         yield from self._section(
             "Parameters",
@@ -76,14 +102,15 @@ class _Describer:
                 for (place, name), each in parameters.items()
             ],
         )
-        if request := self._resolve(body.get("requestBody")):
+        if (request := self._resolve(body.get("requestBody"))) and is_open(request):
             yield "## Request body"
             yield from self._payload(request)
         if responses := table(body, "responses"):
             yield "## Responses"
         for status, response in responses.items():
-            yield f"### {line(status)}"
-            yield from self._payload(self._resolve(response))
+            if is_open(response) and is_open(response := self._resolve(response)):
+                yield f"### {line(status)}"
+                yield from self._payload(response)
 
     def _section(self, title: str, entries: list[str]) -> Iterator[str]:
         if text := "\n".join(filter(None, entries)):
@@ -114,11 +141,11 @@ class _Describer:
         )
         media = table(node, "content") or ({"body": node} if "schema" in node else {})
         for kind, content in media.items():
-            content = table(content)
+            if not is_open(content := table(content)):
+                continue
             yield self._field(line(kind), content.get("schema"), truthy(node.get("required")), 0)
-            named = [
-                self._resolve(each).get("value") for each in table(content, "examples").values()
-            ]
+            examples = map(self._resolve, table(content, "examples").values())
+            named = [each.get("value") for each in examples if is_open(each)]
             for example in (content.get("example"), *named):
                 if example is not None:
                     yield self.reading.hold.code(self._json(example, 2), "json")
@@ -134,13 +161,9 @@ class _Describer:
     ) -> str:
         self.fields += 1
         schema = self._merged(node)
-        if any(
-            truthy(each.get(key))
-            for each in (schema, about or {})
-            for key in ("x-hidden", "x-internal", "x-excluded")
-        ):
-            return ""
         element = self._merged(schema["items"]) if "items" in schema else schema
+        if not all(map(is_open, (schema, about, element))):
+            return ""
         kind = self._kind(node, schema)
         if element is not schema:
             kind = f"array of {self._kind(schema['items'], element) or 'any'}"
@@ -213,16 +236,14 @@ class _Describer:
             if not (reference := line(table(node).get("$ref"))):
                 return table(node)
             target, _, pointer = reference.partition("#")
-            keys = (
-                unquote(key).replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:]
-            )
-            node = table(self._file(target), *keys)
+            node = pointed(self._file(target), pointer)
         return {}
 
     def _file(self, target: str) -> Any:
         if target not in self.files:
             folder = posixpath.dirname(self.name)
-            file = None if "://" in target else self.reading.include(target, folder, snippet=False)
+            include = partial(self.reading.include, snippet=False, parsed=True)
+            file = None if "://" in target else include(target, folder)
             syntax = "json" if target.endswith(".json") else "yaml"
             self.files[target] = parse(file.text, syntax, typed=True) if file else {}
         return self.files[target]

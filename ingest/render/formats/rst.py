@@ -46,7 +46,7 @@ class Capture(Directive):
 
 
 def read(data: bytes, reading: Reading) -> list[Draft]:
-    text = reading.adopt(front_matter.fields(decode(data)))
+    text = reading.adopt(front_matter.of(reading.name, decode(data)))
     return [finish(restructured(text, reading), reading)]
 
 
@@ -67,7 +67,7 @@ def _inlined(text: str, reading: Reading) -> str:
         if not (file := excerpt(found[1].strip(), options, reading, snippet=True)):
             return ""
         with reading.inside(file.name):
-            return _inlined(front_matter.fields(file.text).body + "\n\n", reading)
+            return _inlined(file.text + "\n\n", reading)
 
     return INCLUDE.sub(replace, text)
 

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from ingest.render import front_matter
 from ingest.render.data import decode
 from ingest.render.finish import Draft, file_title, finish
+from ingest.render.front_matter import FrontMatter
 from ingest.render.languages import detect
 from ingest.render.markdown import convert
 from ingest.render.reading import Reading
@@ -13,6 +15,8 @@ def read(data: bytes, reading: Reading) -> list[Draft]:
     text = decode(data)
     if text.startswith("# "):
         return convert.read(data, reading)  # as in llms.txt
+    front = front_matter.split(text)
+    reading.adopt(front if front.unsafe else FrontMatter(text, front.meta))
     return [verbatim(text, file_title(reading.name), reading)]
 
 

@@ -18,6 +18,10 @@ READERS: dict[str, Callable[[str, Configs], list[Site]]] = {
     },
     "conf.py": sphinx.sites,
 }
+ELSEWHERE = tuple(
+    name for name in READERS if name.startswith(("mkdocs.", "docusaurus.", "hugo.", "versions."))
+)
+"""The configs that may name a folder outside their own."""
 SAMPLES = frozenset({"test", "tests", "example", "examples", "fixtures", "templates", "vendor"})
 
 
@@ -29,7 +33,7 @@ def find_sites(configs: Configs) -> list[Site]:
     ]
     found: dict[str, Site] = {}
     for name in sorted(names, key=lambda name: (name.count("/"), name)):
-        for site in READERS[name.rpartition("/")[2]](name, configs):
+        for site in sites_of(name, configs):
             if site.folder in configs.folders:
                 found.setdefault(site.folder, site)
     for name in sorted((name for name in files.stamps if name.endswith("/index.rst")), key=len):
@@ -37,6 +41,14 @@ def find_sites(configs: Configs) -> list[Site]:
         if "index.rst" not in files.stamps and not any(under(folder, other) for other in found):
             found[folder] = sphinx.Sphinx(folder, folder, anchors="docutils")
     return list(found.values())
+
+
+def sites_of(name: str, configs: Configs) -> list[Site]:
+    failures = len(configs.unsafe)
+    sites = READERS[name.rpartition("/")[2]](name, configs)
+    if len(configs.unsafe) > failures:  # the file that failed may lie anywhere
+        configs.unsafe += [folder for site in sites for folder in (site.base, site.folder)]
+    return sites
 
 
 def unconfigured(configs: Configs) -> Site:

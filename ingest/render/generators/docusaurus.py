@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 
 from ingest.render import languages
 from ingest.render.data import line
-from ingest.render.front_matter import Meta
 from ingest.render.generators.site import Configs, Site, join
+from ingest.render.markers import Meta
 
 # A date or a version, such as 2021-11-notes or 1.2-guide, is not a number prefix.
 NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")

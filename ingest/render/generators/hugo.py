@@ -7,17 +7,18 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from ingest.render import anchors, front_matter, languages
+from ingest.render import anchors, front_matter, languages, markers
 from ingest.render.data import Unreadable, decode, falsy, items, line, lowered, parse, table, truthy
-from ingest.render.front_matter import Meta
 from ingest.render.generators.site import Configs, Site, join
+from ingest.render.markers import Meta
 
 if TYPE_CHECKING:
     from ingest.render.reading import Reading
 
-CASCADED = (*front_matter.MARKERS, "groups", "build", "_build", "headless", "robots")
+CASCADED = (*markers.MARKERS, "groups", "build", "_build", "headless", "robots")
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,10 @@ class Hugo(Site):
     def inherit(self, reading: "Reading", name: str) -> Meta:
         blocks = list(self.cascade)
         parts = self.relative(name).split("/")
-        for depth in range(len(parts)):
-            index = join(self.folder, *parts[:depth], "_index.md")
+        code = posixpath.splitext(posixpath.splitext(name)[0])[1]
+        codes = ("", code if languages.tag(code[1:]) else f".{self.default_language or 'en'}")
+        for depth, suffix in product(range(len(parts)), codes):
+            index = join(self.folder, *parts[:depth], f"_index{suffix}.md")
             if reading.exists(index):
                 blocks += _cascade(reading.catalog.files.read(index))
         path = "/" + self.stem(name, ("index", "_index")).rstrip("/").lower()
@@ -75,13 +78,14 @@ class Hugo(Site):
         render = table(meta.get("build") or meta.get("_build")).get("render")
         if truthy(meta.get("headless")) or render in ("never", "link") or falsy(render):
             return "headless"
-        if reason := front_matter.hidden(lowered(meta.get("params"))):
-            return reason
         folder, file = posixpath.split(reading.name)
         while not file.startswith(("index.", "_index.")) and len(folder) > len(self.folder):
             if reading.exists(join(folder, "index.md")):
                 return "page resource"
             folder = posixpath.dirname(folder)
+        return ""
+
+    def embargo(self, reading: "Reading", meta: Meta) -> str:
         now = time.time()
         start = _date(meta.get("publishdate") or meta.get("date"))
         end = _date(meta.get("expirydate"))

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from ingest.render import languages
 from ingest.render.data import Unreadable, falsy, items, line, parse, table, truthy
-from ingest.render.front_matter import FrontMatter, Meta
+from ingest.render.front_matter import FrontMatter
 from ingest.render.generators.site import Configs, Site, join
+from ingest.render.markers import Meta
 
 if TYPE_CHECKING:
     from ingest.render.reading import Reading
@@ -49,7 +50,12 @@ class Mintlify(Site):
         return self._page(name) not in self.listed
 
     def _page(self, name: str) -> str:
-        return posixpath.splitext(self.relative(name))[0]
+        return _named(self.relative(name))
+
+
+def _named(page: str) -> str:
+    """A page or an API specification, as the navigation names it."""
+    return posixpath.normpath(page).strip("/").removesuffix(".mdx").removesuffix(".md")
 
 
 def sites(name: str, configs: Configs) -> list[Site]:
@@ -107,7 +113,7 @@ def _load(name: str, configs: Configs, loaded: list[str]) -> Any:
 
 def _pages(node: Any, hidden: bool) -> Iterator[tuple[str, bool]]:
     if isinstance(node, str):
-        yield node.strip("/").removesuffix(".mdx").removesuffix(".md"), hidden
+        yield _named(node), hidden
     elif isinstance(node, list):
         for child in node:
             yield from _pages(child, hidden)
@@ -117,5 +123,5 @@ def _pages(node: Any, hidden: bool) -> Iterator[tuple[str, bool]]:
         elif truthy(node.get("hidden")):
             hidden = True
         for key, child in node.items():
-            if key == "root" or isinstance(child, list | dict):
+            if key in ("root", "openapi", "source") or isinstance(child, list | dict):
                 yield from _pages(child, hidden)

@@ -1,17 +1,16 @@
 """MkDocs: mkdocs.yml, with `INHERIT`, `exclude_docs` and one project for each language."""
 
 import posixpath
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ingest.render import languages
 from ingest.render.data import Unreadable, falsy, items, line, parse, string, table
-from ingest.render.front_matter import Meta
-from ingest.render.generators.site import Configs, Site, join, patterns
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from ingest.render.generators.site import Configs, Site, join
+from ingest.render.markers import Meta
+from ingest.sources.gitignore import hiding
 
 
 @dataclass(frozen=True)
@@ -32,19 +31,18 @@ class MkDocs(Site):
         return f"/{stem}index.html" if is_index else f"/{stem}.html"
 
     def excludes(self, name: str) -> str:
-        excluded = self._excluded.match_file(self.relative(name))
-        return "exclude_docs" if excluded else self.secret(name)
+        return "exclude_docs" if self._excluded(self.relative(name)) else self.secret(name)
 
     def secret(self, name: str) -> str:
-        return "draft" if self.draft_docs and self._drafts.match_file(self.relative(name)) else ""
+        return "draft" if self._drafts(self.relative(name)) else ""
 
     @cached_property
-    def _excluded(self) -> "GitIgnoreSpec":
-        return patterns(["/templates/", *_lines(self.exclude_docs)])
+    def _excluded(self) -> Callable[[str], bool]:
+        return hiding(["/templates/", *_lines(self.exclude_docs)])
 
     @cached_property
-    def _drafts(self) -> "GitIgnoreSpec":
-        return patterns(_lines(self.draft_docs))
+    def _drafts(self) -> Callable[[str], bool]:
+        return hiding(_lines(self.draft_docs))
 
 
 def sites(name: str, configs: Configs) -> list[Site]:

@@ -1,7 +1,6 @@
 """A folder of pages and the rules that a generator applies to it. This one is plain Markdown."""
 
 import posixpath
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -9,11 +8,10 @@ from urllib.parse import urlsplit
 
 from ingest.files import Files
 from ingest.render.data import Unreadable, decode, items, line
-from ingest.render.front_matter import FrontMatter, Meta
+from ingest.render.front_matter import FrontMatter
+from ingest.render.markers import Meta
 
 if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
     from ingest.render.reading import Reading
 
 
@@ -28,9 +26,9 @@ class Configs:
         """Folders whose config cannot be read and may have been hiding pages."""
 
     def text(self, name: str) -> str:
+        self.stamps[name] = self.files.stamps.get(name, "")
         if name not in self.files.stamps and name not in self.files.unreadable:
             return ""
-        self.stamps[name] = self.files.stamps.get(name, "")
         try:
             if name in self.files.unreadable:
                 raise Unreadable(self.files.unreadable[name])
@@ -65,12 +63,6 @@ def join(*parts: str) -> str:
 
 def under(name: str, folder: str) -> bool:
     return not folder or name == folder or name.startswith(folder + "/")
-
-
-def patterns(lines: Iterable[str]) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(lines, backend="simple")
 
 
 @dataclass(frozen=True)
@@ -137,6 +129,10 @@ class Site:
 
     def withholds(self, reading: "Reading") -> str:
         """Why the generator makes no page of a file, going by front matter of its own."""
+        return ""
+
+    def embargo(self, reading: "Reading", meta: Meta) -> str:
+        """Why the dates in a file's front matter keep it from readers now."""
         return ""
 
     def inherit(self, reading: "Reading", name: str) -> Meta:

@@ -10,8 +10,8 @@ from typing import Any
 
 from ingest.render import languages
 from ingest.render.data import items, line, string, table
-from ingest.render.front_matter import Meta
 from ingest.render.generators.site import Configs, Site
+from ingest.render.markers import Meta
 
 
 @dataclass(frozen=True)

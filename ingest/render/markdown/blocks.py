@@ -27,7 +27,8 @@ class Fenced(NamedTuple):
     """Whether it closes right under where it opens."""
 
 
-def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
+def fenced(text: str, opening: re.Match[str], mdx: bool, strict: bool) -> Fenced:
+    """`strict` is for a .mdx file, which nothing reads as CommonMark."""
     lead, fence, info = opening.groups()
     prefix, start = continued(lead), opening.end()
     end = len(text) - 1
@@ -38,10 +39,10 @@ def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
     elif len(prefix) > 1 and (found := OUTDENT.search(text, start, start + REACH)):
         end = min(end, found.start() + REACH)
     margin = len(prefix.expandtabs(4))
-    # MDX has no indented code, so there a fence closes at any depth; but an author who nests a
-    # whole fenced block deeper inside means it as CommonMark reads it.
+    # MDX has no indented code, so there a fence closes at any depth. But whoever nests a whole
+    # fenced block deeper inside, in a .md file, means it as CommonMark reads it.
     found = _closing(fence, quotes, None).search(text, start, end + 1) if mdx else None
-    is_deep = found and len(found[0]) - len(found[0].lstrip()) > margin + 4
+    is_deep = found and not strict and len(found[0]) - len(found[0].lstrip()) > margin + 4
     if not mdx or (found and is_deep and fence in text[start : found.start()]):
         found = _closing(fence, quotes, margin + 3).search(text, start, end + 1) or found
     if len(prefix) > 1 and not quotes and not (found and found[0].startswith("\n" + prefix)):
@@ -49,6 +50,8 @@ def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
         left = OUTDENT.search(text, start, found.start() if found else end)
         if left:
             found, end = None, left.start()
+        elif strict and found and _leaves_item(text, opening, found[0]):
+            found, end = None, found.start()
     while not found and end > start and text[end - 1] == "\n":
         end -= 1
     body = text[start + 1 : (found.start() if found else end) + 1]
@@ -56,6 +59,15 @@ def fenced(text: str, opening: re.Match[str], mdx: bool) -> Fenced:
         body = _prefix(prefix).sub("", body)
     regular = bool(found and found[0].startswith(f"\n{prefix}{fence}"))
     return Fenced(prefix, fence, info, body, found.end() if found else end, regular)
+
+
+def _leaves_item(text: str, opening: re.Match[str], closing: str) -> bool:
+    """Whether a closing fence stands left of the list item that holds the block, not in it."""
+    indent = len(closing) - len(closing.lstrip()) - 1
+    above = text[max(opening.start() - 4000, 0) : opening.end(1)].split("\n")
+    outer = next((line for line in reversed(above) if line[: indent + 1].strip()), "")
+    item = re.match(r" *(?:[-*+]|\d{1,9}[.)]) {1,4}(?! )", outer)
+    return bool(item and item.end() <= len(opening[1]))
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,16 @@ import re
 from ingest.render import front_matter
 from ingest.render.data import decode
 from ingest.render.finish import Draft, finish
-from ingest.render.markdown import components, containers, html, mdx, mkdocs, prose, shortcodes
+from ingest.render.markdown import (
+    components,
+    containers,
+    html,
+    mdx,
+    mkdocs,
+    prose,
+    references,
+    shortcodes,
+)
 from ingest.render.markdown.elements import VOID, Block, Element, assemble
 from ingest.render.markdown.scan import Scanner
 from ingest.render.markdown.scope import Scope
@@ -34,7 +43,8 @@ def markdown(text: str, reading: Reading) -> str:
         "\n%" in text and any(hint in text for hint in MYST)
     )
     scope = Scope(is_mdx, _convert, myst)
-    return prose.tidy(f"\n\n{_convert(text, reading, scope)}\n", reading, scope.mdx)
+    text = references.lent(_convert(text, reading, scope), reading)
+    return prose.tidy(f"\n\n{text}\n", reading, scope.mdx)
 
 
 def elements(text: str, reading: Reading, scope: Scope | None = None) -> str:

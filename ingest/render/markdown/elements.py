@@ -95,7 +95,8 @@ def assemble(text: str, reading: Reading, render: Callable[[Element, bool], str 
         while not tag.closes and stack[-1].tag.name in IMPLIED_END.get(tag.name, ()):
             close()
         element = Element(tag, stack[-1], lead, attrs=tag.attrs)
-        if index not in paired and (tag.closes or tag.name not in IMPLIED_END):
+        runs_on = tag.name in IMPLIED_END or (tag.name == "div" and "hidden" in tag.attrs)
+        if index not in paired and (tag.closes or tag.empty or not runs_on):
             emit(element, tag.empty)
         elif len(stack) < MAX_DEPTH:
             stack.append(element)

@@ -15,7 +15,8 @@ VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|\{(\w+)\}")
 
 
 def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
-    if found := DIRECTIVE.match(block.info):
+    has_directives = reading.site.generator in ("", "sphinx") or block.fence[0] == ":"
+    if has_directives and (found := DIRECTIVE.match(block.info)):
         scope.myst = True
         directive = directives.parse(found[1], found[2], block.body)
         text = directives.convert(directive, reading, lambda body: scope.nested(body, reading))

@@ -142,7 +142,7 @@ def _table(name: str, element: Element) -> str:
 def settle(text: str) -> str:
     """Spell out line breaks, and the marks of cells that stood in no table."""
     if "\0n" in text:
-        text = re.sub(r"\0n(?:[ \t]*\0n)*(?=[ \t]*\n)", "", text)
+        text = re.sub(r"\0n(?:[ \t]*+\0n)*+([ \t]*+\n)?", lambda run: run[1] or run[0], text)
         text = re.sub(r"(?m)^([ \t>]*+(?:[-*+] |\d+\. )?)(.*\0n.*)", _broken, text)
     return text.replace(ROW, "\n").replace(CELL, " ")
 

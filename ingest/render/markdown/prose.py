@@ -9,8 +9,10 @@ from ingest.render.reading import Reading
 ATTRIBUTE = r"""(?:[.#][\w:-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
 ATTRIBUTES = rf"\{{:? *+{ATTRIBUTE}(?:[ ,]++{ATTRIBUTE})*+ *+\}}"
 ATTRIBUTE_LIST = re.compile(rf"(?:(?<=[)\]*])|(?<=\n)){ATTRIBUTES}|\{{:(?: *\.[\w-]+| *toc)+ *\}}")
+# A link definition that leads nowhere, or whose label no link would use.
 COMMENT = re.compile(
-    r"""\n {0,3}\[[^\]\n]*+\]: *(?:#|<>)(?: +(?:\((?:.|\n(?!\n))*?\)|".*"|'.*'))? *(?=\n)"""
+    r"\n[ \t>]*+\[(?:[^\]\n]*+\]: *(?:#|<>)|//\]: *(?:[^\s(]\S*+)?)"
+    r"""(?:(?: *+\n)? *+(?:\((?:.|\n(?!\n)){0,4000}?\)|".*"|'.*'))? *(?=\n)"""
 )
 LABEL = re.compile(r"\n\(([\w .:/-]+)\)= *(?=\n)")
 ABBREVIATION = re.compile(r"\n\*\[([^\]\n]+)\]:")

@@ -7,6 +7,7 @@ one block of HTML, and an admonition's body for code.
 
 import html
 import re
+from dataclasses import replace
 
 from ingest.render import roles
 from ingest.render.held import PREFIX, Code, Expression, Tag
@@ -21,12 +22,24 @@ PLAIN = re.compile(
 )
 TICKS = re.compile(r"`+")
 PARAGRAPH_END = re.compile(r"\n[ \t>]*+(?:\n|```|~~~|#{1,6} |[-*+] |\d+\. |\||</?[A-Z]|<!--|\Z)")
-COMMENT = re.compile(r"<!--|\{\s*/\*|\{\{[<%]?-?\s*/\*(?=\s+[^\n]*?\*/\s*-?\}\}|\s*\n)|\{#(?=\s)")
-COMMENT_ENDS = {"<": r"-->", "{": r"\*/\s*-?\}\}?", "#": r"#\}"}
+COMMENT = re.compile(
+    r"(?P<html><!--)|(?P<jinja>\{#(?=-?\s|[^{}\n]{1,999}+(?<=#)\}))|(?P<liquid>\{%-?\s*+#)"
+    r"|(?P<critic>\{>>)|(?P<line>\{(?=(?:\s*+//[^\n]*+)++\s*+\}))"
+    r"|(?P<js>\{(?:\s*+//[^\n]*+)*+\s*+/\*|\{\{-?\s*+/\*"
+    r"|\{\{[<%]\s*+/\*(?=\s[^\n]{0,2000}?\*/\s*-?\}\}|\s*\n))"
+)
+COMMENT_ENDS = {
+    "html": r"--!?>",
+    "js": r"\*/(?:\s*+//[^\n]*+)*+\s*+-?\}\}?",
+    "line": r"\n\s*+\}",
+    "jinja": r"#\}",
+    "liquid": r"%\}",
+    "critic": r"<<\}",
+}
 ROLE = re.compile(r"\{([a-z][\w:-]*)\}(`+)((?:[^`\n]|\n(?!\n))+)\2")
 VALUE = re.compile(rf"\{{\s*({script.STRING}|{script.NAME})\s*\}}|\{{\{{\s*([\w.-]+)\s*\}}\}}")
 LOGIC = re.compile(
-    r"""\{\s*(?:\(\(\)\s*=>|[\w$.?!()[\]'"=,\s-]{1,200}?(?:\.map\(|(?:&&|\?)\s*\(?\s*<[A-Za-z>]))"""
+    r"""\{\s*(?:\(\(\)\s*=>|false\s*&&|[\w$.?!()[\]'"=,\s-]{1,200}?(?:\.map\(|(?:&&|\?)\s*\(?\s*<[A-Za-z>]))"""
 )
 UNSEEN = {"script", "style", "svg", "template", "head", "Head", "%comment", "%for", "%macro"}
 VERBATIM = {"pre", "%highlight", "%code-toggle", "%raw"}
@@ -66,7 +79,8 @@ class Scanner:
     def _line(self, at: int) -> tuple[str, int] | None:
         text, start = self.text, at + 1
         if opening := blocks.OPENING.match(text, start):
-            block = blocks.fenced(text, opening, self.scope.mdx)
+            strict = self.reading.current.lower().endswith(".mdx")
+            block = blocks.fenced(text, opening, self.scope.mdx, strict)
             written = text[opening.start(2) : block.end]
             piece = fences.convert(block, written, self.reading, self.scope)
             return "\n" + opening[1] + piece, block.end
@@ -162,15 +176,17 @@ class Scanner:
     def _comment(self, at: int) -> tuple[str, int] | None:
         if not (opening := COMMENT.match(self.text, at)):
             return None
-        kind = "#" if opening[0] == "{#" else opening[0][0]
+        kind = opening.lastgroup or ""
+        if kind == "line" and not self.scope.mdx:
+            return None
         alone = not self.text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
         if not (found := self._find(COMMENT_ENDS[kind], at + 2)):
-            if not alone or kind == "#":
+            if not alone or kind not in ("html", "js"):
                 return None
             self.reading.problems.append("A comment is never closed, so it hides all after it.")
             return "", len(self.text) - 1
         inside = self.text[opening.end() : found.start()].strip()
-        if kind == "{" and not alone and re.fullmatch(r"#[\w-]+", inside):
+        if kind == "js" and not alone and re.fullmatch(r"#[\w-]+", inside):
             return f"{{{inside}}}", found.end()  # Docusaurus spells a heading's id so
         if alone and self.text[found.end()] == "\n":
             self.out[-1] = self.out[-1].rstrip(" \t>").removesuffix("\n")
@@ -178,12 +194,19 @@ class Scanner:
 
     def _tag(self, tag: Tag, at: int) -> tuple[str, int]:
         start = at + len(tag.written)
-        if (tag.name in UNSEEN or tag.name in VERBATIM) and not (tag.closes or tag.empty):
+        if tag.name.isupper() and not self.scope.mdx and tag.name.lower() in UNSEEN:
+            tag = replace(tag, name=tag.name.lower())
+        if tag.name == "meta" and str(tag.attrs.get("name")).lower() == "robots":
+            self.reading.robots(str(tag.attrs.get("content")))
+        unseen = tag.name in UNSEEN or (tag.name == "pre" and "hidden" in tag.attrs)
+        if (unseen or tag.name in VERBATIM) and not (tag.closes or tag.empty):
             name = tag.name.lstrip("%")
             closing = rf"\{{\{{[<%]\s*/\s*{name}\s*[>%]\}}\}}|\{{%-?\s*end{name}\s*-?%\}}"
-            found = self._find(closing if tag.name[0] == "%" else rf"</{name}\s*>", start)
+            found = self._find(closing if tag.name[0] == "%" else rf"(?i)</{name}\s*>", start)
             body = self.text[start : found.start()] if found else ""
-            if found and tag.name in UNSEEN and not _is_mention(tag, body):
+            if found and unseen and not _is_mention(tag, body):
+                for meta in re.findall(r"<meta\s[^<>]*+>", body) if name.lower() == "head" else ():
+                    self.reading.robots(meta if "robots" in meta else "")
                 return "", found.end()
             if found and tag.name in VERBATIM and tag.name != "%raw":
                 return self._verbatim(tag, body, at), found.end()

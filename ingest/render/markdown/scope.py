@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ingest.render.markdown import references
 from ingest.render.reading import Included, Reading
 
 
@@ -32,4 +33,5 @@ class Scope:
     def included(self, file: Included, reading: Reading, names: dict[str, Any]) -> str:
         mdx = self.mdx or file.name.lower().endswith(".mdx")
         with reading.inside(file.name):
-            return self.convert(file.text, reading, Scope(mdx, self.convert, self.myst, names))
+            text = self.convert(file.text, reading, Scope(mdx, self.convert, self.myst, names))
+        return references.inlined(text, reading)

@@ -24,6 +24,8 @@ EXPORT = re.compile(
     r"export\s+(?:(?:const|let|var)\s+(?:[\w$]+\s*=|[{[])|(?:async\s+)?function\b[\w$*\s]*\("
     r"|default\s+(?:function|class|[\w$]*\s*(?:[({;]|=>|\n))|class\s+\w+[\w\s.]*\{|\{|\*\s)"
 )
+NOT_YAML = re.compile(rf"({STRING})|(:)(?!//)|(?<![:\w])//.*|/\*(?:[^*]|\*(?!/)){{0,5000}}+\*/")
+"""Outside strings: comments, and a colon, which YAML wants a space after."""
 CONSTANT = re.compile(r"(?:\A|\n)export\s+(?:const|let|var)\s+([\w$]+)\s*=\s*")
 
 
@@ -72,9 +74,10 @@ def literal(source: str) -> Any:
     if re.fullmatch(r"-?[\d.]+|true|false", source):
         return source
     if source.startswith(("[", "{")) and "=>" not in source:
+        # Object and array literals are YAML's flow style, near enough.
+        flow = NOT_YAML.sub(lambda found: found[1] or f"{found[2] or ''} ", source)
         try:
-            # Object and array literals are YAML's flow style, near enough.
-            return parse(re.sub(r"(?m)^\s*//.*", "", source), "yaml")
+            return parse(flow, "yaml")
         except Unreadable:
             return None
     return None

@@ -9,7 +9,8 @@ from ingest.render.markdown.script import Brackets
 
 START = re.compile(r"<(/?)([A-Za-z][\w.-]*+)(?=[\s/>])|<(/?)(?=>)")
 ATTRIBUTE = re.compile(
-    r"""\s*+(?:(?P<end>/?\s*>)|(?P<spread>(?=\{))|(?P<key>[A-Za-z_:@][\w:.@-]*+)"""
+    r"""(?:\s|/\*(?:[^*]|\*(?!/)){0,2000}+\*/|(?<=\s)//[^\n]{0,2000}+\n)*+"""
+    r"""(?:(?P<end>/?\s*>)|(?P<spread>(?=\{))|(?P<key>[A-Za-z_:@][\w:.@-]*+)"""
     r"""(?:\s*=\s*(?:"(?P<a>[^"]*+)"|'(?P<b>[^']*+)'|(?P<js>(?=\{))"""
     r"""|(?P<c>(?:[^\s"'<>`/]|/(?!>))++)))?)"""
 )

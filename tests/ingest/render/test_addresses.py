@@ -127,7 +127,7 @@ def test_language_from_the_text(content, language):
 
 def test_translations_and_versions_share_a_family():
     pages = render({
-        **dict.fromkeys(["a.md", "it/a.md", "b.md", "api/v9/c.md", "api/v10/c.md"], ENGLISH),
+        **dict.fromkeys(["a.md", "it/a.md", "b.md", "sdk/v9/c.md", "sdk/v10/c.md"], ENGLISH),
         **dict.fromkeys(["zh-TW/a.md", "a.fr.md"], "1"),
     }).pages  # fmt: skip
     family = {
@@ -135,8 +135,25 @@ def test_translations_and_versions_share_a_family():
     }
     assert family == {"/a.md": "en", "/zh-TW/a.md": "zh-hant", "/a.fr.md": "fr"}
     assert pages["/b.md"].family == ""
-    assert pages["/api/v9/c.md"].family == pages["/api/v10/c.md"].family != ""
-    assert [path for path, page in pages.items() if page.archived] == ["/api/v9/c.md"]
+    assert pages["/sdk/v9/c.md"].family == pages["/sdk/v10/c.md"].family != ""
+    assert [path for path, page in pages.items() if page.archived] == ["/sdk/v9/c.md"]
+
+
+@pytest.mark.parametrize("folder", ["api/agent", "api-reference", "release-notes"])
+def test_version_of_an_api_or_a_release_is_no_version_of_the_docs(folder):
+    pages = render({f"{folder}/{name}.md": "" for name in ("a", "v1/a", "v2/a")}).pages
+    assert {(page.family, page.archived) for page in pages.values()} == {("", False)}
+
+
+def test_link_to_a_name_that_a_url_would_misread():
+    pages = dict.fromkeys(["c#.md", "5%.md", "a%20b.md"], "")
+    links = "[a](c%23.md#x) [b](5%25.md) [c](a%2520b.md)"
+    assert body(links, others=pages) == links.replace("](", "](/")
+
+
+def test_link_to_a_myst_label():
+    pages = {"d/b.md": "# B\n\n(install-it)=\n## Setup"}
+    assert body("[a](install-it)", others=pages) == "[a](/d/b.md#setup)"
 
 
 def test_docusaurus_versions():

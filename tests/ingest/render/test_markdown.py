@@ -61,11 +61,41 @@ def test_code_is_kept_exactly_in_every_container(name, before, prefix, after):
     [
         ("````", "```js\na\n```\n"),
         ("~~~", "```\na\n```\n"),
-        ("```", "<Tab>\n    ```js\n    a\n    ```\n</Tab>\n"),
     ],
 )
 def test_nested_fences(name, fence, inner):
     assert fences(body(f"{fence}md\n{inner}{fence}\n\nEnd.", name)) == [inner]
+
+
+def test_fence_closes_where_the_generator_closes_it():
+    deep = "```md\na\n    ```\nb\n```\n"
+    assert fences(body(deep)) == ["a\n    ```\nb\n"]
+    assert fences(body(deep, "page.mdx"))[0] == "a\n"
+    nested = "<Tab>\n    ```js\n    a\n    ```\n</Tab>\n"
+    assert fences(body(f"```md\n{nested}```", others={"docs.json": "{}"})) == [nested]
+    stray = "  ```js\n  a\n```\nb\n```\n"
+    assert fences(body(f"- item\n{stray}", "page.mdx")) == ["a\n", "b\n"]
+    assert fences(body("<Tab>\n  ```js\n  a\n```\nb\n</Tab>", "page.mdx")) == ["a\n"]
+
+
+def test_braced_fence_is_code_on_a_site_without_directives():
+    assert fences(body("```{note}\na\n```", others={"docs.json": "{}"})) == ["a\n"]
+
+
+def test_snippet_and_page_keep_their_own_reference_links():
+    snippet = "[s][1] [![i][p]][1] [Own] `[1]`\n\n[1]: https://s\n[p]: p.png\n[own]: https://o"
+    page = 'import S from "./s.mdx"\n\n<S />\n\n[p][1] [own][]\n\n[1]: https://p'
+    assert body(page, "page.mdx", {"s.mdx": snippet}) == (
+        "[s](https://s) [![i](p.png)](https://s) [Own](https://o) `[1]`\n\n"
+        "[p][1] [own](https://o)\n\n[1]: https://p"
+    )
+
+
+def test_object_literals_need_no_spaces():
+    tabs = (
+        "<Tabs values={[{label:'A, b:c',/* x */value:'a'}]}><TabItem value='a'>x</TabItem></Tabs>"
+    )
+    assert body(tabs, "page.mdx") == "**A, b:c**\n\nx"
 
 
 def test_unclosed_fence_ends_with_the_page():

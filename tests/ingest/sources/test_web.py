@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from ingest.render.renderer import Renderer
+from ingest.settings import SourceSettings
 from ingest.sources import download, limits, web
 from store.errors import DocshellError
 from tests.support.websites import Reply, website
@@ -202,6 +204,21 @@ def test_a_failed_page_keeps_its_name_even_without_the_cache(site, opened, texts
         with opened(site.index) as files:
             assert list(files.unreadable) == ["b.md"]
         shutil.rmtree(cache)
+
+
+@pytest.mark.parametrize("cache_name", ["warm", "cold"])
+def test_links_to_a_failed_page_hold(site, opened, tmp_path, cache_name):
+    def render(folder, known):
+        with opened(site.index) as files:
+            sources = [(SourceSettings(location=site.index), files)]
+            return Renderer(tmp_path / folder).render(sources, lambda path: (), known)
+
+    site.pages["/a.md"] = f"[b](b.md) [b]({site.url}/b)"
+    before = render("warm", {})
+    assert before.pages["/a.md"].url == f"{site.url}/a.md"
+    site.pages["/b.md"] = Reply(status=404)
+    after = render(cache_name, before.pages)
+    assert (after.failed, after.pages) == ({"/b.md"}, {"/a.md": before.pages["/a.md"]})
 
 
 def test_a_page_that_is_gone_or_unlisted_is_removed(site, opened, texts):

@@ -1,0 +1,48 @@
+"""Reference links in included files, whose labels must not meet those of the page."""
+
+import re
+
+from ingest.render.reading import Reading
+
+DEFINITION = re.compile(
+    r"""^ {0,3}\[(?!\^)([^][\n]++)\]: *+((?!#\s|#$|<>)(?:<[^<>\n]*+>|\S++)"""
+    r"""(?: ++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)))?) *+$\n?""",
+    re.MULTILINE,
+)
+USE = re.compile(r"(?<!\\)\[((?:[^][]|\[[^][]*+\]){1,999}+)\](?:\[([^][]*+)\]|(?![(:]))")
+
+
+def inlined(text: str, reading: Reading) -> str:
+    """An included file with its own references spelled out, and its definitions set aside."""
+    if "]:" not in text or not (own := _defined(text)):
+        return text
+    reading.definitions = own | reading.definitions
+    return _resolved(DEFINITION.sub("", text), own, reading)
+
+
+def lent(text: str, reading: Reading) -> str:
+    """The page may use a label that only an included file defines."""
+    if not reading.definitions:
+        return text
+    own = _defined(text)
+    others = {label: to for label, to in reading.definitions.items() if label not in own}
+    return _resolved(text, others, reading)
+
+
+def _defined(text: str) -> dict[str, str]:
+    return {_label(label): target for label, target in reversed(DEFINITION.findall(text))}
+
+
+def _resolved(text: str, targets: dict[str, str], reading: Reading) -> str:
+    def spelled(use: re.Match[str]) -> str:
+        words = USE.sub(spelled, use[1])  # a badge is an image in a link
+        if not (target := targets.get(_label(use[2] or use[1]))):
+            return f"[{words}{use[0][len(use[1]) + 1 :]}"
+        reading.spend(len(target))
+        return f"[{words}]({target})"
+
+    return USE.sub(spelled, text)
+
+
+def _label(written: str) -> str:
+    return " ".join(written.casefold().split())

@@ -37,7 +37,7 @@ def diagnose(error: Exception, model: ModelSettings) -> Failure:
     causes = {type(cause).__name__ for cause in _causes(error)}
     if causes & {"ConnectTimeout", "ConnectError"}:
         return Failure(f"{name} cannot be reached: check its base_url.", unreachable=True)
-    if causes & {"APITimeoutError", "ReadTimeout", "StreamChunkTimeoutError", "TimeoutError"}:
+    if causes & {"APITimeoutError", "TimeoutError"}:
         return Failure(f"{name} timed out.", transient=True, slow=True)
     if isinstance(error, BadReply):
         return Failure(f"{name} {error}.")

@@ -15,9 +15,9 @@ from agent.admission import admit
 from agent.chat import Chat
 from agent.docs import Caller, Json
 from agent.errors import ChatError
-from agent.models import MAX_REPLY
 from agent.routes import asker_of
 from agent.turn import CURRENT
+from agent.wire import MAX_REPLY
 
 STUDIO = "https://smith.langchain.com"
 LOOPBACK = ("127.0.0.1", "::1")

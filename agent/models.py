@@ -1,88 +1,83 @@
 """Chat models over plain Chat Completions, which accept only whole replies."""
 
-import json
+import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import httpx2
 import openai
-from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.outputs import ChatGenerationChunk, ChatResult
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI
 from langgraph.constants import TAG_NOSTREAM
 from pydantic import Field, SecretStr
 
+from agent.docs import Json
 from agent.errors import BadReply
 from agent.settings import ModelSettings
+from agent.wire import Reader, restore
 
 CONNECT_SECONDS = 2
+DRAIN_SECONDS = 0.05
 UNKNOWN_WINDOW = 16_000
-MAX_REPLY = 100_000
-"""Characters. A model that loops would otherwise never fall silent."""
-UNFINISHED = ("length", "content_filter", "error")
 
 
 class Model(ChatOpenAI):
+    silence: float
+    """Seconds without an event after which a stream has failed, whatever keeps it alive."""
     on_text: Callable[[str], Awaitable[None]] | None = Field(default=None, exclude=True, repr=False)
-    """Awaited with each piece of a streamed reply, before any callback sees it."""
+    """If set, the reply is streamed, and this is awaited with each piece of its text."""
 
-    def _get_request_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        payload = super()._get_request_payload(*args, **kwargs)
-        # The SDK walks these against its type hints, for longer than sending them takes, and
-        # changes nothing. What is in `extra_body` goes out as it is.
-        bulk = {key: payload.pop(key) for key in ("messages", "tools") if key in payload}
-        return payload | {"messages": [], "extra_body": bulk | (payload.get("extra_body") or {})}
+    async def _agenerate(  # type: ignore[override]
+        self, messages: list[BaseMessage], stop: list[str] | None = None, **options: Any
+    ) -> ChatResult:
+        reader = Reader()
+        response = await self.root_async_client.post(
+            "/chat/completions",
+            body=self._body(messages, stop=stop, **options),
+            cast_to=httpx2.Response,
+            stream=True,
+        )
+        try:
+            await self._read(response.aiter_bytes(), reader)
+        except (TimeoutError, httpx2.TimeoutException) as error:
+            raise openai.APITimeoutError(response.request) from error
+        except httpx2.HTTPError as error:
+            raise BadReply("stopped early") from error
+        finally:
+            await response.aclose()
+        message = reader.message()
+        if message.tool_calls:
+            message.additional_kwargs["reasoning"] = {self.model_name: reader.reasoning}
+        return ChatResult(generations=[ChatGeneration(message=message)])
 
-    async def _agenerate(self, *args: Any, **kwargs: Any) -> ChatResult:
-        result = await super()._agenerate(*args, **kwargs)
-        first = result.generations[0]
-        if (first.generation_info or {}).get("finish_reason") in UNFINISHED:
-            raise BadReply("stopped early")
-        _check(first.message)
-        return result
+    def _body(self, messages: list[BaseMessage], **options: Any) -> Json:
+        body = self._get_request_payload(messages, **options)
+        for message, sent in zip(messages, body["messages"], strict=True):
+            if own := message.additional_kwargs.get("reasoning", {}).get(self.model_name):
+                restore(sent, own)
+        if self.on_text:
+            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        return body
 
-    async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
-        arguments: dict[int, str] = {}
-        size, finish, has_text = 0, None, False
-        async with aclosing(super()._astream(*args, **kwargs)) as chunks:  # type: ignore[type-var]
-            async for chunk in chunks:
-                finish = (chunk.generation_info or {}).get("finish_reason") or finish
-                has_text = has_text or bool(chunk.text.strip())
-                size += len(chunk.text)
-                for part in getattr(chunk.message, "tool_call_chunks", ()):
-                    size += len(part["args"] or "")
-                    so_far = arguments.get(part["index"], "")
-                    arguments[part["index"]] = so_far + (part["args"] or "")
-                if size > MAX_REPLY:
-                    raise BadReply("did not stop")
-                if self.on_text:
-                    await self.on_text(chunk.text)
-                yield chunk
-        if not finish or finish in UNFINISHED:
-            raise BadReply("stopped early")
-        if not has_text and not arguments:
-            raise BadReply("sent an empty reply")
-        # langchain would complete cut-off JSON, and run a call that the model never finished.
-        if not all(map(_is_object, arguments.values())):
-            raise BadReply("sent a malformed tool call")
-
-
-def _check(message: BaseMessage) -> None:
-    if not isinstance(message, AIMessage) or message.invalid_tool_calls:
-        raise BadReply("sent a malformed tool call")
-    if not message.text.strip() and not message.tool_calls:
-        raise BadReply("sent an empty reply")
-    if len(message.text) > MAX_REPLY:
-        raise BadReply("did not stop")
-
-
-def _is_object(arguments: str) -> bool:
-    try:
-        return isinstance(json.loads(arguments or "{}", strict=False), dict)
-    except ValueError:
-        return False
+    async def _read(self, pieces: AsyncIterator[bytes], reader: Reader) -> None:
+        heard, events = time.monotonic(), 0
+        async for data in pieces:
+            if (text := reader.feed(data)) and self.on_text:
+                await self.on_text(text)
+            if reader.done:
+                break
+            if reader.events > events:
+                heard, events = time.monotonic(), reader.events
+            elif time.monotonic() - heard > self.silence:
+                raise TimeoutError
+        # Only a connection whose body was read to its end is used again.
+        with suppress(TimeoutError, httpx2.HTTPError):
+            async with asyncio.timeout(DRAIN_SECONDS):
+                await anext(pieces, None)
 
 
 def chat_model(
@@ -94,13 +89,12 @@ def chat_model(
         # Given no key, the SDK would send OPENAI_API_KEY to any endpoint.
         api_key=SecretStr(settings.key or "none"),
         timeout=openai.Timeout(settings.timeout, connect=min(settings.timeout, CONNECT_SECONDS)),
-        stream_chunk_timeout=settings.timeout,
+        silence=settings.timeout,
         max_retries=0,
         use_responses_api=False,
-        stream_usage=True,
         disable_streaming=True,
         http_async_client=client,
-        # Raw tokens stay off LangGraph's message stream; the checked ones are put on it.
+        # Raw replies stay off LangGraph's message stream; the checked ones are put on it.
         tags=[TAG_NOSTREAM],
     )
 

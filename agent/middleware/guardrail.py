@@ -22,6 +22,8 @@ REFUSAL = "I can only help with questions about these docs."
 UNCHECKED = "I could not check that this question is about these docs. Please ask again."
 MAX_REFUSAL = 240
 RECENT = 3
+VERDICT = re.compile(r"""(?<!\\)["']on_topic["']\s*:\s*["']?(true|false)""", re.IGNORECASE)
+REPLY = re.compile(r'"reply"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")')
 
 
 class Guardrail(AgentMiddleware):
@@ -29,6 +31,7 @@ class Guardrail(AgentMiddleware):
         self._settings = settings
         self._endpoints = endpoints
         self._prompt = prompt("guardrail")
+        self._deciding = True
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
@@ -64,8 +67,11 @@ class Guardrail(AgentMiddleware):
                 reply = await endpoint.model.ainvoke(messages, {"run_name": "guardrail"})
             on_topic, said = read_verdict(reply.text)
         except Exception as error:
-            log.info("The guardrail could not decide (%s).", type(error).__name__)
+            if self._deciding:
+                log.info("The guardrail could not decide (%s).", type(error).__name__)
+            self._deciding = False
             return "undecided", UNCHECKED if self._settings.undecided == "refuse" else None
+        self._deciding = True
         if on_topic:
             return "allowed", None
         # A long refusal may be the very answer that was asked for.
@@ -73,10 +79,9 @@ class Guardrail(AgentMiddleware):
 
 
 def read_verdict(text: str) -> tuple[bool, str]:
-    """Raises ValueError unless the text holds a verdict. Fences and thoughts around it are fine."""
-    found = re.search(r'\{\s*"(?:on_topic|reply)"', text := text.rpartition("</think>")[2])
-    verdict = json.JSONDecoder().raw_decode(text, found.start())[0] if found else {}
-    if not isinstance(verdict.get("on_topic"), bool):
+    """Raises ValueError unless the text holds a verdict. It need not be good JSON."""
+    verdict = VERDICT.search(text)
+    if not verdict:
         raise ValueError("no verdict")
-    reply = verdict.get("reply")
-    return verdict["on_topic"], reply.strip() if isinstance(reply, str) else ""
+    reply = REPLY.search(text)
+    return verdict[1].lower() == "true", json.loads(reply[1], strict=False).strip() if reply else ""

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 
 import openai
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 
 from agent.answer import KEY, Answer
@@ -19,6 +18,7 @@ from agent.middleware.calls import Handler, exchanges
 from agent.models import Endpoint
 from agent.prompts import prompt
 from agent.turn import BYTES_PER_TOKEN, CURRENT, Turn, tokens
+from agent.wire import ReportedError
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,10 @@ MAX_CONTEXT = 100_000
 """Tokens. Even where more would fit, it would be paid for on every call."""
 MIN_ROOM = 1000
 SUMMARY_SECONDS = 20
-OVERFLOW = re.compile(r"context[ _](?:length|window|size)|too (?:long|many tokens)", re.IGNORECASE)
+OVERFLOW = re.compile(
+    r"context[ _]?(?:length|window|size)|too (?:long|many tokens)|input tokens? .*exceed",
+    re.IGNORECASE,
+)
 CLEARED = "[Cleared to make room. Run it again if you need it.]"
 
 
@@ -45,8 +48,8 @@ class History(AgentMiddleware):
         messages = await self._fit(request, endpoint, room)
         try:
             return await handler(request.override(messages=messages))
-        except openai.APIError as error:
-            if not isinstance(error, ContextOverflowError) and not OVERFLOW.search(error.message):
+        except (openai.APIStatusError, ReportedError) as error:
+            if not OVERFLOW.search(str(error)):
                 raise
             log.warning("Too long for %s: set its context_window.", endpoint.settings.name)
         messages = await self._fit(request, endpoint, size(messages) // 2)
@@ -59,7 +62,11 @@ class History(AgentMiddleware):
             return clear_results(now, room)
         now = [HumanMessage(turn.question), *now[1:]]
         past = recalled(turn)
-        if turn.earlier and before and (work := still_true(turn, before[-1])):
+        if (
+            turn.earlier
+            and not turn.earlier[-1].withheld
+            and (work := still_true(turn, before[-1]))
+        ):
             whole = [*past[:-1], *work, *past[-1:], *now]
             if len(past) > 1 and size(whole) <= room:
                 return whole

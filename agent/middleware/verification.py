@@ -13,21 +13,25 @@ from agent.turn import CURRENT
 class Verification(AgentMiddleware):
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
-        citations = Citations(turn.docs, turn.evidence)
+        citations, streamed = Citations(turn.docs, turn.evidence), []
 
         async def relay(text: str, last: bool = False) -> None:
             if turn.cleared:
                 await turn.cleared.wait()
+            streamed.append(text)
             turn.say(await citations.feed(text, last))
 
         model = request.model
         if turn.listener:
-            streamed = {"streaming": True, "disable_streaming": False, "on_text": relay}
-            model = model.model_copy(update=streamed)
+            model = model.model_copy(update={"on_text": relay})
         turn.prompt_hash = hashlib.sha256((request.system_prompt or "").encode()).hexdigest()[:16]
         response = await handler(request.override(model=model))
-        reply = reply_of(response)
-        await relay("" if turn.listener else reply.text, last=True)
+        reply, said = reply_of(response), "".join(streamed)
+        if not reply.text.startswith(said):
+            # Only its end showed that the start was the model's thinking.
+            turn.restart("step")
+            citations, said = Citations(turn.docs, turn.evidence), ""
+        await relay(reply.text[len(said) :], last=True)
         if reply.tool_calls:
             turn.restart("step")
             reply.content = citations.text

@@ -138,3 +138,8 @@ def test_without_a_model_the_passages_say_how_to_add_one(tmp_path, streamed):
         assert reply["citations"][0]["url"] in reply["answer"]
         assert site.ask("doubloons")["citations"] == []
         assert site.client.get("/chat").json()["model"] is None
+
+
+def test_thought_that_is_only_closed_is_taken_back(either):
+    either.model.script = lambda _: "The user wants a colour, so I will say it.\n</think>\n\nGreen."
+    assert either.ask()["answer"] == "Green."

@@ -40,6 +40,18 @@ def test_refused_text_does_not_steer_later_turns(site):
     assert "green widget" in check.question and "Limits" in check.system
 
 
+@pytest.mark.parametrize(
+    "verdict",
+    [
+        '```json\n{"why": "A poem.", "on_topic": false, "reply": "Non."}\n```',
+        '<think>{"on_topic": true}?</think>{"reply": "Non.", "on_topic": "False",}',
+    ],
+)
+def test_verdict_is_read_out_of_an_untidy_reply(site, verdict):
+    site.model.guardrail = lambda _: verdict
+    assert site.ask()["answer"] == "Non."
+
+
 def test_refusal_cannot_carry_an_answer(site):
     site.model.guardrail = lambda _: json.dumps({"on_topic": False, "reply": "A poem. " * 99})
     assert site.ask()["answer"] == "I can only help with questions about these docs."

@@ -25,9 +25,7 @@ def test_real_server_takes_our_tool_and_its_result(streamed):
     async def exchange():
         async with openai.DefaultAsyncHttpxClient() as client:
             model = chat_model(ModelSettings(name=NAME, base_url=URL, timeout=200), client)
-            model = model.model_copy(
-                update={"streaming": streamed, "disable_streaming": not streamed}
-            )
+            model.on_text = asyncio.Queue().put if streamed else None
             search, *_ = docs_tools(1000, 8000, with_search=True)
             asked = HumanMessage("Search for the colour of a widget.")
             # Forced, since a small model may not think of it.

@@ -26,6 +26,10 @@ class Answer:
     steps: list[Json] = field(default_factory=list)
     read: list[Json] = field(default_factory=list)
     """The runs of lines that tools returned: `file`, `digest`, `first` and `last`."""
+    pages: list[str] = field(default_factory=list)
+    """Every page whose text the model may have seen, in this turn or through an earlier one."""
+    withheld: bool = False
+    """One of those is no longer visible, and all that might quote it has been taken out."""
     summary: Json | None = None
     """`text` stands for the first `turns` turns of the conversation."""
     model_calls: int = 0
@@ -39,5 +43,5 @@ class Answer:
 
     @property
     def receipt(self) -> Json:
-        names = ("question", "revision", "guardrail", "steps")
+        names = ("question", "revision", "guardrail", "steps", "withheld")
         return self.reply | {name: getattr(self, name) for name in names}

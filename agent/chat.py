@@ -6,6 +6,7 @@ Light to import. langchain loads on a thread, and only when something needs it.
 import asyncio
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -14,7 +15,7 @@ import httpx
 
 from agent.admission import RateLimit, admit
 from agent.answer import Answer
-from agent.conversations import SCHEMA, Conversations, Unanswered
+from agent.conversations import SCHEMA, Conversations, Entry, Unanswered
 from agent.database import Database, Postgres, Sqlite
 from agent.docs import Caller, Docs, Json, Sign
 from agent.errors import ChatError
@@ -22,6 +23,7 @@ from agent.passages import NO_MODEL, passages
 from agent.redact import redact
 from agent.settings import AssistantSettings
 from agent.turn import Emit, Turn
+from agent.withholding import visible
 
 if TYPE_CHECKING:
     from agent.assistant import Assistant
@@ -99,6 +101,12 @@ class Chat:
         await self.conversations.finish(question.answer_id, answer, work)
         latency = round((time.perf_counter() - question.asked) * 1000)
         return answer.reply | question.ids | {"latency_ms": latency}
+
+    async def receipts(self, caller: Caller, entries: Sequence[Entry]) -> list[Json]:
+        """Stored answers, less what the caller may no longer see."""
+        docs = Docs(self._docs, self._sign, caller)
+        answers = await visible([entry.answer for entry in entries], docs)
+        return [answer.receipt | e.about for e, answer in zip(entries, answers, strict=True)]
 
     async def vote(self, caller: Caller, answer_id: str, vote: int, comment: str | None) -> None:
         comment = redact(comment).strip() or None if comment else None

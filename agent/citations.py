@@ -8,7 +8,10 @@ from agent.docs import Docs, Json
 from agent.errors import ChatError
 from agent.links import LinkFilter, addresses
 
-CITATION = re.compile(r"(?!\w+://)(?:\.?/)?(.*)#L(\d{1,9})(?:-L?(\d{1,9}))?")
+CITATION = re.compile(
+    r"(?!\w+:)(?:\.?/)?(.*?)(?:#L|:L?)(\d{1,9})(?:[-:\u2010-\u2014]L?(\d{1,9}))?(?:,[ L\d,-]*)?"
+)
+"""Also as the shell prints lines (`path:10-24`), and with any dash. Of a list, the first range."""
 MARKER = re.compile(r"[\W\d]*|\W*(?:sources?|refs?|cite|citation|lines?|L)[\W\dL]*", re.IGNORECASE)
 
 

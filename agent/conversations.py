@@ -57,8 +57,9 @@ class Entry:
     answer: Answer
 
     @property
-    def ids(self) -> Json:
-        return {"session_id": self.conversation, "answer_id": self.id}
+    def about(self) -> Json:
+        ids = {"session_id": self.conversation, "answer_id": self.id}
+        return ids | {"time": self.time, "vote": self.vote}
 
 
 class Conversations:

@@ -34,6 +34,9 @@ class Docs:
     async def page(self, path: str) -> Json:
         return await self._call("GET", "/page", params={"path": path})
 
+    async def files(self) -> set[str]:
+        return {page["file"] for page in (await self._call("GET", "/pages"))["pages"]}
+
     async def _call(self, method: str, route: str, **arguments: Any) -> Json:
         headers = {"Authorization": f"Bearer {self._sign(self.caller.id, self.caller.groups)}"}
         try:

@@ -11,11 +11,12 @@ Check = Callable[[str, str], Awaitable[str | None]]
 ADDRESS = r"(?:(?i:https?|ftp)://|(?i:mailto:|www\.))[!#-&*-;=?-Z_a-z~\\^{}]+"
 LABEL = r"(?:[^\[\]\\\n]|\\.|\[[^\[\]\n]{0,100}\]){0,300}+"
 TARGET = r"(?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+"
+PATH = r"/(?u:[\w./%@+-]){0,300}+"
 TOKEN = re.compile(
     rf"""(?P<escape>\\[!-/:-@\[-`{{-~])
        | (?P<ticks>`+)
        | (?P<space>\ ?)!?\[(?P<label>{LABEL})\]\((?P<target>{TARGET})\)
-       | (?P<lead>\ ?[\[(]?)(?P<lines>/[\w./%@+-]{{1,300}}\#L\d+(?:-L?\d+)?)(?P<trail>[\])]?)
+       | (?P<lead>\ ?[\[(]?)(?P<lines>{PATH}\#L\d+(?:-L?\d+)?)(?P<trail>[\])]?)
        | (?P<joint>\][(:])
        | <(?P<auto>[A-Za-z][\w+.-]{{1,31}}://[!-;=?-_a-~]{{1,2000}})>
        | (?P<angle><)(?=[A-Za-z][\w+.-]{{1,31}}:|[!-;=?-~]{{1,500}}@)
@@ -25,6 +26,7 @@ TOKEN = re.compile(
 UNFINISHED_LINK = re.compile(
     rf" ?!?\[{LABEL}(?:\\|\[[^\[\]\n]{{0,100}}|\](?:\({TARGET}(?:\([^()\n]{{0,200}})?)?)?\Z"
 )
+UNFINISHED_PATH = re.compile(rf"{PATH}\Z")
 WORD = "".join(map(chr, range(0x21, 0x7F)))
 PUNCTUATION = ".,;:!?*_~"
 CODE_SIGNS = ("```", "~~~", "    ", "\t")
@@ -50,6 +52,14 @@ def inert(label: str) -> str:
         label = re.sub(r"\\(.)", r"\1", label).replace("`", "")
         return f"`{label}`" if "|" not in label and label.strip() else ""
     return label
+
+
+def _settled(line: str) -> int:
+    """The length of a line without its last word or path, which may yet grow into a link."""
+    line = line.rstrip(WORD)
+    if path := UNFINISHED_PATH.search(line):
+        line = line[: path.start()].rstrip(WORD)
+    return len(line.removesuffix(" "))
 
 
 class LinkFilter:
@@ -82,7 +92,7 @@ class LinkFilter:
 
     async def _scan(self, line: str, whole: bool) -> tuple[str, str]:
         """The settled start of the rest of a line, and what must wait for more."""
-        end = len(line) if whole else len(line.rstrip(WORD).removesuffix(" "))
+        end = len(line) if whole else _settled(line)
         out: list[str] = []
         at = 0
         opened = None if whole else UNFINISHED_LINK.search(line)

@@ -24,6 +24,8 @@ LABELLED = re.compile(
         | (?:key|token|secret|password|passwd|sig|signature)["']?
           (?:[ \t]{{0,9}}[:=][ \t]{{0,9}}|\ is\ )["']?
         ){OPAQUE}
+      | (pass(?:word|wd)["']?(?:[ \t]{{0,9}}[:=][ \t]{{0,9}}|\ is\ )["']?)
+        (?=[^\s"']{{0,200}}\d)[^\s"'$<{{][^\s"']{{7,}}
       | (://[^\s/:@]{{0,200}}:)[^\s/@]{{1,500}}(?=@)""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
@@ -35,4 +37,6 @@ def redact(text: str) -> str:
         # Short values such as "ollama" are placeholders, and would match ordinary words.
         if SECRET_VARIABLE.search(name) and len(value := os.environ[name].strip()) >= 16:
             text = text.replace(value, MARK)
-    return LABELLED.sub(lambda found: (found[1] or found[2]) + MARK, KEYS.sub(MARK, text))
+    return LABELLED.sub(
+        lambda found: (found[1] or found[2] or found[3]) + MARK, KEYS.sub(MARK, text)
+    )

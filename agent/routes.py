@@ -65,8 +65,10 @@ def asker_of(request: HTTPConnection) -> str:
 def routes(chat: Chat) -> APIRouter:
     router = APIRouter(route_class=ChatRoute)
 
+    # Bodies are read here, as FastAPI would refuse one without a JSON content type.
     @router.post("/query")
-    async def query(body: Query, request: Request) -> Response:
+    async def query(request: Request) -> Response:
+        body = Query.model_validate_json(await request.body())
         caller, asker = caller_of(request), asker_of(request)
         question = await chat.admit(body.message, caller, body.session_id or None, asker)
         if "text/event-stream" in request.headers.get("accept", ""):
@@ -89,10 +91,9 @@ def routes(chat: Chat) -> APIRouter:
 
     @router.get("/conversations/{id}")
     async def conversation(id: str, request: Request) -> Response:
-        entries = await chat.conversations.entries(caller_of(request).id, id)
-        return _json(
-            {"id": id, "turns": [e.answer.receipt | e.ids | {"vote": e.vote} for e in entries]}
-        )
+        caller = caller_of(request)
+        entries = await chat.conversations.entries(caller.id, id)
+        return _json({"id": id, "turns": await chat.receipts(caller, entries)})
 
     @router.delete("/conversations/{id}", status_code=204)
     async def delete(id: str, request: Request) -> None:
@@ -100,11 +101,13 @@ def routes(chat: Chat) -> APIRouter:
 
     @router.get("/answers/{id}/receipt")
     async def receipt(id: str, request: Request) -> Response:
-        entry = await chat.conversations.entry(caller_of(request).id, id)
-        return _json(entry.answer.receipt | entry.ids | {"time": entry.time})
+        caller = caller_of(request)
+        entry = await chat.conversations.entry(caller.id, id)
+        return _json(*await chat.receipts(caller, [entry]))
 
     @router.post("/feedback")
-    async def feedback(body: Feedback, request: Request) -> Json:
+    async def feedback(request: Request) -> Json:
+        body = Feedback.model_validate_json(await request.body())
         await chat.vote(caller_of(request), body.answer_id, body.vote, body.comment)
         return {"answer_id": body.answer_id, "vote": body.vote}
 

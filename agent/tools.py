@@ -40,9 +40,9 @@ def numbered(heading: str, run: Json, lines: Iterable[str], row: int = 0) -> Out
 
 
 async def search(turn: Turn, query: str | list[str], path: str | None = None, **_: Any) -> Output:
-    queries = list(dict.fromkeys([query] if isinstance(query, str) else query))
-    if not 1 <= len(queries) <= MAX_QUERIES:
-        raise ValueError(f"give 1 to {MAX_QUERIES} queries")
+    if not query:
+        raise ValueError("give a query")
+    queries = list(dict.fromkeys(map(str, query if isinstance(query, list) else [query])))
 
     async def one(text: str) -> list[Json]:
         step = turn.step("search", text)
@@ -51,7 +51,7 @@ async def search(turn: Turn, query: str | list[str], path: str | None = None, **
         step["revision"] = receipt["revision"]
         return receipt["results"]
 
-    found = await asyncio.gather(*(one(str(text)) for text in queries))
+    found = await asyncio.gather(*(one(text) for text in queries[:MAX_QUERIES]))
     # By rank, so that a cut takes each query's worst hits and not the last query's best.
     hits = {(h["file"], h["lines"]): h for n in range(HITS) for f in found for h in f[n : n + 1]}
     rows: list[str] = []
@@ -60,13 +60,15 @@ async def search(turn: Turn, query: str | list[str], path: str | None = None, **
         shown = numbered(hit["title"], hit_lines(hit), hit["content"].split("\n"), len(rows))
         rows += [*shown.rows, ""]
         runs += shown.runs
-    return Output(rows or ["No matches. Try other words, or grep."], runs)
+    end = f"[only the first {MAX_QUERIES} queries ran]" if queries[MAX_QUERIES:] else ""
+    return Output(rows or ["No matches. Try other words, or grep."], runs, end)
 
 
 async def docs_bash(turn: Turn, command: str) -> Output:
     step = turn.step("docs_bash", str(command))
     result = await turn.docs.run(command)
     step["revision"] = result["revision"]
+    turn.touched.update(result["touched"])
     status = f"[exit status {result['exit_code']}]" if result["exit_code"] else ""
     end = "\n".join(filter(None, [result["stderr"][:1000].strip(), status]))
     rows = result["stdout"].removesuffix("\n").split("\n") if result["stdout"] else []

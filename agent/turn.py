@@ -39,6 +39,8 @@ class Turn:
     revision: str | None = None
     steps: list[Json] = field(default_factory=list)
     read: list[Json] = field(default_factory=list)
+    touched: set[str] = field(default_factory=set)
+    """Pages that a command may have printed from, if only in part."""
     summary: Json | None = None
     summary_failed: bool = False
     guardrail: str = "off"
@@ -90,6 +92,9 @@ class Turn:
             self._emit("restart", {"reason": reason})
 
     def answer(self, text: str, draft: str, **outcome: Any) -> Answer:
+        pages = self.touched.union(
+            (run["file"] for run in self.read), *(answer.pages for answer in self.earlier)
+        )
         return Answer(
             self.question,
             text,
@@ -99,6 +104,7 @@ class Turn:
             groups=self.groups,
             steps=self.steps,
             read=self.read,
+            pages=sorted(pages),
             summary=self.summary,
             model_calls=self.model_calls,
             input_tokens=self.input_tokens,

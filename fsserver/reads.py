@@ -53,6 +53,7 @@ def _exec(view: View, command: str, evidence: bool) -> dict[str, Any]:
     }
     if evidence:
         reply["read"] = lines_read(view, result)
+        reply["touched"] = sorted(path for path in result.touched if path in view.numbers)
     return reply
 
 

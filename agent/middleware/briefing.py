@@ -12,6 +12,7 @@ from agent.prompts import prompt
 from agent.redact import redact
 from agent.settings import AssistantSettings
 from agent.turn import CURRENT, Turn
+from agent.withholding import visible
 
 
 class Briefing(AgentMiddleware):
@@ -40,11 +41,12 @@ class Briefing(AgentMiddleware):
         *earlier, latest = exchanges(messages) or [[]]
         turn.started = time.monotonic()
         turn.question = admit(latest[0].text if latest else "", self._settings.chat.max_message)
-        answers = [_answer(exchange) for exchange in earlier]
-        turn.earlier = [answer for answer in answers if answer and not answer.refused]
-        turn.summary = turn.earlier[-1].summary if turn.earlier else None
+        turn.read += [run for m in latest if m.type == "tool" for run in m.artifact or ()]
         result = await turn.docs.run(f"map --chars {self._settings.agent.map_chars} /")
         turn.map, turn.revision = result["stdout"].strip(), result["revision"]
+        answers = [answer for answer in map(_answer, earlier) if answer and not answer.refused]
+        turn.earlier = await visible(answers, turn.docs, turn.revision)
+        turn.summary = turn.earlier[-1].summary if turn.earlier else None
 
 
 def _answer(exchange: list[AnyMessage]) -> Answer | None:

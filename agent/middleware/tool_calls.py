@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 from langchain.agents.middleware import ToolCallRequest, ToolErrorMiddleware
+from langchain_core.messages import ToolMessage
 
 from agent.errors import ChatError, NoAnswer
 from agent.turn import CURRENT
@@ -16,10 +17,19 @@ class ToolCalls(ToolErrorMiddleware):
         super().__init__(_as_text)
 
     async def awrap_tool_call(self, request: ToolCallRequest, handler: Any) -> Any:
+        turn = CURRENT.get()
         # The docs tools announce their own steps, one for each query.
-        if request.tool_call["name"] == "task":
-            CURRENT.get().step("task", str(request.tool_call["args"].get("description", "")))
-        return await super().awrap_tool_call(request, handler)
+        if (call := request.tool_call)["name"] == "task":
+            turn.step("task", str(call["args"].get("description", "")))
+            # There is only one kind, so a model that names none or another still gets it.
+            arguments = call["args"] | {"subagent_type": "research"}
+            request = request.override(tool_call=call | {"args": arguments})
+        before = len(turn.read)
+        result: Any = await super().awrap_tool_call(request, handler)
+        # A LangGraph client can run again from here, as a new Turn that needs these lines.
+        message = result if isinstance(result, ToolMessage) else result.update["messages"][-1]
+        message.artifact = turn.read[before:]
+        return result
 
 
 def _as_text(error: Exception, request: ToolCallRequest) -> str:

@@ -10,6 +10,7 @@ import httpx
 from docshell.app import build_app
 from docshell.config import load_config
 from docshell.listen import address, http_server, listen
+from store.chunk import digest
 from tests.support.site import eventually
 from tests.support.snapshots import make_snapshot
 
@@ -42,7 +43,7 @@ def snapshot(pages=PAGES, access=ACCESS):
         page if page.path.startswith("/local") else replace(page, url=SITE + page.path[:-3])
         for page in made.pages
     )
-    return replace(made, pages=public)
+    return replace(made, pages=public, revision=digest(made.revision, str(access)))
 
 
 def events(lines):

@@ -71,3 +71,20 @@ def test_visitors_are_limited_by_address_and_users_by_name(start):
     assert 0 < int(ask().headers["Retry-After"]) <= 60
     users = [ask(site.headers(user=user)).status_code for user in ("ann", "bob", "ann")]
     assert users == [200, 200, 429]
+
+
+def test_password_is_redacted_though_short():
+    assert redact('password="hunter2!x" or password=${PASS_2024}') == (
+        'password="[REDACTED]" or password=${PASS_2024}'
+    )
+
+
+def test_body_needs_no_json_content_type(site):
+    def post(route, body):
+        form = {"Content-Type": "application/x-www-form-urlencoded"}
+        return site.client.post(route, content=body, headers=form)
+
+    answer = post("/query", '{"message": "green"}').json()["answer_id"]
+    assert post("/feedback", f'{{"answer_id": "{answer}", "vote": 1}}').status_code == 200
+    refused = post("/query", f"message=sk-{BODY}")
+    assert refused.status_code == 422 and BODY not in refused.text

@@ -12,9 +12,7 @@ LIMITS = ["max_model_calls = 3", "max_tokens_read = 5", "max_seconds = 0.001"]
 
 
 def delegate(*parts):
-    return Reply(
-        calls=tuple(("task", {"description": p, "subagent_type": "research"}) for p in parts)
-    )
+    return Reply(calls=tuple(("task", {"description": p}) for p in parts))
 
 
 def test_prompt_is_the_same_for_every_call_and_holds_the_owners_words(start, model):
@@ -50,7 +48,8 @@ def test_prompt_and_tools_cost_under_1500_tokens(site):
         (call("read_file", path="/guide.md", start=99), "Error: no such lines: /guide.md has 12"),
         (call("read_file", file="/guide.md"), "Error"),
         (call("search", query="x", path="/nowhere"), "Error"),
-        (call("search", query=[]), "Error: give 1 to 5 queries"),
+        (call("search", query=[]), "Error: give a query"),
+        (call("search", query=list("abcdef")), "only the first 5"),
         (call("search", query="zzzzzz"), "No matches"),
         (call("write_file", path="/x"), "not a valid tool"),
     ],

@@ -177,6 +177,30 @@ def test_unusable_run_is_refused_before_it_starts(site, run, status):
     assert (response.status_code, site.model.requests) == (status, [])
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"stream_mode": ["debug", "messages"], "multitask_strategy": "rollback"},
+        {"stream_mode": ["values", "messages-tuple", "custom"], "stream_resumable": True},
+    ],
+    ids=["Studio", "Agent Chat UI"],
+)
+def test_runs_as_the_clients_send_them_are_answered_and_can_be_redone(site, options):
+    site.model.script = in_order(
+        call("search", query="green"), "Green [1](/guide.md#L5) [2](/x#L1)"
+    )
+    client = sdk(site, site.token(user="di"))
+    thread = client.threads.create()["thread_id"]
+
+    def run(**start):
+        parts = client.runs.stream(thread, "docs_agent", stream_subgraphs=True, **start, **options)
+        said = str([part.data for part in parts if part.event.startswith("messages")])
+        assert "#colours" in said and "/x#L1" not in said
+
+    run(input={"messages": [{"type": "human", "content": [{"type": "text", "text": "Colour?"}]}]})
+    run(input=None, checkpoint=client.threads.get_history(thread)[1]["checkpoint"])
+
+
 def test_half_an_answer_is_not_joined_to_the_next(site):
     replies = iter([Reply("Half of an answer ", drop=True), Reply("The whole one.")])
     site.model.script = lambda _: next(replies)

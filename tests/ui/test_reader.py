@@ -72,6 +72,10 @@ def test_the_reader_says_when_a_page_has_changed_since_the_answer(page, models, 
     citation.click()
     expect(reader).to_contain_text("moved or removed")
 
+    page.reload()
+    expect(page.locator(".turn")).to_contain_text("drew on a page that is no longer available")
+    expect(page.locator(".source")).to_have_text(["1No longer available"])
+
 
 def test_search_and_reading_need_only_the_keyboard(page):
     page.keyboard.press("Control+k")

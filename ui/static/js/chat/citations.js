@@ -39,6 +39,9 @@ export function numberCitations(root, citations) {
   }
 }
 
+const gone = (n) =>
+  h("span.source", {}, h("span.number", {}, n + 1), h("span.muted", {}, "No longer available"));
+
 export function sourceList(citations) {
   const source = (citation, n) =>
     h(
@@ -49,7 +52,7 @@ export function sourceList(citations) {
       h("span.muted", {}, linesLabel(range(citation.lines))),
     );
   const items = citations.map((citation, n) =>
-    h("li", {}, linkToEvidence(source(citation, n), [citation])),
+    h("li", {}, citation.unavailable ? gone(n) : linkToEvidence(source(citation, n), [citation])),
   );
   return h("ol.sources", { "aria-label": "Sources" }, items);
 }

@@ -17,6 +17,7 @@ export function passageTitle(title, text) {
 }
 
 function passage(citation) {
+  if (citation.unavailable) return h("li", {}, h("span.passage.muted", {}, "No longer available"));
   const { file, lines, title, text } = citation;
   const body = h("div.prose", { dir: "auto" });
   function draw(markdown) {

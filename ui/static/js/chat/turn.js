@@ -46,13 +46,14 @@ export class Turn {
     const passagesOnly = Boolean(reply.notice) && citations.length > 0;
     const answer = reply.answer.slice(reply.notice?.length ?? 0);
     this.steps.fold();
-    this.#text = passagesOnly ? "" : answer;
+    this.#text = passagesOnly || reply.withheld ? "" : answer;
     this.#blocks = [];
     this.#paint();
-    numberCitations(this.#answer, citations);
+    if (!reply.withheld) numberCitations(this.#answer, citations);
     fill(
       this.#foot,
       reply.notice && notice("info", renderLine(reply.notice)),
+      reply.withheld && notice("warning", answer.trim()),
       citations.length > 0 && (passagesOnly ? passageList : sourceList)(citations),
       removed > 0 &&
         notice("warning", `Removed ${count(removed, "citation")} that could not be verified.`),

@@ -7,7 +7,8 @@ their time includes that start.
 only at `head`. *Whole* adds `| wc -l`, so that neither side can stop early, and checks that the two
 counts agree. Each shape runs as `grep` and as `rg`, and the row gives the slower. just-bash is
 installed from npm, holds the files in memory and runs in its own process with no HTTP; it is
-measured with `grep`, its quicker command, on the shapes as typed that it completes.
+measured with `grep`, its quicker command, on the shapes as typed that it completes, and not on
+`aws`, where it takes minutes.
 """
 
 import http.client
@@ -147,8 +148,9 @@ def _greps(name: str, docs: Path, client: Client, prefix: str) -> Iterator[Figur
     yield mean(
         "MCP, as typed", [milliseconds(partial(client.mcp, c)) for c in typed], "ripgrep", theirs
     )
-    done = [(a, b) for a, b in zip(ours, just_bash(prefix, docs, typed), strict=True) if b]
-    yield mean("HTTP, as typed", [a for a, _ in done], "just-bash", [b for _, b in done])
+    if name != "aws":
+        done = [(a, b) for a, b in zip(ours, just_bash(prefix, docs, typed), strict=True) if b]
+        yield mean("HTTP, as typed", [a for a, _ in done], "just-bash", [b for _, b in done])
     view = unrendered(read_tree(docs))
     direct = [milliseconds(partial(shell, view, command)) for command in typed]
     yield mean("In process, as typed", direct, "ripgrep", theirs)

@@ -74,8 +74,8 @@ def walk_of(call: Call, options: Options) -> Walk:
 
     deepest = options.number("max-depth", 0) if "max-depth" in options else None
     filtered = rules or types or largest or (not dots and entries_of(call.view).has_dot_names)
-    filters = (files, folders) if filtered else (None, None)
-    return Walk(*filters, deepest, backwards=options.value("sortr") == "path")
+    backwards = options.value("sortr") == "path"
+    return Walk(files if filtered else None, folders if filtered else None, deepest, backwards)
 
 
 def _types(options: Options) -> list[tuple[bool, globs.Test]]:

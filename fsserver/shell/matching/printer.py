@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -14,6 +15,13 @@ from fsserver.shell.matching.text import Files, changes, ranges
 from fsserver.shell.process import Failure, Output, Process, bounded, decode, encode, hold, too_much
 
 REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.A)
+NUMBERED = 4096
+
+
+@cache
+def _numbers() -> np.ndarray:
+    """Line numbers as they are printed, before a match and before context."""
+    return np.array([[form % n for n in range(NUMBERED)] for form in (b"%d:", b"%d-")], object)
 
 
 class Printer:
@@ -23,7 +31,6 @@ class Printer:
         """The batch's matches, when they may cross lines."""
         if len(query.separator) > 200:
             raise Failure("the separator is longer than 200 bytes")
-        self._templates = self._template(b"-"), self._template(b":")
         self._printed, self._size = False, 64
         self._last = (-1, -1)
         """The file and line that would follow the last row without a gap."""
@@ -53,7 +60,7 @@ class Printer:
         low, self._last = 0, (-1, -1)
         while low < len(rows) and not self.process.stopped:
             part = slice(low, low + self._size)
-            low, self._size = part.stop, min(4 * self._size, 8192)
+            low, self._size = part.stop, min(4 * self._size, 4096)
             self.process.call.time_left()
             yield self._rows(files, rows[part], owners[part], is_hit[part])
 
@@ -67,50 +74,60 @@ class Printer:
     def _rows(
         self, files: Files, rows: np.ndarray, owners: np.ndarray, is_hit: np.ndarray
     ) -> bytes:
+        """Built as columns, so that the only work for each line in Python is to slice it."""
         query, text = self.query, files.text
-        bodies, reshapes = text.lines(rows), self._reshapes
+        bodies, reshapes = text.lines(rows, ended=not self._reshapes), self._reshapes
         if self._extracts and query.pattern.in_bulk:
             bodies, kept = self._all_matches(bodies)
             rows, owners, is_hit, reshapes = rows[kept], owners[kept], is_hit[kept], False
             if not bodies:
                 return b""
         opens = changes(owners)
-        places = owners[opens]
+        which, places = np.cumsum(opens) - 1, owners[opens]
         self.process.call.touched.update(files.pages(places))
-        names = [b""] * len(places)
-        if query.names:
-            names = encode("\0".join(files.names(places)).replace("%", "%%")).split(b"\0")
-        # Neighbouring rows of one file and kind share a template, and all are filled in at once.
-        breaks = opens | changes(rows - np.arange(len(rows))) if query.separator else opens
-        firsts = (breaks | changes(is_hit)).nonzero()[0]
-        files_of = (np.cumsum(opens)[firsts] - 1).tolist()
-        sizes = np.diff(firsts, append=len(rows)).tolist()
-        shown = [b""] * len(names) if query.heading else names
-        kinds = zip(files_of, is_hit[firsts].tolist(), strict=True)
-        forms = [shown[n] + self._templates[hit] for n, hit in kinds]
-        numbers = (rows - files.firsts[owners] + 1).tolist() if query.numbers or reshapes else []
+        names = encode("\0".join(files.names(places))).split(b"\0") if query.names else []
+        columns = self._prefixes(names, which, rows - files.firsts[owners] + 1, is_hit)
         if reshapes:
+            prefixes = map(b"".join, zip([b""] * len(rows), *columns, strict=True))
             offsets = (text.starts[rows] - text.starts[files.firsts[owners]]).tolist()
-            each = [form for form, size in zip(forms, sizes, strict=True) for _ in range(size)]
-            shaped = map(self._reshaped, each, numbers, offsets, bodies, is_hit.tolist())
-            bodies, forms, numbers = list(bounded(shaped)), [b"%b"] * len(forms), []
-        forms = [form * size for form, size in zip(forms, sizes, strict=True)]
+            shaped = map(self._reshaped, prefixes, offsets, bodies, is_hit.tolist())
+            columns, bodies = [], list(bounded(shaped))
+        columns.append(bodies)
         if query.heading or query.separator:
-            starts = zip(owners[firsts].tolist(), rows[firsts].tolist(), sizes, strict=True)
-            for n, (owner, row, size) in enumerate(starts):
-                forms[n] = self._lead(names[files_of[n]], owner, row) + forms[n]
-                self._last, self._printed = (owner, row + size), True
-        values: list[object] = [None] * (len(bodies) + len(numbers))
-        values[bool(numbers) :: 1 + bool(numbers)] = bodies
-        values[: 2 * len(numbers) : 2] = numbers
-        return b"".join(forms) % tuple(values)
+            breaks = (opens | changes(rows - np.arange(len(rows)))).nonzero()[0].tolist()
+            for n in breaks:
+                name = names[which[n]] if query.heading and opens[n] else None
+                columns[0][n] = self._lead(name, (owners[n], rows[n]), n == 0) + columns[0][n]
+                self._printed = True
+            self._last = owners[-1], rows[-1] + 1
+        cells = [b""] * (len(columns) * len(rows))
+        for n, column in enumerate(columns):
+            cells[n :: len(columns)] = column
+        return b"".join(cells)
 
-    def _lead(self, name: bytes, owner: int, row: int) -> bytes:
-        """What comes between the rows so far and this one."""
+    def _prefixes(
+        self, names: list[bytes], which: np.ndarray, numbers: np.ndarray, is_hit: np.ndarray
+    ) -> list[list[bytes]]:
+        """A column of file names and one of line numbers, each if it is wanted."""
+        query, columns = self.query, []
+        marks = [b":"] if is_hit.all() else [b":", b"-"]
+        kinds = (~is_hit).astype(np.int64)
+        if query.names and not query.heading:
+            table = [[name + (b"\0" if query.null else mark) for name in names] for mark in marks]
+            columns.append(np.array(table, object)[kinds, which].tolist())
+        if query.numbers and numbers.max() < NUMBERED:
+            columns.append(_numbers()[kinds, numbers].tolist())
+        elif query.numbers:
+            pairs = zip(numbers.tolist(), kinds.tolist(), strict=True)
+            columns.append([b"%d%b" % (number, marks[kind]) for number, kind in pairs])
+        return columns
+
+    def _lead(self, heading: bytes | None, place: tuple[int, int], goes_on: bool) -> bytes:
+        """What comes before a run of rows. The first run of a part may go on from the last part."""
         query = self.query
-        if query.heading and owner != self._last[0]:
-            return b"\n" * self._printed + name + (b"\0" if query.null else b"\n")
-        return query.separator.replace(b"%", b"%%") * (self._printed and (owner, row) != self._last)
+        if heading is not None and not (goes_on and place[0] == self._last[0]):
+            return b"\n" * self._printed + heading + (b"\0" if query.null else b"\n")
+        return query.separator * (self._printed and not (goes_on and place == self._last))
 
     def _all_matches(self, lines: list[bytes]) -> tuple[list[bytes], np.ndarray]:
         """The matches in many lines, and the place of the line that each is in."""
@@ -127,22 +144,16 @@ class Printer:
                 raise too_much()
         sizes = map(len, lines) if text.isascii() else map(len, text.split("\n"))
         ends = np.cumsum(np.fromiter(sizes, np.int64) + 1)
-        bodies = encode("\n".join(parts)).split(b"\n")[: len(parts)]
+        bodies = [encode(part + "\n") for part in parts]
         return bodies, ends.searchsorted(starts, "right")
 
-    def _template(self, mark: bytes) -> bytes:
-        """What follows a file's name in a row."""
-        query = self.query
-        form = (b"\0" if query.null else mark) * (query.names and not query.heading)
-        return form + (b"%d" + mark) * query.numbers + b"%b" + query.terminator
-
-    def _reshaped(self, form: bytes, number: int, offset: int, line: bytes, hit: bool) -> bytes:
+    def _reshaped(self, prefix: bytes, offset: int, line: bytes, hit: bool) -> bytes:
         def row(start: int, body: bytes) -> bytes:
             mark = b":" if hit else b"-"
             fields = [start + 1] * (query.columns and has_match)
             fields += [offset + start * (query.only_matching or query.each_match)] * query.offsets
             body = b"".join(b"%d%b" % (field, mark) for field in fields) + body
-            return form % ((number, body) if query.numbers else body)
+            return prefix + body + query.terminator
 
         query = self.query
         has_match = hit != query.invert
@@ -205,10 +216,7 @@ class Printer:
             first, last = text.starts.searchsorted((start, max(start, end - 1)), "right") - 1
             owner = files.owners(np.array([first]))
             self.process.call.touched.update(files.pages(owner))
-            form = (
-                encode(files.names(owner)[0].replace("%", "%%")) * query.names
-                + self._templates[True]
-            )
+            name = encode(files.names(owner)[0] + ("\0" if query.null else ":")) * query.names
             if not query.only_matching:
                 start, end = text.starts[first], text.starts[last + 1]
             body = text.data[start:end]
@@ -216,4 +224,4 @@ class Printer:
             number = int(first - files.firsts[owner[0]]) + 1
             for n, line in enumerate(body.removesuffix(b"\n").split(b"\n"), number):
                 if line or not query.only_matching:
-                    yield form % ((n, line) if query.numbers else line)
+                    yield name + (b"%d:" % n) * query.numbers + line + b"\n"

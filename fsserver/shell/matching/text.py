@@ -42,9 +42,9 @@ class Text:
         ]
         return np.sort(np.array([at for each in found for at in each], np.int64))
 
-    def lines(self, numbers: np.ndarray) -> list[bytes]:
-        """Without their terminators."""
-        data, starts, ends = self.data, self.starts[numbers], self.starts[numbers + 1] - 1
+    def lines(self, numbers: np.ndarray, ended: bool = False) -> list[bytes]:
+        """With their terminators if `ended`."""
+        data, starts, ends = self.data, self.starts[numbers], self.starts[numbers + 1] - (not ended)
         return [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
 
 

@@ -53,11 +53,13 @@ def test_odd_files_match(real):
     texts = {
         "/100%d.md": "a job\n", "/nul.md": "job\n\0\n", "/kelvin.md": "300 \u212a\nſtop\n",
         "/long.md": "x" * 20_000 + " job\n", "/-n.md": "job", "/a#b.md": "job\n", "/a/b.md": "\n\n",
+        "/many.md": "one\ntwo\n\n\n\n" * 1000,
     }  # fmt: skip
     commands = [
         "grep -rn job .", "grep -rc job .", "grep -rIl job", "grep -a job nul.md", "rg job",
         "rg job nul.md", "rg --heading -C1 job", "rg -i '300 k'", "grep -ri stop", "cat 'a#b.md'",
         "grep -rE '^.{2000,}$' -l", "grep -ro 'x\\{3\\} job'", "cat -- -n.md", "ls", "echo a* a*/*",
+        "grep -n -A1 one many.md", "rg --heading -Hn -B1 two many.md", "grep -n -C9 one many.md",
     ]  # fmt: skip
     with reference(texts) as odd:
         assert differing(odd, commands) == {}

@@ -2,10 +2,8 @@
 
 Sources and rendered pages are both read by markdown-it-py, which the renderer does not use;
 reStructuredText sources are read by their indentation. A code block is kept if the page has one
-with the same text, byte for byte (Hugo's `{{</* */>}}` counts as what Hugo shows). Where a source's
-fences are malformed (a closing fence left of its list item, or a fence as long as the one around
-it), docshell keeps the block that the author meant and the parser does not; such blocks count as
-lost. Prose is the source's text outside code, tags, comments, scripts and template syntax; its
+with the same text, byte for byte (Hugo's `{{</* */>}}` counts as what Hugo shows).
+Prose is the source's text outside code, tags, comments, scripts and template syntax; its
 words are counted with repeats, Chinese and Japanese by the character. Pages that are left out on
 purpose are not counted. A page has leftover markup if, outside code, it holds a tag, a comment, an
 import, a shortcode, a directive, a role, a container mark, a heading id or a data URI. An internal

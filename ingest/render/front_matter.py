@@ -77,7 +77,9 @@ def split(text: str) -> FrontMatter:
         problem = f"Its front matter has no closing {opening[1]}"
         return _broken(block, body, problem, unsafe=bool(SETTING.search(rest)))
     block = "\n" + block  # so that an error names the line of the file
-    return _parsed(block, "toml" if opening[1] == "+++" else "yaml", body)
+    front = _parsed(block, "toml" if opening[1] == "+++" else "yaml", body)
+    is_prose = front.problem and not (front.meta or front.unsafe) and re.match(r"\n+[A-Z]", block)
+    return FrontMatter(text) if is_prose else front
 
 
 def of(name: str, text: str) -> FrontMatter:

@@ -51,7 +51,7 @@ def fenced(text: str, opening: re.Match[str], mdx: bool, strict: bool) -> Fenced
         if left:
             found, end = None, left.start()
         elif strict and found and _leaves_item(text, opening, found[0]):
-            found, end = None, found.start()
+            end, found = found.start(), None
     while not found and end > start and text[end - 1] == "\n":
         end -= 1
     body = text[start + 1 : (found.start() if found else end) + 1]

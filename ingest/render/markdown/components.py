@@ -30,7 +30,7 @@ def unknown(element: Element, reading: Reading) -> str:
         return html.image(element.get("alt"), element.get("src"))
     if "\n" in "".join(element.parts):
         return Block(body)
-    return link(body or element.get("text", "alt"), element.get("href", "to"))
+    return link(body or element.get("text", "alt", "content", "message"), element.get("href", "to"))
 
 
 def _callout(element: Element, reading: Reading) -> str:

@@ -36,13 +36,14 @@ COMMENT_ENDS = {
     "liquid": r"%\}",
     "critic": r"<<\}",
 }
+IN_SENTENCE = re.compile(r"(?:[\w,] |[(\"])\Z")
 ROLE = re.compile(r"\{([a-z][\w:-]*)\}(`+)((?:[^`\n]|\n(?!\n))+)\2")
 VALUE = re.compile(rf"\{{\s*({script.STRING}|{script.NAME})\s*\}}|\{{\{{\s*([\w.-]+)\s*\}}\}}")
 LOGIC = re.compile(
     r"""\{\s*(?:\(\(\)\s*=>|false\s*&&|[\w$.?!()[\]'"=,\s-]{1,200}?(?:\.map\(|(?:&&|\?)\s*\(?\s*<[A-Za-z>]))"""
 )
 UNSEEN = {"script", "style", "svg", "template", "head", "Head", "%comment", "%for", "%macro"}
-VERBATIM = {"pre", "%highlight", "%code-toggle", "%raw"}
+VERBATIM = {"pre", "%highlight", "%code-toggle", "%mermaid", "%raw"}
 
 
 class Scanner:
@@ -53,9 +54,10 @@ class Scanner:
         self.margins = blocks.Margins()
         self.out: list[str] = []
         self.measured = 0
-        self.absent: dict[str, int] = {}
-        """Patterns that were looked for in vain, and up to where."""
-        self.paragraph_end = 0
+        self.searches: dict[str, tuple[int, re.Match[str] | None]] = {}
+        """Up to where each pattern was last looked for, and what was found."""
+        self.paragraph_end = self.raw_end = 0
+        self.in_code: dict[int, bool] = {}
 
     def scan(self) -> str:
         text, out, at = self.text, self.out, 0
@@ -70,10 +72,10 @@ class Scanner:
 
     def _find(self, pattern: str, start: int, end: int | None = None) -> re.Match[str] | None:
         end = end or len(self.text)
-        if self.absent.get(pattern) == end:
-            return None
-        if not (found := re.compile(pattern).search(self.text, start, end)):
-            self.absent[pattern] = end
+        reach, found = self.searches.get(pattern, (0, None))
+        if reach != end or (found and found.start() < start):
+            found = re.compile(pattern).search(self.text, start, end)
+            self.searches[pattern] = end, found
         return found
 
     def _line(self, at: int) -> tuple[str, int] | None:
@@ -157,6 +159,8 @@ class Scanner:
 
     def _brace(self, at: int) -> tuple[str, int] | None:
         text = self.text
+        if at < self.raw_end and text[at + 1] in "{%#":
+            return text[at : at + 2], at + 2
         if found := tags.ESCAPED.match(text, at):
             return self.hold("".join(found.groups())), found.end()
         if comment := self._comment(at):
@@ -185,6 +189,8 @@ class Scanner:
                 return None
             self.reading.problems.append("A comment is never closed, so it hides all after it.")
             return "", len(self.text) - 1
+        if self._is_mention(at, found.start()):
+            return None
         inside = self.text[opening.end() : found.start()].strip()
         if kind == "js" and not alone and re.fullmatch(r"#[\w-]+", inside):
             return f"{{{inside}}}", found.end()  # Docusaurus spells a heading's id so
@@ -203,14 +209,34 @@ class Scanner:
             name = tag.name.lstrip("%")
             closing = rf"\{{\{{[<%]\s*/\s*{name}\s*[>%]\}}\}}|\{{%-?\s*end{name}\s*-?%\}}"
             found = self._find(closing if tag.name[0] == "%" else rf"(?i)</{name}\s*>", start)
-            body = self.text[start : found.start()] if found else ""
-            if found and unseen and not _is_mention(tag, body):
-                for meta in re.findall(r"<meta\s[^<>]*+>", body) if name.lower() == "head" else ():
+            is_bare = tag.name[0] != "%" and not tag.attrs
+            if found and unseen and not (is_bare and self._is_mention(at, found.start(), True)):
+                body = self.text[start : found.start()] if name.lower() == "head" else ""
+                for meta in re.findall(r"<meta\s[^<>]*+>", body):
                     self.reading.robots(meta if "robots" in meta else "")
                 return "", found.end()
-            if found and tag.name in VERBATIM and tag.name != "%raw":
-                return self._verbatim(tag, body, at), found.end()
+            if found and tag.name == "%raw":
+                self.raw_end = found.start()
+            elif found and tag.name in VERBATIM:
+                return self._verbatim(tag, self.text[start : found.start()], at), found.end()
         return self.hold(tag), start
+
+    def _is_mention(self, start: int, end: int, is_tag: bool = False) -> bool:
+        """Whether prose only names an opening mark, which something further on seems to close."""
+        text = self.text
+        if is_tag and (fence := self._find("```", start)) and fence.start() < end:
+            return True
+        if not IN_SENTENCE.search(text, max(start - 3, 0), start):
+            return False
+        blank = self._find("\n\n", start)
+        if not blank or blank.start() > end:
+            return is_tag and text[end - 1] == "`"
+        if is_tag:
+            return True
+        # Counted once for each end, however many marks lead to it.
+        if end not in self.in_code:
+            self.in_code[end] = text.count("`", start, end) % 2 == 1
+        return self.in_code[end]
 
     def _verbatim(self, tag: Tag, body: str, at: int) -> str:
         if tag.name == "pre":
@@ -228,8 +254,3 @@ class Scanner:
             tag.attrs.get("0", "") if tag.name == "%highlight" else f"text {name}" if name else ""
         )
         return self.hold.code(tags.unescaped(body), info)
-
-
-def _is_mention(tag: Tag, body: str) -> bool:
-    """Whether this is prose naming a tag, which a real element further on seems to close."""
-    return tag.name[0] != "%" and not tag.attrs and "```" in body

@@ -73,6 +73,8 @@ def literal(source: str) -> Any:
         return re.sub(r"\\(.)", lambda found: escapes.get(found[1], found[1]), source[1:-1])
     if re.fullmatch(r"-?[\d.]+|true|false", source):
         return source
+    if source.startswith("<") and "hidden" not in source:
+        return " ".join(re.sub(r"<[^<>]*+>", "", source).partition("{")[0].split()) or None
     if source.startswith(("[", "{")) and "=>" not in source:
         # Object and array literals are YAML's flow style, near enough.
         flow = NOT_YAML.sub(lambda found: found[1] or f"{found[2] or ''} ", source)

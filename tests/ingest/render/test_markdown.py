@@ -98,6 +98,29 @@ def test_object_literals_need_no_spaces():
     assert body(tabs, "page.mdx") == "**A, b:c**\n\nx"
 
 
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Put it in the <head> element.\n\nMore.\n\nClose with </head> later.",
+        "Use the <style> tag, and `</style>` to end it.",
+        "Write {# to open.\n\nAnd `#}` to close.",
+        "Start with <!-- to comment.\n\n```html\n<!-- c -->\n```",
+        "---\nIntro: two words\n\nMore.\n\n---\n\nEnd.",
+    ],
+)
+def test_prose_that_only_names_markup_is_kept(prose):
+    assert body(prose) == prose
+
+
+def test_raw_block_keeps_its_template_syntax():
+    template = "{{ x }} {% for a in b %}k{% endfor %} {# c #}"
+    assert body(f"{{% raw %}}\n{template}\n{{% endraw %}}\n\n{{# gone #}}") == template
+
+
+def test_label_written_as_jsx():
+    assert body("<Accordion title={<>A <b>b</b></>}>c</Accordion>", "page.mdx") == "**A b**\n\nc"
+
+
 def test_unclosed_fence_ends_with_the_page():
     assert body("```\ncode\n") == "```\ncode\n```"
 

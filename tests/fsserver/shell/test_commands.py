@@ -39,7 +39,7 @@ def test_links_resolve_to_pages(sh):
     ]  # fmt: skip
     assert (
         sh("backlinks guides/auth.md").stdout
-        == "/guides/quickstart.md:36\t/guides/auth.md\tAuthentication\n"
+        == "/guides/quickstart.md:37\t/guides/auth.md\tAuthentication\n"
     )
 
 

@@ -24,6 +24,8 @@ class Worker:
         self.config = config
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
         self._child: subprocess.Popen[bytes] | None = None
+        self.enforced = threading.Event()
+        """Set once the head is under the config's access rules, which may be newer than it."""
         self._failure: str | None = None
         self._stopped = threading.Event()
 
@@ -93,6 +95,8 @@ class Worker:
                 site.preview(*details)
             case "committed":
                 site.refresh()
+            case "enforced":
+                self.enforced.set()
             case "progress":
                 site.progress = (details[0], details[1])
                 self.on_progress(*details)
@@ -104,6 +108,7 @@ class Worker:
                 self._ended(site, details[0])
 
     def _ended(self, site: "Site", failure: str | None) -> None:
+        self.enforced.set()
         site.progress = None
         self.on_progress(0, 0)
         site.refresh()
@@ -118,7 +123,7 @@ class Worker:
 @contextmanager
 def kept_current(config: Config, site: "Site", worker: Worker | None) -> Iterator[None]:
     with (
-        site.following(config.server.poll, syncing=worker is not None),
+        site.following(config.server.poll, worker.enforced if worker else None),
         worker.feeding(site) if worker else nullcontext(),
     ):
         yield

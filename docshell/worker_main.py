@@ -41,6 +41,7 @@ class Child:
             progress=lambda done, total: self._send("progress", done, total),
             preview=lambda pages, chunks: self._send("preview", list(pages), dict(chunks)),
             say=log.info,
+            enforced=lambda: self._send("enforced"),
         )
 
     def start(self) -> None:

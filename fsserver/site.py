@@ -93,13 +93,16 @@ class Site:
             log.exception("The reload failed")
 
     @contextmanager
-    def following(self, seconds: float, *, syncing: bool) -> Iterator[None]:
-        """Load the head now and poll for the next. `syncing` says that a first one may come."""
+    def following(self, seconds: float, after: threading.Event | None) -> Iterator[None]:
+        """Load the head and poll for the next. A sync of our own says when to start, by `after`."""
         stop = threading.Event()
 
         def follow() -> None:
+            while after and not after.wait(0.1):
+                if stop.is_set():
+                    return
             self.refresh()
-            if not syncing:
+            if not after:
                 self.settled.set()
             while not stop.wait(seconds):
                 self.refresh()

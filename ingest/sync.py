@@ -43,10 +43,12 @@ class Syncer:
         progress: Callable[[int, int], None] = _nothing,
         preview: Callable[[Sequence[Page], Mapping[str, Chunk]], None] = _nothing,
         say: Callable[[str], None] = _nothing,
+        enforced: Callable[[], None] = _nothing,
         opener: Callable[[StoreSettings, Path], Store] = open_store,
     ) -> None:
         self._data, self._settings, self._open = data, settings, opener
         self._notify, self._progress, self._preview, self._say = notify, progress, preview, say
+        self._enforced = enforced
         self._drafter = Drafter(Renderer(data / "render"), data / "sources")
         self._store: Store | None = None
         self._stopping = threading.Event()
@@ -64,6 +66,7 @@ class Syncer:
 
         hider = Hider(Writer(self._store, settings.sync.keep), self._settings, self._notify)
         before = hider.enforce(settings.access)
+        self._enforced()
         with hider.watching(), writer.locked(self._check_stop) as waited:
             if waited:
                 settings = self._settings()

@@ -60,6 +60,16 @@ def test_pages_are_served_before_they_are_embedded(tmp_path):
         assert site.client.post("/search", json={"query": "prune"}).json()["results"]
 
 
+def test_a_rule_added_while_the_server_was_down_holds_from_the_first_request(tmp_path):
+    with embedding_server() as embedder:
+        configure(tmp_path, PAGES, embedder)
+        assert cli(tmp_path, "sync").returncode == 0
+        configure(tmp_path, PAGES, embedder, '[access]\n"/a.md" = ["staff"]')
+        with serving(tmp_path, until="revision") as site:
+            assert site.sh("cat a.md")["stdout"] == ""
+            assert site.sh("cat a.md", "staff")["stdout"] == PAGES["a.md"]
+
+
 def test_stdio_needs_no_prior_step_and_sh_needs_no_server(tmp_path):
     async def use():
         command, *arguments = [*DOCSHELL, "mcp"]

@@ -14,6 +14,7 @@ from docshell.logs import start_logs
 from docshell.worker import messages
 from ingest.report import Report
 from ingest.scheduler import Scheduler
+from ingest.sources.above import configs_near
 from ingest.sources.location import kind
 from ingest.sync import Stopped, Syncer
 from ingest.watch import watch
@@ -87,7 +88,8 @@ class Child:
     def _watch(self) -> None:
         folders = [source for source in self.config.sources if kind(source) == "folder"]
         tops = {Path(each.location, root) for each in folders for root in ("", each.root or "")}
-        paths = [*sorted(tops), self.config.file]
+        above = {file for each in folders for file in configs_near(Path(each.location))}
+        paths = [*sorted(tops | above), self.config.file]
         if paths != self._watching[0]:
             self._watching[1].set()
             self._watching = (paths, threading.Event())

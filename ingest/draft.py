@@ -67,10 +67,12 @@ class Draft:
         ]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Drafter:
     renderer: Renderer
     clones: Path
+    _idle: tuple[object, Draft] | None = None
+    """The last draft, if it changed nothing, and all that it was made from."""
 
     def draft(
         self,
@@ -99,6 +101,10 @@ class Drafter:
                     unreachable.append((source, error))
             if unreachable and not sources:
                 raise unreachable[0][1]
+            listed = [vars(files) | {"read": None} for _, files in sources]
+            inputs = settings.sources, listed, old, ledger, damaged, rebuild, unreachable
+            if self._idle and self._idle[0] == inputs:
+                return self._idle[1]
             down = {source.mount for source, _ in unreachable}
 
             def render(policy: Policy) -> tuple[Rendering, dict[str, Page]]:
@@ -119,4 +125,7 @@ class Drafter:
                 # Access also decides what a page may include, so it is not just patched in.
                 rendering, pages = render(Policy(rules, ledger.holds))
                 changes = Changes.between(old, pages)
-        return Draft(pages, rendering, sources, ledger, changes, moves, unreachable)
+        draft = Draft(pages, rendering, sources, ledger, changes, moves, unreachable)
+        # A file that could not be read is tried again.
+        self._idle = None if changes or rendering.chunks or rendering.failed else (inputs, draft)
+        return draft

@@ -37,7 +37,8 @@ def build_graph(
     settings: AssistantSettings, client: openai.DefaultAsyncHttpxClient, *, search: bool = True
 ) -> CompiledStateGraph:
     """`client` carries the model calls. Without `search`, the only tool is the shell."""
-    chain = [Endpoint.of(model, client) for model in settings.chain()]
+    addresses = len({model.base_url for model in settings.chain()})
+    chain = [Endpoint.of(model, client, addresses) for model in settings.chain()]
     own_judge = settings.guardrail.model
     judges = [Endpoint.of(own_judge, client)] if own_judge and chain else chain
     # Fallback picks the model of each call. With none, the graph still runs and gives passages.

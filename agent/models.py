@@ -20,7 +20,8 @@ from agent.errors import BadReply
 from agent.settings import ModelSettings
 from agent.wire import Reader, restore
 
-CONNECT_SECONDS = 2
+CONNECT_SECONDS = 8
+"""For a try at each address and a second at the last. A busy server is slow to connect too."""
 DRAIN_SECONDS = 0.05
 UNKNOWN_WINDOW = 16_000
 
@@ -81,14 +82,15 @@ class Model(ChatOpenAI):
 
 
 def chat_model(
-    settings: ModelSettings, client: openai.DefaultAsyncHttpxClient | None = None
+    settings: ModelSettings, client: openai.DefaultAsyncHttpxClient, addresses: int = 1
 ) -> Model:
+    connect = min(settings.timeout, CONNECT_SECONDS / (addresses + 1))
     return Model(
         model=settings.name,
         base_url=settings.base_url,
         # Given no key, the SDK would send OPENAI_API_KEY to any endpoint.
         api_key=SecretStr(settings.key or "none"),
-        timeout=openai.Timeout(settings.timeout, connect=min(settings.timeout, CONNECT_SECONDS)),
+        timeout=openai.Timeout(settings.timeout, connect=connect),
         silence=settings.timeout,
         max_retries=0,
         use_responses_api=False,
@@ -112,8 +114,10 @@ class Endpoint:
     """False if trying it while it rests would be slow, or against its wishes."""
 
     @classmethod
-    def of(cls, settings: ModelSettings, client: openai.DefaultAsyncHttpxClient) -> "Endpoint":
-        model = chat_model(settings, client)
+    def of(
+        cls, settings: ModelSettings, client: openai.DefaultAsyncHttpxClient, addresses: int = 1
+    ) -> "Endpoint":
+        model = chat_model(settings, client, addresses)
         known = (model.profile or {}).get("max_input_tokens")
         return cls(settings, model, settings.context_window or known or UNKNOWN_WINDOW)
 

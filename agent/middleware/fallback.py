@@ -7,7 +7,7 @@ has already been streamed.
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
@@ -57,8 +57,10 @@ class Fallback(AgentMiddleware):
                     failure = diagnose(error, endpoint.settings)
                     self._log(failure, error)
                     turn.restart("fallback")
-                    delay = self._delay(failure, attempt, began, endpoint is order[-1])
-                    if delay is None or endpoint.resting or time.monotonic() > ends:
+                    is_last = not _worth_trying(order, endpoint, failure, unreachable)
+                    delay = self._delay(failure, attempt, began, is_last)
+                    tired = endpoint.resting and not failure.unreachable
+                    if delay is None or tired or time.monotonic() > ends:
                         self._rest(endpoint, failure)
                         if failure.unreachable:
                             unreachable[endpoint.settings.base_url] = failure
@@ -92,3 +94,11 @@ class Fallback(AgentMiddleware):
             self._logged[failure.text] = time.monotonic() + 60
             said = " ".join(redact(str(error)[:2000]).split()) if failure.our_request else ""
             log.warning("%s", f"{failure.text} {said[:300]}".strip())
+
+
+def _worth_trying(
+    order: list[Endpoint], failed: Endpoint, failure: Failure, unreachable: Collection[str]
+) -> list[Endpoint]:
+    """The models after the one that failed, less those at an address that cannot be reached."""
+    down = {*unreachable, failed.settings.base_url} if failure.unreachable else unreachable
+    return [e for e in order[order.index(failed) + 1 :] if e.settings.base_url not in down]

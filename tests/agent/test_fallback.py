@@ -2,6 +2,7 @@ import itertools
 import threading
 import time
 
+import httpx2
 import pytest
 
 from agent.middleware import fallback
@@ -116,6 +117,18 @@ def test_endpoint_that_is_down_is_named_and_not_tried_for_its_other_models(tmp_p
     with running(tmp_path, toml + toml.replace("gone", "beside")) as site:
         notice = site.ask()["notice"]
     assert notice == "No model wrote this answer. gone cannot be reached: check its base_url."
+
+
+def test_last_address_gets_a_second_try_though_it_has_more_models(start, model, monkeypatch):
+    send, slow = httpx2.AsyncHTTPTransport.handle_async_request, [httpx2.ConnectTimeout("")]
+
+    async def slow_once(transport, request):
+        if slow:
+            raise slow.pop()
+        return await send(transport, request)
+
+    monkeypatch.setattr(httpx2.AsyncHTTPTransport, "handle_async_request", slow_once)
+    assert start(model.toml.replace("scripted", "beside") + UNGUARDED).ask()["model"] == "scripted"
 
 
 def test_a_key_alone_gives_a_chain(tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import { credentials, noteVisitor, setToken } from "./identity.js";
 
 const UNREACHABLE = "The server cannot be reached. Check your connection and try again.";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(message, status = 0) {
     super(message);
     this.status = status;

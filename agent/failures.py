@@ -44,6 +44,8 @@ def diagnose(error: Exception, model: ModelSettings) -> Failure:
     if not (model.key.isascii() and model.key.isprintable()):
         fix = f"set {model.key_variable} to a valid key"
         return Failure(f"The API key for {name} has stray characters: {fix}.", permanent=True)
+    if isinstance(error, openai.APIConnectionError):
+        return Failure(f"{name} dropped the connection.")
     return Failure(f"{name} sent a broken reply ({type(error).__name__}).")
 
 
@@ -53,7 +55,7 @@ def _refusal(error: openai.APIStatusError, model: ModelSettings) -> Failure:
         fix = f"set {variable} to a valid key" if variable else "name one with api_key_env"
         cause = "was refused" if model.key else "is missing"
         return Failure(f"The API key {cause} (HTTP {status}): {fix}.", permanent=True)
-    if status == 402 or error.code == "insufficient_quota":
+    if status == 402 or "insufficient_quota" in error.message:
         return Failure(f"The account for {name} has no credit: top it up.", permanent=True)
     if status == 404:
         return Failure(f"{name} was not found: check its name and base_url.", permanent=True)

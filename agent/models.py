@@ -1,9 +1,10 @@
 """Chat models over plain Chat Completions, which accept only whole replies."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,6 @@ from langgraph.constants import TAG_NOSTREAM
 from pydantic import Field, SecretStr
 
 from agent.docs import Json
-from agent.errors import BadReply
 from agent.settings import ModelSettings
 from agent.wire import Reader, restore
 
@@ -27,6 +27,7 @@ UNKNOWN_WINDOW = 16_000
 
 
 class Model(ChatOpenAI):
+    http_async_client: Any = Field(exclude=True)
     silence: float
     """Seconds without an event after which a stream has failed, whatever keeps it alive."""
     on_text: Callable[[str], Awaitable[None]] | None = Field(default=None, exclude=True, repr=False)
@@ -36,20 +37,29 @@ class Model(ChatOpenAI):
         self, messages: list[BaseMessage], stop: list[str] | None = None, **options: Any
     ) -> ChatResult:
         reader = Reader()
-        response = await self.root_async_client.post(
-            "/chat/completions",
-            body=self._body(messages, stop=stop, **options),
-            cast_to=httpx2.Response,
-            stream=True,
+        # Not through the SDK, which is slower and sends OPENAI_ORG_ID to any endpoint.
+        request = self.http_async_client.build_request(
+            "POST",
+            f"{self.openai_api_base}/chat/completions",
+            # Escaped to ASCII: a tool call may hold half a surrogate pair.
+            content=json.dumps(self._body(messages, stop=stop, **options)),
+            headers={
+                "Authorization": f"Bearer {self.root_async_client.api_key}",
+                "Content-Type": "application/json",
+            },
+            timeout=self.request_timeout,
         )
         try:
-            await self._read(response.aiter_bytes(), reader)
+            async with aclosing(
+                await self.http_async_client.send(request, stream=True)
+            ) as response:
+                if response.is_error:
+                    raise await _refusal(response)
+                await self._read(response.aiter_bytes(), reader)
         except (TimeoutError, httpx2.TimeoutException) as error:
-            raise openai.APITimeoutError(response.request) from error
+            raise openai.APITimeoutError(request) from error
         except httpx2.HTTPError as error:
-            raise BadReply("stopped early") from error
-        finally:
-            await response.aclose()
+            raise openai.APIConnectionError(request=request) from error
         message = reader.message()
         if message.tool_calls:
             message.additional_kwargs["reasoning"] = {self.model_name: reader.reasoning}
@@ -79,6 +89,14 @@ class Model(ChatOpenAI):
         with suppress(TimeoutError, httpx2.HTTPError):
             async with asyncio.timeout(DRAIN_SECONDS):
                 await anext(pieces, None)
+
+
+async def _refusal(response: httpx2.Response) -> openai.APIStatusError:
+    status, said = response.status_code, (await response.aread()).decode(errors="replace")
+    kind = openai.RateLimitError if status == 429 else openai.APIStatusError
+    return (openai.InternalServerError if status >= 500 else kind)(
+        said, response=response, body=None
+    )
 
 
 def chat_model(

@@ -18,7 +18,9 @@ from store.chunk import Chunk
 from store.page import Page
 
 PROGRAMS = ("bash", "gawk", "rg", "tree", "jq", "column", "file")
-ON_DISK = re.compile(r"\b(du|stat)\b|\bls( +-\S+)* +-[a-zA-Z1]*[lsSgo]|--du|\btree\b.* -\w*[sh]")
+ON_DISK = re.compile(
+    r"\b(du|stat)\b|\bls( +-\S+)* +-[a-zA-Z1]*[lsSgo]|--du|--sort=size|\btree\b.* -\w*[sh]"
+)
 """Commands that show the size of folders, which a filesystem in memory reports otherwise."""
 OWNER = re.compile(r"(?m)^( *\d* ?[-d][-rwx]{9} +\d+)(?: +[a-z]\S*){1,2}")
 

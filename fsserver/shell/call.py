@@ -4,6 +4,7 @@ import errno
 import os
 import time
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from fsserver.shell import limits
 from fsserver.shell.courtesy import Courtesy
@@ -68,9 +69,9 @@ class Call:
                 if part == "..":
                     path = path.rpartition("/")[0]
             else:
-                path = f"{path}/{part}"
+                path = self._inside(path, part)
         path = path or "/"
-        if path in self.view.numbers or path in folders or self._section(path):
+        if self._exists(path):
             return path
         raise self._absent(path)
 
@@ -95,6 +96,17 @@ class Call:
             raise os_error(errno.EISDIR)
         self.touched.add(self.page_path(path))
         return self._text(path)
+
+    def _exists(self, path: str) -> bool:
+        return path in self.view.numbers or path in self.view.folders or bool(self._section(path))
+
+    def _inside(self, folder: str, name: str) -> str:
+        """Links spell `c#.md` as `c%23.md`, so a name that finds nothing is tried decoded."""
+        path = f"{folder}/{name}"
+        if "%" not in name or self._exists(path):
+            return path
+        decoded = f"{folder}/{unquote(name)}"
+        return decoded if self._exists(decoded) else path
 
     def _text(self, path: str) -> bytes:
         page = self.page_path(path)

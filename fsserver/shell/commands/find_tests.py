@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable
 from itertools import compress
 
+import numpy as np
+
 from fsserver.shell import globs
 from fsserver.shell.commands import metadata
 from fsserver.shell.commands.find_search import Search
@@ -57,6 +59,9 @@ def primary(word: str, args: deque[str], search: Search) -> Test:
             return lambda places: search.where(places, entries.sizes == 0)
         case "-executable":
             return lambda places: search.where(places, entries.pages < 0)
+        case "-perm":
+            file, folder = map(_permitted(argument()), (0o644, 0o755))
+            return lambda places: search.where(places, np.where(entries.pages < 0, folder, file))
         case "-size":
             text = argument()
             if not (found := re.fullmatch(r"([+-]?)([0-9]{1,15})([cwbkMG]?)", text)):
@@ -87,6 +92,24 @@ def primary(word: str, args: deque[str], search: Search) -> Test:
     if not word.startswith("-"):
         raise Failure(f"paths must precede expression: `{word}'. Is a pattern unquoted?")
     raise Failure(f"unsupported predicate `{word}'")
+
+
+def _permitted(text: str) -> Callable[[int], bool]:
+    """Whether a mode has exactly these bits, all of them (`-`) or any of them (`/`)."""
+    kind = text[:1] if text[:1] in ("-", "/") else ""
+    spelt, bits = text[len(kind) :], 0
+    for clause in spelt.split(","):
+        if re.fullmatch("[0-7]{1,4}", spelt):
+            bits = int(spelt, 8)
+        elif found := re.fullmatch("([ugoa]*)[+=]([rwx]*)", clause):
+            whose = found[1].replace("a", "ugo") or "ugo"
+            rights = sum(4 >> "rwx".index(right) for right in set(found[2]))
+            bits |= sum(rights << 3 * "ogu".index(who) for who in set(whose))
+        else:
+            raise Failure(f"unsupported mode ‘{text}’ for -perm")
+    if kind == "/":
+        return lambda mode: bool(mode & bits or not bits)
+    return lambda mode: (mode & bits if kind else mode) == bits
 
 
 def _regex(search: Search, source: str, fold: bool) -> Pattern:

@@ -11,6 +11,7 @@ from fsserver.shell.matching.engine import Engine
 from fsserver.shell.matching.parser import Dialect
 from fsserver.shell.matching.pattern import Pattern
 from fsserver.shell.matching.query import Query
+from fsserver.shell.matching.report import Reporter
 from fsserver.shell.matching.sources import Sources, Trouble, Walk
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import Failure, Output, Process, encode, lines
@@ -26,12 +27,17 @@ context-separator= no-context-separator
 g,glob= iglob= glob-case-insensitive t,type= T,type-not= type-add= type-list
 d,maxdepth,max-depth= max-filesize= .,hidden no-hidden u,unrestricted sort= sortr= sort-files
 color= no-messages no-ignore no-ignore-vcs no-config L,follow a,text j,threads= line-buffered
+json stats p,pretty no-ignore-parent no-ignore-dot no-ignore-global no-ignore-exclude no-require-git
+no-follow one-file-system mmap no-mmap z,search-zip E,encoding=
 """
 
 
 def rg(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
+    if "pretty" in options and "color" not in options:
+        raise Failure("unsupported option '--pretty': there is no colour. Use -n --heading.")
     options.choice("color", "never", "auto")
+    options.choice("encoding", "utf-8", "utf8", "UTF-8", "auto")
     options.choice("sort", "path", "none", "modified", "created", "accessed")
     options.choice("sortr", "path", "none", "modified", "created", "accessed")
     if "type-list" in options:
@@ -56,12 +62,23 @@ def rg(process: Process) -> Output:
     piped = process.stdin is not None and "-" not in options.values("file")
     operands = [typed for typed in operands if typed] if operands else ["-" if piped else ""]
     several = len(operands) != 1 or names_a_folder(process, [operands[0] or "."])
-    engine = Engine(process, _query(process, options, sources, several))
+    engine = _engine(process, _query(process, options, sources, several))
     if engine.query.most != 0:
         yield from engine.search(Sources(engine, walk, complain, "<stdin>").of(operands))
     if operands == [""] and not engine.searched and engine.query.most != 0:
         raise Failure("No files were searched: a glob or a type filtered all of them out.")
     process.status = engine.status(complain.found)
+
+
+def _engine(process: Process, query: Query) -> Engine:
+    if not query.report:
+        return Engine(process, query)
+    if query.multiline:
+        raise Failure(f"unsupported: --{query.report} with a match across lines")
+    reshaped = query.mode not in ("lines", "quiet") or query.replacement is not None
+    if query.report == "json" and reshaped:
+        raise Failure("unsupported: --json with -c, -l or -r")
+    return Reporter(process, query)
 
 
 def _files(process: Process, walk: Walk, typed: str) -> list[str]:
@@ -100,7 +117,9 @@ def _query(process: Process, options: Options, sources: list[str], several: bool
         mode = "count-matches"
     vim, naming = "vimgrep" in options, options.last("with-filename", "no-filename")
     names = naming == "with-filename" if naming else several or vim
-    columns, numbering = vim or "column" in options, options.last("line-number", "no-line-number")
+    columns = vim or "column" in options
+    numbering = options.last("line-number", "no-line-number", "pretty")
+    layout = options.last("heading", "no-heading", "pretty")
     around = 2**40 if "passthru" in options else options.number("context", 0)
     before, after = (
         options.number("before-context", around),
@@ -117,7 +136,7 @@ def _query(process: Process, options: Options, sources: list[str], several: bool
         separator=encode(options.value("context-separator", "--") + "\n") if separated else b"",
         only_matching="only-matching" in options,
         names=names,
-        numbers=numbering == "line-number" if numbering else columns,
+        numbers=numbering != "no-line-number" if numbering else columns,
         offsets="byte-offset" in options,
         null="null" in options,
         zero_counts="include-zero" in options,
@@ -125,9 +144,10 @@ def _query(process: Process, options: Options, sources: list[str], several: bool
         ripgrep=True,
         columns=columns,
         each_match=vim,
-        heading=names and not vim and options.last("heading", "no-heading") == "heading",
+        heading=names and not vim and layout in ("heading", "pretty"),
         replacement=options.value("replace") if "replace" in options else None,
         trim="trim" in options,
         widest=options.number("max-columns", 0),
+        report=options.last("json") or options.last("stats"),
         preview="max-columns-preview" in options,
     )

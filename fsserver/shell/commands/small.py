@@ -16,8 +16,9 @@ def offline(process: Process) -> Output:
 
 
 def write(process: Process) -> Output:
-    """bashkit's `rm -f` reports success, and its `touch` another reason."""
+    """bashkit's `rm -f` and `chown` report success, and its `touch` another reason."""
     paths = [arg for arg in process.args if not arg.startswith("-")]
+    paths = paths or ["/tmp"] * (process.name == "mktemp")
     raise Failure(
         f"cannot change '{paths[-1]}': Read-only file system" if paths else "missing operand"
     )

@@ -79,7 +79,7 @@ COMMANDS: dict[str, Command] = {
     "tee": Command(small.tee),
     "sleep": Command(small.sleep),
     "help": Command(help_),
-    **dict.fromkeys(("rm", "touch"), Command(small.write)),
+    **dict.fromkeys(("rm", "rmdir", "touch", "chown", "chgrp", "mktemp"), Command(small.write)),
     **dict.fromkeys(("curl", "wget", "http"), Command(small.offline)),
 }
 FILTERS = {

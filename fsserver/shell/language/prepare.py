@@ -10,6 +10,8 @@ OURS = "docshell"
 WATCHED = {"awk", "gawk", "mawk", "nawk", "sh", "bash"}
 """bashkit's, but started by us: awk cuts its output with only a word on stderr, and a nested
 shell needs preparing too."""
+SEPARATE = re.compile(r"(?<!\S)(?:-[nEru]*s[nErue]*|--separate)(?!\S)")
+"""sed's -s, under which bashkit joins a last line without a newline to the next file's first."""
 QUOTED = re.compile(r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+"|\$\{[^{}]*+\}""", re.S)
 WORD = re.compile(r"(?:/usr)?/bin/[\w-]+|[\w-]+")
 EXPORT = re.compile(r"\bexport -f ([\w -]+)")
@@ -28,8 +30,9 @@ def prepare(script: str, commands: Collection[str], nested: bool = False) -> str
     # A nested shell runs in another process, so exported functions travel in a variable.
     script = EXPORT.sub(rf'export {FUNCTIONS}="${{{FUNCTIONS}-}}$(declare -f \1);"', script)
     words = [word for word in dict.fromkeys(WORD.findall(script)) if word not in defined]
+    watched = WATCHED | {"sed"} if "sed" in words and SEPARATE.search(script) else WATCHED
     steps = ["shopt -s expand_aliases"]
-    steps += [f"alias {w}='{OURS} {w}'" for w in words if w in commands or w in WATCHED]
+    steps += [f"alias {w}='{OURS} {w}'" for w in words if w in commands or w in watched]
     steps += [f'{word}() {{ {OURS} {word} "$@"; }}' for word in words if word[0] == "/"]
     steps += [f'eval "${{{FUNCTIONS}-}}"'] * nested
     return "; ".join(steps) + "\n" + script

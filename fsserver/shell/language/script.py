@@ -3,13 +3,14 @@
 import errno
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from typing import Any
 
 from fsserver.shell import limits
 from fsserver.shell.call import Call, os_error
 from fsserver.shell.language.pool import Worker, borrow
-from fsserver.shell.language.prepare import OURS, prepare, renumbered
+from fsserver.shell.language.prepare import OURS, SEPARATE, prepare, renumbered
 from fsserver.shell.language.streams import INPUT, OUTPUT
 from fsserver.shell.limits import LimitError
 from fsserver.shell.process import Failure, Output, Process, decode, encode, hold, too_much
@@ -30,7 +31,8 @@ def run_program(process: Process, commands: Collection[str]) -> Output:
     if argv[0] in ("sh", "bash") and (at := next(flags, 0)) and argv[at].strip():
         # A nested shell would keep only the first megabyte that it prints.
         argv[at] = prepare(f"{{ {argv[at]}\n}} >>{OUTPUT}", commands, nested=True)
-    own = {}
+    separate = argv[0] == "sed" and any(map(SEPARATE.fullmatch, argv))
+    own = dict(_ended(process, argv[1:-1])) if separate else {}
     for n, arg in enumerate(argv):
         if arg in process.pipes:
             argv[n] = f"/dev/.pipe{n}"
@@ -40,6 +42,15 @@ def run_program(process: Process, commands: Collection[str]) -> Output:
     script = " ".join("'" + arg.replace("'", "'\\''") + "'" for arg in argv[1:])
     needed = commands if argv[0] in RUNS_COMMANDS else ()
     yield from _run(process, f"{shlex.quote(argv[0])} {script}", needed, own, piped=True)
+
+
+def _ended(process: Process, words: list[str]) -> Iterator[tuple[str, bytes]]:
+    """The pages among these words that lack a last newline, with one added."""
+    for typed in dict.fromkeys(words):
+        with suppress(OSError):
+            text = process.call.read(path := process.locate(typed))
+            if text[-1:] not in (b"", b"\n"):
+                yield path, text + b"\n"
 
 
 def _run(

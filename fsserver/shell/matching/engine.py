@@ -58,6 +58,7 @@ class Engine:
         if query.most is not None:
             counts = np.minimum(counts, query.most)
             shown = hits[ranges(bounds, bounds + counts)]
+        self._found(files, shown)
         self.matched |= (
             not counts.all() if query.ripgrep and query.mode == "without-match" else len(shown) > 0
         )
@@ -68,6 +69,9 @@ class Engine:
             yield lines(files.names(places), "\0" if query.null else "\n")
         elif query.mode != "quiet":
             yield self._counts(files, shown, counts)
+
+    def _found(self, files: Files, hits: np.ndarray) -> None:
+        """Told of each batch's matching lines, for a subclass that counts them."""
 
     def _select(self, files: Files) -> np.ndarray:
         query = self.query

@@ -38,6 +38,8 @@ class Query:
     trim: bool = False
     widest: int = 0
     preview: bool = False
+    report: str = ""
+    """Which of --json and --stats was given. Both count by file, so a pipe is read as one."""
 
     @property
     def context(self) -> bool:

@@ -151,7 +151,7 @@ class Sources:
         name = self.stdin_name if typed == STDIN[0] else typed
         counts = query.numbers or query.offsets or query.context or query.most is not None
         if query.mode in ("lines", "quiet") and not (
-            counts or query.heading or query.pattern.across_lines
+            counts or query.heading or query.report or query.pattern.across_lines
         ):
             # No line depends on another, so the input need not be held.
             for part in whole_lines(chunks):

@@ -73,10 +73,10 @@ class Files:
         low = 0
         while low < len(reached):
             high = int(reached.searchsorted(reached[low] + size, "right"))
-            yield self._part(low, high)
+            yield self.part(low, high)
             low, size = high, min(4 * size, LARGEST_BATCH)
 
-    def _part(self, low: int, high: int) -> "Files":
+    def part(self, low: int, high: int) -> "Files":
         return Files(
             self.text,
             self.firsts[low:high],

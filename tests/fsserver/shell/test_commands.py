@@ -25,6 +25,17 @@ def test_a_section_holds_its_subsections_and_no_more(sh):
     assert sh("grep '^#' guides/retries.mdx#backoff").stdout == "## Backoff\n### Custom backoff\n"
 
 
+@pytest.mark.parametrize("form", ["cat {}", "sed '' {}", "grep -h . {}", 'echo "$(<{})"'])
+def test_a_path_opens_as_a_link_spells_it(form):
+    texts = {"/c#/why?.md": "# Why\n", "/a%20b.md": "literal\n", "/a b.md": "decoded\n"}
+    view = make_snapshot(texts).view()
+    for typed in ("/c%23/why%3F.md", "c%23/why%3F.md#why"):
+        result = run(view, form.format(typed))
+        assert (result.stdout, result.stderr, result.touched) == ("# Why\n", "", {"/c#/why?.md"})
+    assert run(view, form.format("a%20b.md")).stdout == "literal\n"
+    assert run(view, form.format("a%2520b.md")).stdout == "literal\n"
+
+
 def test_search_prints_lines_as_the_page_numbers_them(sh):
     title, first, *_ = sh("search -k 1 'refresh an OAuth token'").stdout.split("\n")
     assert title.startswith("/guides/auth.md:")
@@ -102,7 +113,7 @@ def test_a_silenced_error_gets_no_suggestion(sh):
     "command",
     [
         "grep a --initial-tab",
-        "rg a --json",
+        "rg a -l --json",
         "ls -i",
         "find -newer",
         "tree -J",
@@ -120,6 +131,7 @@ def test_an_unsupported_option_is_named(sh, command):
 
 def test_touched_names_the_pages_whose_text_was_printed(sh):
     assert sh("grep -r OAuth /").touched == {"/guides/auth.md"}
+    assert sh("rg --json OAuth").touched == {"/guides/auth.md"}
     assert sh("grep -rl OAuth /; ls -R; find").touched == frozenset()
     assert sh("awk 1 index.md").touched == {"/index.md"}
 

@@ -43,6 +43,15 @@ def test_a_member_sees_the_hidden_pages(texts):
     assert run(snapshot.view(), "grep -rl OAuth").exit_code == 1
 
 
+def test_an_encoded_name_finds_no_hidden_page():
+    texts = {"/c#.md": "open\n", "/c%23.md": "secret\n", "/f#.md": "secret\n"}
+    narrowed = make_snapshot(texts, {"/c%23.md": ["staff"], "/f#.md": ["staff"]}).view()
+    never = make_snapshot({"/c#.md": "open\n"}).view()
+    command = "cat c%23.md f%23.md; sed p f%23.md; ls f%23.md/x"
+    assert run(narrowed, command) == run(never, command)
+    assert run(narrowed, command).stdout == "open\n"
+
+
 def test_a_hidden_line_cannot_use_up_the_time():
     view = make_snapshot({"/a.md": "ab\n", "/b.md": "a" * 99 + "!b\n"}, {"/b.md": ["staff"]}).view()
     assert run(view, "grep -rP '^(a|a|aa)+(?=b)'").stdout == "a.md:ab\n"
@@ -98,6 +107,7 @@ def test_nothing_carries_over(sh):
         "cp index.md b", "mkdir d", "touch index.md", "sed -i s/a/b/ index.md", "echo x | tee out",
         "find . -delete", "chmod 600 index.md", "ln -s index.md b", "sort -o out index.md",
         "awk '{ print > \"out\" }' index.md", "cat index.md > /tmp/copy", "mkdir -p /tmp/a",
+        "rmdir guides", "chown docs index.md", "f=$(mktemp)",
     ],
 )  # fmt: skip
 def test_writes_fail(sh, command):

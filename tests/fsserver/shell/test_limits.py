@@ -109,6 +109,12 @@ def test_a_filter_that_would_cut_its_output_ends_the_call(large, form):
     assert (result.stdout, result.exit_code) == ("", limits.STATUS)
 
 
+def test_a_line_with_too_many_matches_for_json_is_refused(sh):
+    result = sh("seq -s '' 30000 | rg --json . | wc -l")
+    assert result.exit_code == limits.STATUS
+    assert "Leave out --json" in result.stderr
+
+
 def test_input_too_large_to_hold_is_refused(large):
     result = large("cat *.md *.md *.md *.md *.md *.md *.md | sort 2>/dev/null | wc -l")
     assert (result.stdout, result.exit_code) == ("", limits.STATUS)

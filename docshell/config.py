@@ -3,6 +3,7 @@
 import json
 import os
 import tomllib
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,39 +23,40 @@ NAME = "docshell.toml"
 PREFIX = "DOCSHELL_"
 
 
+@dataclass(frozen=True)
+class Origin:
+    file: Path
+    existed: bool
+    source: str | None
+    """The location that stands in for `[[sources]]`."""
+    secret: str | None = field(repr=False)
+
+
 class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
     server: ServerSettings = ServerSettings()
     auth: AuthSettings = AuthSettings()
     ui: UiSettings = UiSettings()
 
-    _file: Path = PrivateAttr()
-    _existed: bool = PrivateAttr()
-    _source: str | None = PrivateAttr(None)
-    _secret: str | None = PrivateAttr(None)
+    _origin: Origin = PrivateAttr()
 
     @property
     def file(self) -> Path:
         """Where the config file is, or would be."""
-        return self._file
-
-    @property
-    def source(self) -> str | None:
-        """The location that stands in for `[[sources]]`."""
-        return self._source
+        return self._origin.file
 
     @property
     def folder(self) -> DataFolder:
-        return DataFolder(self._file.parent / ".docshell")
+        return DataFolder(self._origin.file.parent / ".docshell")
 
     @property
     def data(self) -> Path:
         """This site's own part of the data folder."""
-        return self.folder.site(self._source)
+        return self.folder.site(self._origin.source)
 
     @property
     def secret(self) -> str:
-        if self._secret:
-            return self._secret
+        if self._origin.secret:
+            return self._origin.secret
         if self.store.url or self.server.docs_url:
             raise DocshellError(
                 "Machines that share docs must share a signing secret. "
@@ -64,12 +66,12 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
 
     def fresh(self) -> "Config":
         """The same site under the config as it is now."""
-        return _load(self._file, self._existed, self._source, pinned=True)
+        return _load(self._origin.file, self._origin.existed, self._origin.source, pinned=True)
 
     def remember(self) -> None:
         """Make this site the one that later commands use. Call it once the source has worked."""
-        if self._source:
-            self.folder.remember(self._source)
+        if self._origin.source:
+            self.folder.remember(self._origin.source)
 
 
 def load_config(path: Path | None = None, source: str | None = None) -> Config:
@@ -121,8 +123,8 @@ def _load(file: Path, required: bool, source: str | None, pinned: bool) -> Confi
         changes["embedding"] = config.embedding.model_copy(update={"model": str(model.resolve())})
 
     config = config.model_copy(update=changes)
-    config._file, config._existed, config._source = file, file.exists(), source
-    config._secret = variables.get(f"{PREFIX}SECRET")
+    origin = Origin(file, file.exists(), source, variables.get(f"{PREFIX}SECRET"))
+    config._origin = origin  # type: ignore[misc]
     return config
 
 

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field, field_validator, model_validator
 
 class ServerSettings(BaseModel, extra="forbid", frozen=True):
     host: str = "127.0.0.1"
-    port: int = Field(3333, ge=0, le=65535)
+    port: int = Field(default=3333, ge=0, le=65535)
     allowed_hosts: tuple[str, ...] = ()
     origins: tuple[str, ...] = ()
-    poll: float = Field(2, gt=0)
+    poll: float = Field(default=2, gt=0)
     docs_url: str | None = None
     log: Literal["text", "json"] = "text"
 
@@ -27,7 +27,7 @@ class ServerSettings(BaseModel, extra="forbid", frozen=True):
 
 
 class AuthSettings(BaseModel, extra="forbid", frozen=True):
-    jwks_url: str | None = Field(None, pattern="^https?://")
+    jwks_url: str | None = Field(default=None, pattern="^https?://")
     issuer: str | None = None
     audience: str | None = None
     groups_claim: str = "groups"

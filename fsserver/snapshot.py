@@ -111,7 +111,9 @@ class Snapshot:
     def view(self, groups: Set[str] = frozenset()) -> View:
         key = self.groups.intersection(groups) - {PUBLIC}
         with self._views_lock:
-            view = self._views[key] = self._views.pop(key, None) or View(self, key)
+            view = self._views[key] = (
+                self._views.pop(key) if key in self._views else View(self, key)
+            )
             if len(self._views) > MAX_VIEWS or self._retired.is_set():
                 del self._views[next(iter(self._views))]
             return view

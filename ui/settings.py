@@ -16,7 +16,7 @@ LOGO_TYPES = {
 
 
 class UiSettings(BaseModel, extra="forbid", frozen=True):
-    name: str = Field("Docs", min_length=1)
+    name: str = Field(default="Docs", min_length=1)
     logo: Path | None = None
     accent: str = "#4f46e5"
     starters: tuple[str, ...] = ()

@@ -31,7 +31,7 @@ def mount(
     if any(one.is_folder and top.is_relative_to(one.location) for one in config.sources):
         raise DocshellError(f"{folder} is inside the docs' own folder. Mount somewhere else.")
     site = open_site(config)
-    with site.following(1, syncing=False):
+    with site.following(1, None):
         site.settled.wait()
         site.current()
         make_empty(folder)

@@ -50,7 +50,8 @@ def run(data: Path) -> Iterator[Figure]:
             end = time.monotonic() + 60 * MINUTES
             clients = [pool.submit(load, site.url, questions, n, end) for n in range(CLIENTS)]
             pages, choice = sorted(site.docs.rglob("*.md")), random.Random(0).choice
-            memory, revisions = [], set()
+            memory: list[float] = []
+            revisions = set()
             while time.monotonic() < end:
                 with choice(pages).open("a") as page:
                     page.write(f"\nEdit number {len(memory)}.\n")

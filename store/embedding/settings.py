@@ -14,7 +14,7 @@ Pooling = Literal["mean", "cls", "last"]
 
 
 class EmbeddingSettings(BaseModel, extra="forbid", frozen=True):
-    model: str = Field(DEFAULT_MODEL, min_length=1)
+    model: str = Field(default=DEFAULT_MODEL, min_length=1)
     """A Hugging Face repository, a folder, or the endpoint's name for the model."""
     base_url: str | None = None
     api_key_env: str | None = None

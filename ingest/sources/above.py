@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ingest.files import Files
 from ingest.render.generators.detect import ELSEWHERE, READERS, sites_of
-from ingest.render.generators.site import Configs, under
+from ingest.render.generators.site import Configs, Site, under
 from ingest.sources.listing import is_skipped
 
 _SECTIONS = ("_index.md", "index.md")
@@ -89,12 +89,19 @@ def _asked(files: Files, top: Path, near: list[Path]) -> Iterator[Path]:
         configs = Configs(files)
         configs.folders = folders
         name = path.relative_to(top).as_posix()
-        governed = [site.folder for site in sites_of(name, configs)] + configs.unsafe
+        sites = [site for site in sites_of(name, configs) if not _is_output(files.inside, site)]
+        governed = [site.folder for site in sites] + configs.unsafe
         asked = [Path(os.path.normpath(top / other)) for other in configs.stamps]
         if name.endswith(".mintignore") or any(
             under(files.inside, each) or under(each, files.inside) for each in governed
         ):
             yield from (path, *asked)
+
+
+def _is_output(folder: str, site: Site) -> bool:
+    """Whoever names docs/_build/html means the built site, from which hidden pages are gone."""
+    is_built = site.generator == "sphinx" and under(folder, site.folder)
+    return is_built and site.relative(folder).partition("/")[0] in ("_build", "build")
 
 
 def _parents(folder: Path) -> Iterator[Path]:

@@ -38,7 +38,7 @@ class Mintlify(Site):
             return "snippet"
         if file in IGNORED_FILES or not IGNORED_FOLDERS.isdisjoint(folders):
             return "" if self._page(name) in self.listed else "ignored by Mintlify"
-        return self.secret(name)
+        return ""
 
     def secret(self, name: str) -> str:
         return "hidden" if self._page(name) in self.hidden else ""

@@ -31,7 +31,7 @@ class MkDocs(Site):
         return f"/{stem}index.html" if is_index else f"/{stem}.html"
 
     def excludes(self, name: str) -> str:
-        return "exclude_docs" if self._excluded(self.relative(name)) else self.secret(name)
+        return "exclude_docs" if self._excluded(self.relative(name)) else ""
 
     def secret(self, name: str) -> str:
         return "draft" if self._drafts(self.relative(name)) else ""

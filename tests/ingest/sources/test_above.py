@@ -87,6 +87,11 @@ def test_config_of_other_folders_is_passed_over(repo, write, render):
     assert list(render(repo / "docs").pages) == ["/_a.html"]
 
 
+def test_site_built_under_its_sources_is_read(repo, write, render):
+    write(repo, {"conf.py": "exclude_patterns = ['_build']", "_build/html/a.html": "A"})
+    assert list(render(repo / "_build/html").pages) == ["/a.html"]
+
+
 def test_link_is_no_more_open_than_its_target(repo, write, render):
     write(repo, {"staff/a.md": "A", ".env": "B", "c.md": "C", ".mintignore": "/c.md"})
     write(repo, {"page.md": '--8<-- "1.md"'})

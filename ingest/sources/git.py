@@ -93,8 +93,10 @@ class _Clone:
                 shutil.rmtree(self._folder)
                 self._fetch(url, ref)
         except GitCommandError as error:
+            # GitPython may return before it has noted that it killed git for taking too long.
+            said = "Timeout:" if error.status == -9 else error.stderr
             # GitPython's exception quotes the command line, credentials and all.
-            raise DocshellError(_explain(url, ref, error.stderr)) from None
+            raise DocshellError(_explain(url, ref, said)) from None
         commit = self.tip()
         if not commit:
             raise DocshellError(f"ref = {ref!r} names no commit in {shown(url)}. Name a branch.")

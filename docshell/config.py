@@ -71,7 +71,9 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
     def remember(self) -> None:
         """Make this site the one that later commands use. Call it once the source has worked."""
         if self._origin.source:
-            self.folder.remember(self._origin.source)
+            # The manual is the default anyway, and its path changes with the installation.
+            source = self._origin.source
+            self.folder.remember("" if source == str(manual()) else source)
 
 
 def load_config(path: Path | None = None, source: str | None = None) -> Config:

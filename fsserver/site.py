@@ -78,7 +78,10 @@ class Site:
     def warm(self) -> None:
         """Load now what the first search and the first reload would otherwise wait for."""
         with suppress(DocshellError):
-            search(self.current().view(), "warm")
+            snapshot = self.current()
+            # An endpoint has nothing to load, and bills for the call.
+            remote = snapshot.embedding and snapshot.embedding.base_url
+            search(snapshot.view(), "warm", mode="keyword" if remote else "hybrid")
             self.store.warm()
 
     def refresh(self) -> None:

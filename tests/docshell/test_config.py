@@ -22,6 +22,7 @@ def test_without_a_source_the_manual_is_served(write):
 
 
 def test_a_shared_store_never_gets_the_manual(write):
+    load_config().remember()
     write('[store]\nurl = "http://localhost:1"')
     assert load_config().sources == ()
 

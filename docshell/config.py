@@ -79,7 +79,9 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
 def load_config(path: Path | None = None, source: str | None = None) -> Config:
     named = path or os.environ.get(f"{PREFIX}CONFIG")
     file = Path(named or NAME).expanduser().absolute()
-    if source is not None:
+    if source == "":
+        raise DocshellError("SOURCE is empty. Give a folder or a URL, or leave it out.")
+    if source:
         source = _located(SourceSettings(location=source), Path.cwd()).location
     return _load(file, bool(named) or file.exists(), source, pinned=False)
 

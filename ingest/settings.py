@@ -10,7 +10,7 @@ from store.settings import StoreSettings
 
 
 class SourceSettings(BaseModel, extra="forbid", frozen=True):
-    location: str
+    location: str = Field(min_length=1)
     ref: str | None = None
     root: str | None = None
     mount: str = "/"

@@ -71,6 +71,7 @@ def test_bom_and_crlf_read_as_a_clean_file(write):
         ("[embeding]", "Did you mean 'embedding'"),
         ('[[sources]]\nlocaton = "docs"', "Did you mean 'sources.location'"),
         ('[[models]]\nname = "a"\nbaseurl = "b"', "Did you mean 'models.base_url'"),
+        ('[[sources]]\nlocation = ""', "Bad sources.location"),
         ("[Access]", "Did you mean 'access'"),
         ("port = 1", "Did you mean 'server.port'"),
         ('[sources]\nlocation = "docs"', "write it as [[sources]]"),

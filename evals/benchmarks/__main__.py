@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from evals.benchmarks.page import rewrite, row
+from evals.benchmarks.page import rewrite, row, table
 
 NAMES = (
     "shell",
@@ -32,11 +32,11 @@ def main() -> None:
         parser.error(f"no benchmark named {unknown.pop()}")
     for name in options.names or NAMES:
         benchmark = import_module(f"evals.benchmarks.{name}")
-        rows = []
+        figures = []
         for figure in benchmark.run(options.data.resolve()):
-            rows.append(row(figure))
-            print(rows[-1], file=sys.stderr, flush=True)
-        rewrite(options.page, NAMES, name, benchmark.__doc__ or "", rows)
+            figures.append(figure)
+            print(row(figure), file=sys.stderr, flush=True)
+        rewrite(options.page, NAMES, name, benchmark.__doc__ or "", table(figures))
 
 
 if __name__ == "__main__":

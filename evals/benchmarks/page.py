@@ -26,21 +26,40 @@ def row(figure: Figure) -> str:
         cells[4] = f"{_number(figure.peer_value)} {figure.unit}"
         if figure.value and figure.peer_value:
             cells[5] = f"{_number(figure.peer_value / figure.value)}x"
-    return "| " + " | ".join(cell.strip().replace("|", "\\|") for cell in cells) + " |"
+    return _line(cells)
+
+
+def table(figures: Sequence[Figure]) -> list[str]:
+    """Figures without peers get a column for each tree."""
+    if any(figure.peer_value is not None for figure in figures):
+        return [HEADER, *map(row, figures)]
+    trees = list(dict.fromkeys(figure.docs for figure in figures))
+    measures: dict[str, dict[str, str]] = {}
+    for figure in figures:
+        cells = measures.setdefault(figure.name, dict.fromkeys(trees, ""))
+        cells[figure.docs] = f"{_number(figure.value)} {figure.unit}"
+    rows = [_line([name, *cells.values()]) for name, cells in measures.items()]
+    return [_line(["Measure", *trees]), "|---|" + "--:|" * len(trees), *rows]
 
 
 def rewrite(page: Path, order: Sequence[str], name: str, method: str, rows: list[str]) -> None:
     """Replace one section, keeping the introduction and the others."""
     introduction, *parts = re.split(r"(?m)^## `(\w+)`\n", page.read_text() if page.exists() else "")
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
-    sections[name] = "\n".join([method.strip(), "", HEADER, *rows])
+    sections[name] = "\n".join([method.strip(), "", *rows])
     kept = [f"## `{each}`\n\n{sections[each].strip()}" for each in order if each in sections]
     text = "\n\n".join([introduction.strip(), *kept]) + "\n"
     page.write_text(text)
     page.with_suffix(".svg").write_text(_chart(text))
 
 
+def _line(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.strip().replace("|", "\\|") for cell in cells) + " |"
+
+
 def _number(value: float) -> str:
+    if 99 < value < 100:  # Nearly all must not read as all.
+        return f"{math.floor(value * 100) / 100:g}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from typing import Any
 
 from fsserver.evidence import lines_read
@@ -58,7 +57,6 @@ def _exec(view: View, command: str, evidence: bool) -> dict[str, Any]:
 
 
 def _search(view: View, query: str, path: str, k: int) -> dict[str, Any]:
-    receipt = asdict(search(view, query, path, k))
-    for hit in receipt["results"]:
-        hit["digest"] = digest(view.read(hit["file"]))
-    return receipt
+    receipt = search(view, query, path, k)
+    hits = [{**vars(hit), "digest": digest(view.read(hit.file))} for hit in receipt.results]
+    return {**vars(receipt), "results": hits}

@@ -9,7 +9,10 @@ from pathlib import Path
 from evals.benchmarks.figure import Figure
 
 HEADER = "| Measure | Docs | docshell | Peer | Peer's figure | Ratio |\n|---|---|--:|---|--:|--:|"
-RATIO_ROW = re.compile(r"^\| (.+) \| (.+) \| .+s \| (.+) \| .+ \| ([\d.,]+)x \|$", re.MULTILINE)
+# A name with a colon is a detail, which a mean below it stands for in the chart.
+RATIO_ROW = re.compile(
+    r"^\| ([^:\n]+) \| (.+) \| .+s \| (.+) \| .+ \| ([\d.,]+)x \|$", re.MULTILINE
+)
 LABELS, WIDTH, ROW = 470, 860, 22
 
 

@@ -5,7 +5,7 @@ scaled so that the best in scope has 1, which suits any site and any model's ran
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -39,7 +39,7 @@ class Meaning:
 
 
 def rank(
-    view: View, query: str, scope: np.ndarray, meaning: Meaning | None, *, keywords: bool
+    view: View, query: str, scope: np.ndarray, meaning: Callable[[], Meaning | None], keywords: bool
 ) -> Iterator[tuple[int, float]]:
     """The places of the best chunks, best first, with their scores."""
     known, layout = statistics(view), view.snapshot.layout
@@ -54,8 +54,8 @@ def rank(
     evidence = Evidence(view, weights > 0)
     if keywords:
         evidence.add_keywords(query, known.corpora(language))
-    if meaning:
-        evidence.add_meaning(meaning, known.centre())
+    if embedded := meaning():
+        evidence.add_meaning(embedded, known.centre())
     return evidence.ordered(weights, known.copies.families)
 
 

@@ -4,6 +4,7 @@ import logging
 import posixpath
 from bisect import bisect_right
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
@@ -57,16 +58,12 @@ def search(view: View, query: str, path: str = "/", k: int = 8, mode: Mode = "hy
     if k < 1:
         raise DocshellError(f"k must be at least 1, not {k}.")
     scope = _scope(view, path)
-    meaning, notice = None, None
-    if mode != "keyword" and not view.snapshot.semantic:
-        notice = NOT_EMBEDDED
-    elif mode != "keyword" and scope.any():
-        try:
-            meaning = _meaning(view, query, forced=mode == "vector")
-        except EmbeddingError as error:
-            log.warning("Searching by keyword alone. %s", error)
-            notice = EMBEDDER_DOWN
-    ranked = rank(view, query, scope, meaning, keywords=mode != "vector" or notice is not None)
+    # The query is embedded while its keywords are scored.
+    with ThreadPoolExecutor(1, "query") as pool:
+        embedding = pool.submit(_embedded, view, query, mode)
+        keywords = mode != "vector" or embedding.result()[1] is not None
+        ranked = rank(view, query, scope, lambda: embedding.result()[0], keywords)
+    notice = embedding.result()[1]
     hits = list(islice(_hits(view, ranked), min(k, MAX_K)))
     return Receipt(query, view.snapshot.revision, hits, mode != "keyword" and not notice, notice)
 
@@ -79,6 +76,19 @@ def _scope(view: View, path: str) -> np.ndarray:
     if not scope.any() and path.strip("/."):
         raise DocshellError(f"No page or folder at {path[:200]!r}. Search / for all the docs.")
     return scope
+
+
+def _embedded(view: View, query: str, mode: Mode) -> tuple[Meaning | None, str | None]:
+    """The query's meaning, or a notice of why it cannot be had."""
+    if mode == "keyword":
+        return None, None
+    if not view.snapshot.semantic:
+        return None, NOT_EMBEDDED
+    try:
+        return _meaning(view, query, forced=mode == "vector"), None
+    except EmbeddingError as error:
+        log.warning("Searching by keyword alone. %s", error)
+        return None, EMBEDDER_DOWN
 
 
 def _meaning(view: View, query: str, *, forced: bool) -> Meaning | None:

@@ -10,6 +10,8 @@ LINK_TARGET = re.compile(
 )
 DEFINED_TARGET = re.compile(r"\]: +(?:<[^<>\n]++>|[^\s/.]*+[/.]\S*+)(?= *(?:$|\"))", re.MULTILINE)
 ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+BLOB = re.compile(r"[A-Za-z0-9+/]{100,}")
+BLOB_BYTES = bytes(BLOB.match(chr(byte) * 100) is not None for byte in range(256))
 
 
 def digest(*parts: str | bytes) -> str:
@@ -43,4 +45,9 @@ class Chunk:
     @property
     def passage(self) -> str:
         """What the embedder is given. Chunks with the same passage share a vector."""
-        return plain(f"{self.context}\n{self.text}").rstrip()
+        text = plain(f"{self.context}\n{self.text}")
+        # Base64 in a code block stays in the page, but means nothing and can fill thousands of
+        # chunks. Looking for it in bytes first is much quicker than the pattern.
+        if b"\1" * 100 in text.encode().translate(BLOB_BYTES):
+            text = BLOB.sub("", text)
+        return text.rstrip()

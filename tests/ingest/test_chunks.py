@@ -1,3 +1,4 @@
+import base64
 import random
 
 import pytest
@@ -85,3 +86,11 @@ def test_an_edit_to_one_paragraph_makes_at_most_three_passages():
         ):
             text = "\n\n".join([*paragraphs[:index], *edit, *paragraphs[index + 1 :]])
             assert len({chunk.passage for chunk in chunks_of(text)} - old) <= 3
+
+
+def test_a_base64_payload_in_code_is_kept_but_not_embedded():
+    payload = base64.b64encode(random.Random(0).randbytes(150_000)).decode()
+    text = f'# Audio\n\n```html\n<source src="data:audio/wav;base64,{payload}">\n```\n'
+    chunks = cut(text, "Audio", [])
+    assert "".join(chunk.text for chunk in chunks) == text
+    assert sum(map(len, {chunk.passage for chunk in chunks})) < len(payload) / 20

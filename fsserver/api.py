@@ -1,5 +1,6 @@
 """The HTTP routes for the shell, search and pages."""
 
+import asyncio
 import re
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -73,8 +74,7 @@ def routes(reads: Reads) -> APIRouter:
     @router.get("/pages")
     async def pages(request: Request) -> Response:
         view = await view_of(request)
-        listed = [{"file": path, "title": view.page(path).title} for path in view.numbers]
-        return _json({"revision": view.snapshot.revision, "pages": listed})
+        return await asyncio.to_thread(_listing, view)
 
     @router.get("/page")
     async def page(request: Request, path: str) -> Response:
@@ -102,12 +102,7 @@ def routes(reads: Reads) -> APIRouter:
     @router.get("/llms.txt")
     async def llms(request: Request) -> Response:
         view = await view_of(request)
-        base = str(request.base_url).rstrip("/")
-        links = "".join(
-            f"- [{_label(view.page(path).title)}]({base}/pages{quote(path)})\n"
-            for path in view.numbers
-        )
-        return PlainTextResponse(f"# Documentation\n\n## Pages\n\n{links}")
+        return await asyncio.to_thread(_llms_txt, view, str(request.base_url).rstrip("/"))
 
     return router
 
@@ -118,6 +113,18 @@ async def _body(request: Request, shape: type[Body]) -> Body:
 
 def _json(value: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def _listing(view: View) -> Response:
+    listed = [{"file": path, "title": view.page(path).title} for path in view.numbers]
+    return _json({"revision": view.snapshot.revision, "pages": listed})
+
+
+def _llms_txt(view: View, base: str) -> Response:
+    links = "".join(
+        f"- [{_label(view.page(path).title)}]({base}/pages{quote(path)})\n" for path in view.numbers
+    )
+    return PlainTextResponse(f"# Documentation\n\n## Pages\n\n{links}")
 
 
 def _find(view: View, path: str) -> Page:

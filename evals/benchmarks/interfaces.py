@@ -13,8 +13,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import psutil
+
 from evals.benchmarks.figure import Figure
-from evals.benchmarks.scale import copy_docs
+from evals.benchmarks.scale import copy_docs, settle
 from tests.support.embeddings import embedding_server
 from tests.support.models import model_server
 from tests.support.site import cli, configure, serving
@@ -37,6 +39,7 @@ def run(data: Path) -> Iterator[Figure]:
 
 def measures(folder: Path) -> Iterator[tuple[str, float, str]]:
     with serving(folder, "--no-sync") as site:
+        settle([psutil.Process(site.process.pid)])
         for method, path, body in requests(site.client.get("/pages").json()["pages"][0]["file"]):
             send = partial(site.client.request, method, path, json=body)
             headers = {**site.headers(admin=True), "Accept": "application/json"}

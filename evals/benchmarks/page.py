@@ -11,7 +11,7 @@ from evals.benchmarks.figure import Figure
 HEADER = "| Measure | Docs | docshell | Peer | Peer's figure | Ratio |\n|---|---|--:|---|--:|--:|"
 # A name with a colon is a detail, which a mean below it stands for in the chart.
 RATIO_ROW = re.compile(
-    r"^\| ([^:\n]+) \| (.+) \| .+s \| (.+) \| .+ \| ([\d.,]+)x \|$", re.MULTILINE
+    r"^\| ([^:\n]+) \| (.+) \| .+ m?s \| (.+) \| .+ \| ([\d.,]+)x \|$", re.MULTILINE
 )
 LABELS, WIDTH, ROW = 470, 860, 22
 

@@ -24,6 +24,7 @@ TICKS = re.compile(r"`+")
 PARAGRAPH_END = re.compile(r"\n[ \t>]*+(?:\n|```|~~~|#{1,6} |[-*+] |\d+\. |\||</?[A-Z]|<!--|\Z)")
 COMMENT = re.compile(
     r"(?P<html><!--)|(?P<jinja>\{#(?=-?\s|[^{}\n]{1,999}+(?<=#)\}))|(?P<liquid>\{%-?\s*+#)"
+    r"|(?P<instruction><\?[A-Za-z=])|(?P<cdata><!\[CDATA\[)"
     r"|(?P<critic>\{>>)|(?P<line>\{(?=(?:\s*+//[^\n]*+)++\s*+\}))"
     r"|(?P<js>\{(?:\s*+//[^\n]*+)*+\s*+/\*|\{\{-?\s*+/\*"
     r"|\{\{[<%]\s*+/\*(?=\s[^\n]{0,2000}?\*/\s*-?\}\}|\s*\n))"
@@ -35,6 +36,8 @@ COMMENT_ENDS = {
     "jinja": r"#\}",
     "liquid": r"%\}",
     "critic": r"<<\}",
+    "instruction": r"\?>",
+    "cdata": r"\]\]>",
 }
 IN_SENTENCE = re.compile(r"(?:[\w,] |[(\"])\Z")
 ROLE = re.compile(r"\{([a-z][\w:-]*)\}(`+)((?:[^`\n]|\n(?!\n))+)\2")
@@ -184,6 +187,9 @@ class Scanner:
         if kind == "line" and not self.scope.mdx:
             return None
         alone = not self.text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
+        # Inside a sentence these are more likely to be the subject than markup.
+        if kind in ("instruction", "cdata") and not alone:
+            return None
         if not (found := self._find(COMMENT_ENDS[kind], at + 2)):
             if not alone or kind not in ("html", "js"):
                 return None

@@ -71,6 +71,8 @@ def test_prose_about_markers_hides_nothing(top):
         ("page.md", "{% if false %}secret{% else %}{% endif %}"),
         ("page.md", "[//]: #\n  (secret)"),
         ("page.md", "> [//]: (secret)"),
+        ("page.md", "<?php\n  // secret\n?>"),
+        ("page.md", "<![CDATA[ secret ]]>"),
         ("page.md", "<SCRIPT>secret</SCRIPT> <pre hidden>secret</pre>"),
         ("page.md", "<section><div hidden>secret</section>"),
         ("page.rst", ".. note:: A\n\n   .. secret"),

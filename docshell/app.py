@@ -38,7 +38,7 @@ def build_app(config: Config, *, sync: bool = True, worker: Worker | None = None
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         docs = httpx.AsyncClient(transport=transport, base_url="http://localhost")
     chat = Chat(config, docs, app.state.tokens.issue, config.data)
-    app.state.docs, app.state.chat = docs, chat
+    app.state.chat = chat
 
     @asynccontextmanager
     async def chatting(_: FastAPI) -> AsyncIterator[None]:

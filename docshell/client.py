@@ -8,6 +8,7 @@ import httpx
 
 from docshell.config import Config
 from docshell.site import live_server, local_client, open_tokens
+from fsserver.tokens import DAY
 from store.errors import DocshellError
 
 
@@ -17,7 +18,7 @@ def connect(
 ) -> Iterator[httpx.Client]:
     """A client that acts for `groups`. Without `chat`, a server of our own starts sooner."""
     live = live_server(config)
-    token = open_tokens(config).issue(None, groups or (), admin, seconds=365 * 86_400)
+    token = open_tokens(config).issue(None, groups or (), admin, seconds=365 * DAY)
     with (
         nullcontext(live) if live else _own_server(config, chat) as url,
         local_client(url, None) as client,

@@ -64,12 +64,12 @@ def live_server(config: Config) -> str | None:
 
 def notify(config: Config, *, local: bool = True) -> None:
     """Ask servers to reload. They also poll, so a failure only delays them."""
-    noted = live_server(config) if local else None
-    for url in filter(None, (noted, *config.sync.notify)):
+    live = live_server(config) if local else None
+    for url in filter(None, (live, *config.sync.notify)):
         token = open_tokens(config).issue("sync", admin=True)
         base = url.rstrip("/").removesuffix("/admin/reload")
         try:
-            with local_client(base, 60) if url == noted else httpx.Client(base_url=base) as client:
+            with local_client(base, 60) if url == live else httpx.Client(base_url=base) as client:
                 headers = {"Authorization": f"Bearer {token}"}
                 client.post("/admin/reload", headers=headers, timeout=60).raise_for_status()
         except httpx.HTTPError as error:

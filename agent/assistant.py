@@ -10,8 +10,8 @@ import openai
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 
-from agent.admission import admit
 from agent.answer import KEY, Answer
+from agent.chat.admission import admit
 from agent.docs import Caller, Docs, Json, Sign
 from agent.graph import build_graph
 from agent.middleware.calls import exchanges

@@ -17,7 +17,7 @@ from agent.middleware.outcome import Outcome
 from agent.middleware.replies import Replies
 from agent.middleware.tool_calls import ToolCalls
 from agent.middleware.verification import Verification
-from agent.models import Endpoint, chat_model
+from agent.models.chain import Endpoint, chat_model
 from agent.settings import AssistantSettings, ModelSettings
 from agent.tools import docs_tools
 

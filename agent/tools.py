@@ -9,9 +9,9 @@ from urllib.parse import unquote
 
 from langchain_core.tools import BaseTool, StructuredTool
 
-from agent.citations import CITATION, hit_lines, target
 from agent.docs import Json
 from agent.errors import ChatError
+from agent.grounding.citations import CITATION, hit_lines, target
 from agent.turn import BYTES_PER_TOKEN, CURRENT, Turn, tokens
 
 HITS = 6

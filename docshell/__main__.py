@@ -1,5 +1,5 @@
 """`python -m docshell`."""
 
-from docshell.cli import main
+from docshell.cli.main import main
 
 main()

@@ -11,11 +11,11 @@ from fastapi import APIRouter, FastAPI
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
 
-from agent.langgraph_server import STUDIO, authorization, graph_for
-from docshell.announce import announce
-from docshell.app import build_app
-from docshell.config import Config, load_config
-from docshell.site import noted
+from agent.chat.langgraph_server import STUDIO, authorization, graph_for
+from docshell.config.loading import Config, load_config
+from docshell.server.announce import announce
+from docshell.server.app import build_app
+from docshell.server.discovery import noted
 from store.errors import DocshellError
 
 log = logging.getLogger(__name__)

@@ -13,15 +13,15 @@ from agent.answer import Answer
 from agent.assistant import Assistant
 from agent.docs import Caller, Docs
 from agent.settings import ModelSettings
-from docshell.client import connect
-from docshell.config import Config
-from docshell.site import open_tokens
+from docshell.cli.client import connect
+from docshell.config.loading import Config
+from docshell.server.discovery import open_tokens
 from evals.models import Prompted, judge, one_shot
 from evals.questions import Question
 from evals.report import Miss, Report, Summary, leads
 from evals.runner import Output, Runner, Trial
 from evals.subject import Subject
-from fsserver.view import View
+from fsserver.snapshot.view import View
 from store.errors import DocshellError
 
 log = logging.getLogger(__name__)

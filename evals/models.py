@@ -9,11 +9,11 @@ import openai
 from langchain_core.messages import AIMessage
 
 from agent.answer import Answer
-from agent.citations import Citations, hit_lines
 from agent.docs import Docs
 from agent.errors import BadReply
-from agent.failures import diagnose
-from agent.models import chat_model
+from agent.grounding.citations import Citations, hit_lines
+from agent.models.chain import chat_model
+from agent.models.failures import diagnose
 from agent.settings import ModelSettings
 from agent.tools import numbered
 from store.errors import DocshellError

@@ -10,7 +10,7 @@ from evals.questions import Question
 from evals.report import Miss, Report, Summary, leads
 from evals.runner import Output, Runner, Target, Trial
 from fsserver.search.search import MAX_K, Mode, search
-from fsserver.view import View
+from fsserver.snapshot.view import View
 from store.errors import DocshellError
 
 MODES: dict[str, Mode] = {"docshell": "hybrid", "keyword": "keyword", "vectors": "vector"}

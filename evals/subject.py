@@ -4,11 +4,11 @@ import logging
 from collections.abc import Callable, Set
 from dataclasses import dataclass
 
-from docshell.config import Config, load_config
-from docshell.site import open_site
+from docshell.config.loading import Config, load_config
+from docshell.server.discovery import open_site
 from evals.gold import place_gold
 from evals.questions import Question, QuestionSet
-from fsserver.view import View
+from fsserver.snapshot.view import View
 from store.chunk import digest
 from store.errors import DocshellError
 

@@ -5,11 +5,11 @@ from collections.abc import Set
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from fsserver.evidence import lines_read
 from fsserver.search.search import search
+from fsserver.shell.evidence import lines_read
 from fsserver.shell.run import run
 from fsserver.site import Site
-from fsserver.view import View
+from fsserver.snapshot.view import View
 from store.chunk import digest
 
 FIRST_SNAPSHOT_WAIT = 30

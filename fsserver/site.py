@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fsserver.loader import load
 from fsserver.search.search import search
-from fsserver.snapshot import Snapshot
+from fsserver.snapshot.loader import load
+from fsserver.snapshot.snapshot import Snapshot
 from store.chunk import Chunk, digest
 from store.errors import DocshellError
 from store.page import Page

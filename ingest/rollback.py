@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from ingest.access import Policy, restricted
-from ingest.holds import standing_holds
-from ingest.moves import find_moves
+from ingest.access.holds import standing_holds
+from ingest.access.moves import find_moves
+from ingest.access.policy import Policy, restricted
 from ingest.settings import IngestSettings
 from store.chunk import digest
 from store.errors import DocshellError
-from store.head import Ledger
+from store.format.head import Ledger
 from store.page import Page
 from store.store import retained
 from store.tree import Changes, Tree

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ingest.draft import Drafter
-from ingest.hiding import Hider
-from ingest.plan import Options, Plan
+from ingest.access.enforcer import Hider
+from ingest.planning.draft import Drafter
+from ingest.planning.plan import Options, Plan
 from ingest.render.renderer import Renderer
 from ingest.report import Report
 from ingest.settings import IngestSettings

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from store.backends.records import MAX_TEXT, Record, Records
 from store.errors import StoreError
-from store.records import MAX_TEXT, Record, Records
 
 
 class Status(Struct, frozen=True):

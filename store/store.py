@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from store.backends.records import Records
 from store.chunk import Chunk
+from store.chunk_set import Shelf
 from store.errors import StoreError
-from store.head import Head, Ledger, LogEntry, Revision
-from store.records import Records
-from store.register import Register
+from store.format.head import Head, Ledger, LogEntry, Revision
+from store.format.trees import Trees
+from store.locking.versioned_value import Register
 from store.settings import StoreSettings
-from store.shelf import Shelf
 from store.status import StatusBoard
 from store.tree import Tree
-from store.trees import Trees
 
 if TYPE_CHECKING:
     import numpy as np
@@ -27,14 +27,14 @@ if TYPE_CHECKING:
 def open_store(settings: StoreSettings, data: Path) -> "Store":
     """Touches nothing until it is used."""
     if settings.engine == "opensearch":
-        from store.opensearch import OpenSearch
+        from store.backends.opensearch import OpenSearch
 
         return Store(OpenSearch(settings), settings)
     if settings.url:
-        from store.chroma_server import ChromaServer
+        from store.backends.chroma_server import ChromaServer
 
         return Store(ChromaServer(settings), settings)
-    from store.chroma_embedded import EmbeddedChroma
+    from store.backends.chroma_embedded import EmbeddedChroma
 
     return Store(EmbeddedChroma(data / "chroma", settings.prefix), settings, data)
 

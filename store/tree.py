@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
+from store.chunk_set import Shelf
 from store.embedding.settings import EmbeddingSettings
 from store.page import Page
-from store.shelf import Shelf
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
-from store import blobs
+from store.backends.records import Record
 from store.chunk import Chunk
+from store.chunk_set import Shelf
 from store.errors import EmbeddingError, StoreError
-from store.head import Head, Ledger, LogEntry, Usage
-from store.lease import lease, lock_file
+from store.format import blobs
+from store.format.head import Head, Ledger, LogEntry, Usage
+from store.locking.lease import lease, lock_file
+from store.locking.versioned_value import Register
 from store.page import Page
-from store.records import Record
-from store.register import Register
-from store.shelf import Shelf
 from store.status import now
 from store.store import Store
 from store.tree import Changes, Tree

@@ -5,14 +5,14 @@ import time
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AnyMessage, SystemMessage
 
-from agent.admission import admit
 from agent.answer import KEY, Answer
+from agent.chat.admission import admit
+from agent.grounding.revocation import visible
 from agent.middleware.calls import Handler, exchanges
 from agent.prompts import prompt
 from agent.redact import redact
 from agent.settings import AssistantSettings
 from agent.turn import CURRENT, Turn
-from agent.withholding import visible
 
 
 class Briefing(AgentMiddleware):

@@ -13,10 +13,10 @@ from itertools import count
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 
 from agent.errors import NoAnswer
-from agent.failures import Failure, diagnose
+from agent.grounding.passages import NO_MODEL
 from agent.middleware.calls import Handler
-from agent.models import Endpoint
-from agent.passages import NO_MODEL
+from agent.models.chain import Endpoint
+from agent.models.failures import Failure, diagnose
 from agent.redact import redact
 from agent.settings import AgentSettings
 from agent.turn import CURRENT

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from agent.citations import Citations
+from agent.grounding.citations import Citations
 from agent.middleware.calls import Handler, final
-from agent.models import Endpoint
+from agent.models.chain import Endpoint
 from agent.prompts import prompt
 from agent.settings import GuardrailSettings
 from agent.turn import CURRENT, Turn

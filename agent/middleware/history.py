@@ -15,10 +15,10 @@ from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemM
 
 from agent.answer import KEY, Answer
 from agent.middleware.calls import Handler, exchanges
-from agent.models import Endpoint
+from agent.models.chain import Endpoint
+from agent.models.reader import ReportedError
 from agent.prompts import prompt
 from agent.turn import BYTES_PER_TOKEN, CURRENT, Turn, tokens
-from agent.wire import ReportedError
 
 log = logging.getLogger(__name__)
 

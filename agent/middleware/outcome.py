@@ -4,8 +4,8 @@ from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResp
 
 from agent.answer import KEY, Answer
 from agent.errors import NoAnswer
+from agent.grounding.passages import passages
 from agent.middleware.calls import Handler, final, reply_of
-from agent.passages import passages
 from agent.tracing import annotate
 from agent.turn import CURRENT
 

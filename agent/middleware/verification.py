@@ -4,8 +4,8 @@ import hashlib
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 
-from agent.citations import Citations
 from agent.errors import BadReply
+from agent.grounding.citations import Citations
 from agent.middleware.calls import Handler, final, reply_of
 from agent.turn import CURRENT
 

@@ -5,9 +5,9 @@ from collections import Counter
 
 from stringzilla import Str
 
-from fsserver.search.keywords import Corpus
-from fsserver.search.terms import hashes, terms
-from fsserver.view import View
+from fsserver.snapshot.index.keywords import Corpus
+from fsserver.snapshot.index.terms import hashes, terms
+from fsserver.snapshot.view import View
 
 LAST_WORD = re.compile(r"(?<![^\W_])[A-Za-z]{3,30}\Z")
 LETTERS = re.compile(rb"(?<![A-Za-z])[A-Za-z]{1,40}")

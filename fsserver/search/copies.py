@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fsserver.search import chinese
-from fsserver.search.keywords import Postings
 from fsserver.search.query import is_chinese
+from fsserver.snapshot.index import chinese
+from fsserver.snapshot.index.keywords import Postings
 from store.page import Page
 
 CHINESE = ("zh-hans", "zh-hant")

@@ -2,8 +2,8 @@
 
 import re
 
-from fsserver.search import chinese
-from fsserver.search.terms import HAN, HANGUL, KANA, UNSPACED, terms
+from fsserver.snapshot.index import chinese
+from fsserver.snapshot.index.terms import HAN, HANGUL, KANA, UNSPACED, terms
 
 MAX_TERMS = 256
 REWORDED = 0.5

@@ -11,12 +11,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from fsserver.search.centre import Centre
 from fsserver.search.completion import completions
 from fsserver.search.query import MAX_TERMS, weighted_terms
+from fsserver.search.similarity import Centre
 from fsserver.search.statistics import Corpora, statistics
-from fsserver.search.terms import UNSPACED, hashes, terms
-from fsserver.view import View
+from fsserver.snapshot.index.terms import UNSPACED, hashes, terms
+from fsserver.snapshot.view import View
 from store.chunk import plain
 
 NAME = 0.3

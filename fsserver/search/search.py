@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from fsserver.search.ranking import Meaning, rank
-from fsserver.view import View
+from fsserver.snapshot.view import View
 from store.errors import DocshellError, EmbeddingError
 
 log = logging.getLogger(__name__)

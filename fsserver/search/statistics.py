@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fsserver.search.centre import Centre
 from fsserver.search.copies import Copies
-from fsserver.search.keywords import Corpus
-from fsserver.view import View
+from fsserver.search.similarity import Centre
+from fsserver.snapshot.index.keywords import Corpus
+from fsserver.snapshot.view import View
 
 K1 = 1.2
 SHALLOW = 0.3

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from fsserver.shell import limits
-from fsserver.shell.courtesy import Courtesy
+from fsserver.shell.cpu_throttle import Courtesy
 from fsserver.shell.limits import LimitError
-from fsserver.view import View
+from fsserver.snapshot.view import View
 from store.page import Page
 
 

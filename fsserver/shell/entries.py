@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fsserver.view import View
+from fsserver.snapshot.view import View
 
 
 @dataclass(frozen=True)

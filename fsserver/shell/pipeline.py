@@ -3,9 +3,9 @@
 import errno
 
 from fsserver.shell import globs, limits
+from fsserver.shell.bashkit.script import run_program
 from fsserver.shell.call import os_error
 from fsserver.shell.commands.table import COMMANDS
-from fsserver.shell.language.script import run_program
 from fsserver.shell.options import HelpWanted
 from fsserver.shell.plain import Pipeline, Stage
 from fsserver.shell.process import Failure, Output, Process, encode

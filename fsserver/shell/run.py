@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from fsserver.shell import limits, plain
+from fsserver.shell.bashkit.script import run_script
 from fsserver.shell.call import Call
 from fsserver.shell.commands.table import COMMANDS, PLAIN
-from fsserver.shell.language.script import run_script
 from fsserver.shell.limits import LimitError
 from fsserver.shell.pipeline import execute, run_pipelines
 from fsserver.shell.process import Output, Process
 from fsserver.shell.suggest import suggestions
-from fsserver.view import View
+from fsserver.snapshot.view import View
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from fsserver.shell.call import Call
 from fsserver.shell.entries import entries_of
-from fsserver.view import View
+from fsserver.snapshot.view import View
 
 MOST = 3
 CANDIDATES = 2000

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from ingest.files import Files
 from ingest.render.formats.table import CODE, READERS, extension
 from ingest.render.generators.detect import find_sites, unconfigured
 from ingest.render.generators.site import Configs, Site, under
 from ingest.settings import SourceSettings
+from ingest.sources.files import Files
 from ingest.sources.gitignore import chooser, hiding
 from store.chunk import digest
 

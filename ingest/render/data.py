@@ -5,7 +5,7 @@ import re
 from itertools import accumulate
 from typing import Any
 
-from ingest.render.held import clean
+from ingest.render.placeholders import clean
 
 MAX_NESTING = 200
 

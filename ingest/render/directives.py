@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from ingest.render.data import word_set
 from ingest.render.excerpts import excerpt
-from ingest.render.held import Anchor, Link
 from ingest.render.markdown import html
 from ingest.render.markdown.elements import admonition, labelled, link, pipe_table
+from ingest.render.placeholders import Anchor, Link
 from ingest.render.reading import Reading
 from ingest.render.roles import TITLED
 

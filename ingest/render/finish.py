@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ingest.render import languages, markers
 from ingest.render.anchors import Anchors, docutils
 from ingest.render.data import line
-from ingest.render.held import MARK, PREFIX, Anchor, Code, Link, continued, indented
+from ingest.render.placeholders import MARK, PREFIX, Anchor, Code, Link, continued, indented
 from ingest.render.reading import Reading
 from store.chunk import plain
 from store.page import Heading

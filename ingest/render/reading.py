@@ -11,8 +11,8 @@ from ingest.render import front_matter, markers
 from ingest.render.data import Unreadable, decode
 from ingest.render.front_matter import FrontMatter
 from ingest.render.generators.site import under
-from ingest.render.held import Held
 from ingest.render.markers import Meta
+from ingest.render.placeholders import Held
 from store.page import Access, covers
 
 if TYPE_CHECKING:

@@ -66,7 +66,7 @@ def code_digest(pattern: str) -> str:
 @cache
 def chunker() -> str:
     return digest(
-        *map(code_digest, ("ingest/chunks.py", "ingest/render/pieces.py", "store/chunk.py"))
+        *map(code_digest, ("ingest/render/chunks.py", "ingest/render/pieces.py", "store/chunk.py"))
     )
 
 

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ingest.chunks import cut
-from ingest.files import Files
 from ingest.render import families, records
 from ingest.render.catalog import Catalog
+from ingest.render.chunks import cut
 from ingest.render.finish import SLOT
 from ingest.render.links import Placed, Targets
 from ingest.render.placing import Placing
 from ingest.render.rendering import Problem, Rendering, Rule
 from ingest.settings import SourceSettings
+from ingest.sources.files import Files
 from store.chunk import digest
 from store.page import Page
 

@@ -2,8 +2,8 @@
 
 import re
 
-from ingest.render.held import Link
 from ingest.render.markdown.elements import link
+from ingest.render.placeholders import Link
 from ingest.render.reading import Reading
 
 TITLED = re.compile(r"(.*\S)\s*<([^<>]+)>")

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ingest.files import Files
 from ingest.render.generators.detect import ELSEWHERE, READERS, sites_of
 from ingest.render.generators.site import Configs, Site, under
+from ingest.sources.files import Files
 from ingest.sources.listing import is_skipped
 
 _SECTIONS = ("_index.md", "index.md")

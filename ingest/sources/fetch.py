@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ingest.files import Files
 from ingest.settings import SourceSettings
+from ingest.sources.files import Files
 from ingest.sources.folder import read_folder
 from ingest.sources.listing import clean_root
 from ingest.sources.location import kind, shown

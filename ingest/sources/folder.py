@@ -6,8 +6,8 @@ from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
-from ingest.files import Files
 from ingest.sources.above import with_configs
+from ingest.sources.files import Files
 from ingest.sources.gitignore import Ignore
 from ingest.sources.limits import check_size
 from ingest.sources.listing import Listing, is_skipped

@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ingest.files import Files
 from ingest.render.generators.detect import find_root
 from ingest.settings import SourceSettings
+from ingest.sources.files import Files
 from ingest.sources.limits import check_size
 from ingest.sources.listing import Listing, clean_root, is_skipped
 from ingest.sources.location import shown

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from ingest.files import Files
 from ingest.sources import limits
+from ingest.sources.files import Files
 from store.errors import DocshellError
 
 # Control characters, and the surrogates that stand for bytes which are not UTF-8.

@@ -11,9 +11,9 @@ from pathlib import Path
 import httpx
 import msgspec
 
-from ingest.files import Files
 from ingest.settings import SourceSettings
 from ingest.sources.download import CONCURRENCY, Copy, Downloader, DownloadError
+from ingest.sources.files import Files
 from ingest.sources.index import is_web_page, read_index
 from ingest.sources.listing import clean_root
 from ingest.sources.location import shown

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import httpx
 
-from docshell.app import build_app
-from docshell.config import load_config
-from docshell.listen import address, http_server, listen
+from docshell.config.loading import load_config
+from docshell.server.app import build_app
+from docshell.server.listen import address, http_server, listen
 from store.chunk import digest
 from tests.support.site import eventually
 from tests.support.snapshots import make_snapshot

@@ -3,8 +3,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from docshell.commands.eval import app
-from docshell.config import load_config
+from docshell.cli.commands.eval import app
+from docshell.config.loading import load_config
 from ingest.sync import Syncer
 from store.errors import DocshellError
 from tests.evals.langsmith_server import langsmith_server

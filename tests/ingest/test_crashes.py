@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ingest.fill import SMALLEST_BATCH
+from ingest.planning.fill import SMALLEST_BATCH
 from store.errors import EmbeddingError
 from tests.support.records import Crash, MemoryRecords
 from tests.support.syncing import Project, page, pages

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ingest.sync import Stopped
-from store import shelf
+from store import chunk_set
 from store.errors import DocshellError, EmbeddingError
 from tests.support.site import eventually
 from tests.support.syncing import page, pages
@@ -152,7 +152,7 @@ def test_leftovers_go_after_200_rounds(project):
 
 
 def test_site_that_outgrows_its_collections_is_spread_without_embedding(project, monkeypatch):
-    monkeypatch.setattr(shelf, "CHUNKS_PER_COLLECTION", 4)
+    monkeypatch.setattr(chunk_set, "CHUNKS_PER_COLLECTION", 4)
     project.sync(pages("a"))
     project.sync({"/b.md": page("b", 11)})
     assert project.sync().chunks_embedded == 0

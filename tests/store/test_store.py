@@ -1,12 +1,12 @@
 import msgspec
 import pytest
 
-from store import blobs
+from store.backends.records import MAX_TEXT
 from store.embedding.settings import EmbeddingSettings
 from store.errors import StoreError
-from store.head import Head, Ledger
+from store.format import blobs
+from store.format.head import Head, Ledger
 from store.page import Heading, Page
-from store.records import MAX_TEXT
 from store.settings import StoreSettings
 from store.status import Status
 from store.store import Store

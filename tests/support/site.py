@@ -74,7 +74,7 @@ class Served:
         return cli(self.folder, *args, env=self.env, **options)
 
     def token(self, *groups, admin=False, user=None):
-        from fsserver.tokens import Tokens
+        from fsserver.http.tokens import Tokens
 
         secret = self.env.get("DOCSHELL_SECRET") or (self.folder / ".docshell/secret").read_text()
         return Tokens(secret).issue(user, groups, admin, seconds=3600)

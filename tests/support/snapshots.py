@@ -2,7 +2,7 @@
 
 import re
 
-from fsserver.snapshot import Snapshot
+from fsserver.snapshot.snapshot import Snapshot
 from store.chunk import Chunk, digest
 from store.page import Heading, Page
 

@@ -12,8 +12,8 @@ from fsserver.shell import globs
 from fsserver.shell.commands import metadata
 from fsserver.shell.commands.find_search import Search
 from fsserver.shell.commands.percent import formatter
-from fsserver.shell.matching.parser import Dialect
-from fsserver.shell.matching.pattern import Pattern
+from fsserver.shell.grep.parser import Dialect
+from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.process import Failure, encode
 
 Test = Callable[[list[int]], list[int]]

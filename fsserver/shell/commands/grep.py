@@ -4,11 +4,11 @@ from typing import Literal
 
 from fsserver.shell import globs
 from fsserver.shell.entries import Entries
-from fsserver.shell.matching.engine import Engine
-from fsserver.shell.matching.parser import Dialect
-from fsserver.shell.matching.pattern import Pattern
-from fsserver.shell.matching.query import Mode, Query
-from fsserver.shell.matching.sources import Sources, Trouble, Walk
+from fsserver.shell.grep.engine import Engine
+from fsserver.shell.grep.parser import Dialect
+from fsserver.shell.grep.pattern import Pattern
+from fsserver.shell.grep.query import Mode, Query
+from fsserver.shell.grep.sources import Sources, Trouble, Walk
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import Failure, Output, Process, decode, encode
 

@@ -9,12 +9,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fsserver.shell.commands.toc import pages_named
-from fsserver.shell.matching.pattern import Pattern
-from fsserver.shell.matching.scan import matching_lines
-from fsserver.shell.matching.text import Files, text_of
+from fsserver.shell.grep.pattern import Pattern
+from fsserver.shell.grep.scan import matching_lines
+from fsserver.shell.grep.text import Files, text_of
 from fsserver.shell.options import parse
 from fsserver.shell.process import Output, Process, decode, lines
-from fsserver.view import View
+from fsserver.snapshot.view import View
 
 LINK = re.compile(
     r"`[^`]{1,500}`"  # Code is skipped.

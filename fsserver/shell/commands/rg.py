@@ -7,12 +7,12 @@ import numpy as np
 from fsserver.shell.commands.grep import MODES, names_a_folder, patterns_and_operands
 from fsserver.shell.commands.rg_files import TYPES, walk_of
 from fsserver.shell.entries import entries_of
-from fsserver.shell.matching.engine import Engine
-from fsserver.shell.matching.parser import Dialect
-from fsserver.shell.matching.pattern import Pattern
-from fsserver.shell.matching.query import Query
-from fsserver.shell.matching.report import Reporter
-from fsserver.shell.matching.sources import Sources, Trouble, Walk
+from fsserver.shell.grep.engine import Engine
+from fsserver.shell.grep.parser import Dialect
+from fsserver.shell.grep.pattern import Pattern
+from fsserver.shell.grep.query import Query
+from fsserver.shell.grep.report import Reporter
+from fsserver.shell.grep.sources import Sources, Trouble, Walk
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import Failure, Output, Process, encode, lines
 

@@ -3,7 +3,7 @@
 from fsserver.shell import globs
 from fsserver.shell.call import Call
 from fsserver.shell.entries import Entries, entries_of
-from fsserver.shell.matching.sources import Walk
+from fsserver.shell.grep.sources import Walk
 from fsserver.shell.options import Options, number
 from fsserver.shell.process import Failure
 

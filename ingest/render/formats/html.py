@@ -10,10 +10,10 @@ from ingest.render import front_matter
 from ingest.render.data import decode, word_set
 from ingest.render.finish import Draft, finish
 from ingest.render.front_matter import FrontMatter
-from ingest.render.held import Tag
 from ingest.render.markdown import html
 from ingest.render.markdown.convert import elements
 from ingest.render.markdown.elements import VOID, Element
+from ingest.render.placeholders import Tag
 from ingest.render.reading import Reading
 
 MAIN = ("//main", "//*[@role='main']", "//article", "//*[@id='content' or @id='main']", "//body")

@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 from ingest.render import markers
 from ingest.render.data import items, line, parse, string, table, truthy
-from ingest.render.held import clean
 from ingest.render.markdown.convert import markdown
 from ingest.render.markdown.elements import item
+from ingest.render.placeholders import clean
 from ingest.render.reading import Reading
 
 MAX_DEPTH = 6

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ingest.render.data import Unreadable, line
 from ingest.render.finish import Draft, file_title, finish
-from ingest.render.held import Anchor, clean
 from ingest.render.languages import detect
+from ingest.render.placeholders import Anchor, clean
 from ingest.render.reading import Reading
 
 

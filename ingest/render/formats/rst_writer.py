@@ -7,8 +7,8 @@ from docutils import nodes
 from ingest.render import directives, roles
 from ingest.render.anchors import docutils as anchor
 from ingest.render.data import line
-from ingest.render.held import Anchor, clean, indented
 from ingest.render.markdown.elements import item, labelled, link, pipe_table
+from ingest.render.placeholders import Anchor, clean, indented
 from ingest.render.reading import Reading
 
 TAB = "\ue009"

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ingest.files import Files
 from ingest.render.generators import docusaurus, hugo, mintlify, mkdocs, sphinx
 from ingest.render.generators.site import Configs, Site, under
+from ingest.sources.files import Files
 
 READERS: dict[str, Callable[[str, Configs], list[Site]]] = {
     **dict.fromkeys(("docs.json", "mint.json", ".mintignore"), mintlify.sites),

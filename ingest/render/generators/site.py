@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import urlsplit
 
-from ingest.files import Files
 from ingest.render.data import Unreadable, decode, items, line
 from ingest.render.front_matter import FrontMatter
 from ingest.render.markers import Meta
+from ingest.sources.files import Files
 
 if TYPE_CHECKING:
     from ingest.render.reading import Reading

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ingest.render.held import PREFIX, continued
+from ingest.render.placeholders import PREFIX, continued
 
 FENCE = r"`{3,}+(?=[^`\n]*+\n)|~{3,}+(?![^\n]*~~)|:{3,}+(?= ?\{[a-z][\w:-]*\})"
 OPENING = re.compile(rf"({PREFIX})({FENCE})([^\n]*+)")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ingest.render.data import line
-from ingest.render.held import PREFIX, Tag, continued, indented
+from ingest.render.placeholders import PREFIX, Tag, continued, indented
 from ingest.render.reading import Reading
 
 TAG = re.compile(r"\0t(\d+);")

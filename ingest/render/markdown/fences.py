@@ -4,10 +4,10 @@ import re
 
 from ingest.render import directives
 from ingest.render.data import string
-from ingest.render.held import Code, indented
 from ingest.render.markdown import mkdocs, tags
 from ingest.render.markdown.blocks import Fenced
 from ingest.render.markdown.scope import Scope
+from ingest.render.placeholders import Code, indented
 from ingest.render.reading import Reading
 
 DIRECTIVE = re.compile(r" ?\{([a-z][\w:-]+)\}(.*)")

@@ -4,7 +4,6 @@ import html
 import re
 
 from ingest.render.data import falsy, word_set
-from ingest.render.held import Anchor
 from ingest.render.markdown.elements import (
     Block,
     Element,
@@ -15,6 +14,7 @@ from ingest.render.markdown.elements import (
     pipe_table,
     tight,
 )
+from ingest.render.placeholders import Anchor
 from ingest.render.reading import Reading
 
 BLOCKS = word_set(

@@ -4,10 +4,10 @@ import posixpath
 from typing import Any
 
 from ingest.render.data import string, table
-from ingest.render.held import Expression
 from ingest.render.markdown import script
 from ingest.render.markdown.elements import Block, Element
 from ingest.render.markdown.scope import Scope
+from ingest.render.placeholders import Expression
 from ingest.render.reading import Included, Reading
 
 MARKDOWN = (".md", ".mdx")

@@ -4,8 +4,8 @@ import posixpath
 import re
 
 from ingest.render.excerpts import lines
-from ingest.render.held import indented
 from ingest.render.markdown.scope import Scope
+from ingest.render.placeholders import indented
 from ingest.render.reading import Included, Reading
 
 INCLUDE = re.compile(

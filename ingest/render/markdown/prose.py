@@ -3,7 +3,7 @@
 import html
 import re
 
-from ingest.render.held import Anchor
+from ingest.render.placeholders import Anchor
 from ingest.render.reading import Reading
 
 ATTRIBUTE = r"""(?:[.#][\w:-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""

@@ -10,9 +10,9 @@ import re
 from dataclasses import replace
 
 from ingest.render import roles
-from ingest.render.held import PREFIX, Code, Expression, Tag
 from ingest.render.markdown import blocks, fences, script, tags
 from ingest.render.markdown.scope import Scope
+from ingest.render.placeholders import PREFIX, Code, Expression, Tag
 from ingest.render.reading import Reading
 
 LINE = rf"{PREFIX}(?:{blocks.FENCE})|[ \t]*+(?:import|export)\s|%|[ \t]*+\n(?: {{4}}| {{0,3}}\t)"

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ingest.render.data import Unreadable, parse
-from ingest.render.held import Expression
+from ingest.render.placeholders import Expression
 
 STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`)"""
 NAME = r"[A-Za-z_$][\w$]*+(?:\??\.[\w$]++)*+"

@@ -4,8 +4,8 @@ import html
 import re
 from typing import Any
 
-from ingest.render.held import Expression, Tag
 from ingest.render.markdown.script import Brackets
+from ingest.render.placeholders import Expression, Tag
 
 START = re.compile(r"<(/?)([A-Za-z][\w.-]*+)(?=[\s/>])|<(/?)(?=>)")
 ATTRIBUTE = re.compile(

@@ -1,7 +1,7 @@
 import pytest
 
 from fsserver.search.search import search
-from fsserver.snapshot import Snapshot
+from fsserver.snapshot.snapshot import Snapshot
 from store.chunk import Chunk
 from store.page import Page
 

@@ -1,7 +1,7 @@
 import pytest
 
 from fsserver.search.search import MAX_K, MAX_QUERY, NOT_EMBEDDED, search
-from fsserver.snapshot import Snapshot
+from fsserver.snapshot.snapshot import Snapshot
 from store.chunk import Chunk
 from store.errors import DocshellError
 from store.page import Heading, Page

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from evals.benchmarks.shell_reference import missing, read_tree, reference
+from benchmarks.shell_reference import missing, read_tree, reference
 from fsserver.shell.run import run
 from tests.support.snapshots import make_snapshot
 

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from evals.benchmarks.shell_fidelity import read_commands
-from evals.benchmarks.shell_reference import reference
+from benchmarks.shell_fidelity import read_commands
+from benchmarks.shell_reference import reference
 from fsserver.shell import plain
 from fsserver.shell.commands.table import PLAIN
-from fsserver.shell.matching import engine, scan, sources, text, window
+from fsserver.shell.grep import engine, scan, sources, text, window
 from tests.fsserver.shell import generated
 
 COMMANDS = read_commands(Path(__file__).with_name("commands.txt"))

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from fsserver.shell import limits
+from fsserver.shell.bashkit import pool
 from fsserver.shell.commands.table import COMMANDS
-from fsserver.shell.language import pool
 from fsserver.shell.run import run
 from tests.fsserver.shell.test_fidelity import COMMANDS as TYPED
 from tests.support.snapshots import make_snapshot

@@ -4,9 +4,9 @@ import hashlib
 import tempfile
 from pathlib import Path
 
-from ingest.files import Files
 from ingest.render.renderer import Renderer
 from ingest.settings import SourceSettings
+from ingest.sources.files import Files
 
 
 def source(texts, reads=None, unreadable=None, **settings):

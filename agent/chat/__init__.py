@@ -1,0 +1,1 @@
+"""The chat service: its routes, conversations and streaming."""

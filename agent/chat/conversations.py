@@ -1,0 +1,170 @@
+"""Conversations, receipts and votes. Someone else's conversation does not exist."""
+
+import asyncio
+import json
+import secrets
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+from uuid import uuid4
+
+from agent.answer import Answer
+from agent.chat.database import Database
+from agent.docs import Json
+from agent.errors import ChatError
+
+# A row is written when its turn starts, and gets its answer when the turn ends.
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS docshell_turns (
+    id TEXT PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
+    question TEXT NOT NULL,
+    uncited INTEGER NOT NULL DEFAULT 0,
+    refused INTEGER NOT NULL DEFAULT 0,
+    vote INTEGER NOT NULL DEFAULT 0,
+    comment TEXT,
+    answer TEXT,
+    work TEXT
+);
+CREATE INDEX IF NOT EXISTS docshell_turns_owner ON docshell_turns (owner, at);
+CREATE INDEX IF NOT EXISTS docshell_turns_conversation ON docshell_turns (conversation, at);
+"""
+MAX_LISTED = 200
+MAX_UNANSWERED = 5000
+TITLE = 80
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    question: str
+    time: str
+    reason: str
+    """Either "no citation" or "thumbs down"."""
+    comment: str | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An answer as it is stored."""
+
+    id: str
+    conversation: str
+    time: str
+    vote: int
+    answer: Answer
+
+    @property
+    def about(self) -> Json:
+        ids = {"session_id": self.conversation, "answer_id": self.id}
+        return ids | {"time": self.time, "vote": self.vote}
+
+
+class Conversations:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def begin(self, owner: str, conversation: str | None, question: str) -> tuple[str, str]:
+        """The ids of the conversation, new if none is given, and of the answer to come."""
+        id = str(uuid4())
+        insert = "INSERT INTO docshell_turns (id, conversation, owner, at, question)"
+        if conversation is None:
+            conversation = secrets.token_urlsafe(18)
+            await self._run(
+                f"{insert} VALUES (?, ?, ?, ?, ?)", id, conversation, owner, time.time(), question
+            )
+        elif not await self._run(
+            f"{insert} SELECT ?, conversation, owner, ?, ? FROM docshell_turns"
+            " WHERE conversation = ? AND owner = ? LIMIT 1 RETURNING id",
+            *(id, time.time(), question, conversation, owner),
+        ):
+            raise _missing("conversation")
+        return conversation, id
+
+    async def finish(self, id: str, answer: Answer, work: list[Json]) -> None:
+        await self._run(
+            "UPDATE docshell_turns SET at = ?, uncited = ?, refused = ?, answer = ?, work = ?"
+            " WHERE id = ?",
+            *(time.time(), int(not answer.citations), int(answer.refused)),
+            *(json.dumps(vars(answer)), json.dumps(work), id),
+        )
+
+    async def entries(self, owner: str, conversation: str) -> list[Entry]:
+        rows = await self._select("conversation = ? AND owner = ? ORDER BY at", conversation, owner)
+        if not rows:
+            raise _missing("conversation")
+        return [_entry(*row) for row in rows if row[-1]]
+
+    async def entry(self, owner: str, id: str) -> Entry:
+        for row in await self._select("id = ? AND owner = ? AND answer IS NOT NULL", id, owner):
+            return _entry(*row)
+        raise _missing("answer")
+
+    async def work(self, id: str) -> list[Json]:
+        rows = await self._run("SELECT work FROM docshell_turns WHERE id = ?", id)
+        return json.loads(rows[0][0]) if rows else []
+
+    async def titles(self, owner: str) -> list[Json]:
+        rows = await self._run(
+            "SELECT conversation, MAX(at), (SELECT question FROM docshell_turns AS opening"
+            " WHERE opening.conversation = turn.conversation ORDER BY at LIMIT 1)"
+            " FROM docshell_turns AS turn WHERE owner = ? AND answer IS NOT NULL"
+            " GROUP BY conversation ORDER BY 2 DESC LIMIT ?",
+            *(owner, MAX_LISTED),
+        )
+        return [
+            {"id": id, "title": " ".join(question.split())[:TITLE], "updated": _iso(at)}
+            for id, at, question in rows
+        ]
+
+    async def delete(self, owner: str, conversation: str) -> None:
+        sql = "DELETE FROM docshell_turns WHERE conversation = ? AND owner = ? RETURNING id"
+        if not await self._run(sql, conversation, owner):
+            raise _missing("conversation")
+
+    async def vote(self, id: str, vote: int, comment: str | None) -> None:
+        sql = "UPDATE docshell_turns SET vote = ?, comment = ? WHERE id = ?"
+        await self._run(sql, vote, comment, id)
+
+    async def unanswered(self) -> list[Unanswered]:
+        """Newest first. A refusal is no gap in the docs, whatever its vote."""
+        rows = await self._run(
+            "SELECT question, at, vote, comment FROM docshell_turns"
+            " WHERE refused = 0 AND (uncited = 1 OR vote < 0) ORDER BY at DESC LIMIT ?",
+            MAX_UNANSWERED,
+        )
+        return [
+            Unanswered(question, _iso(at), "thumbs down" if vote < 0 else "no citation", comment)
+            for question, at, vote, comment in rows
+        ]
+
+    async def expire(self, seconds: float) -> None:
+        """Delete each conversation whose last turn is older than this."""
+        await self._run(
+            "DELETE FROM docshell_turns WHERE conversation IN (SELECT conversation"
+            " FROM docshell_turns GROUP BY conversation HAVING MAX(at) < ?)",
+            time.time() - seconds,
+        )
+
+    async def _select(self, where: str, *values: str) -> list[Any]:
+        columns = "id, conversation, at, vote, answer"
+        return await self._run(f"SELECT {columns} FROM docshell_turns WHERE {where}", *values)
+
+    async def _run(self, sql: str, *values: Any) -> list[Any]:
+        # Postgres holds no NUL in text.
+        clean = [v.replace("\0", "\ufffd") if isinstance(v, str) else v for v in values]
+        return await asyncio.to_thread(self._database.run, sql, clean)
+
+
+def _entry(id: str, conversation: str, at: float, vote: int, answer: str) -> Entry:
+    return Entry(id, conversation, _iso(at), vote, Answer(**json.loads(answer)))
+
+
+def _iso(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
+def _missing(what: str) -> ChatError:
+    return ChatError(f"No such {what}. It may have expired or been deleted; start a new one.", 404)

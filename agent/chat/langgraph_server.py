@@ -1,0 +1,106 @@
+"""The graph on LangGraph's own server, under the rules that `/query` has."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from langchain_core.messages import AIMessageChunk, convert_to_messages
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.message import push_message
+from langgraph.graph.state import CompiledStateGraph
+from langgraph_sdk import Auth
+from starlette.requests import HTTPConnection
+
+from agent.chat.admission import admit
+from agent.chat.routes import asker_of
+from agent.chat.service import Chat
+from agent.docs import Caller, Json
+from agent.errors import ChatError
+from agent.models.reader import MAX_REPLY
+from agent.turn import CURRENT
+
+STUDIO = "https://smith.langchain.com"
+LOOPBACK = ("127.0.0.1", "::1")
+
+
+@asynccontextmanager
+async def graph_for(chat: Chat, config: RunnableConfig) -> AsyncIterator[CompiledStateGraph]:
+    """The graph, acting as the run's caller. The server sets these keys, whatever a client sent."""
+    given = config["configurable"]
+    groups = frozenset(given.get("langgraph_auth_permissions") or ())
+    caller = Caller(given.get("langgraph_auth_user_id") or "", groups)
+    assistant = await chat.assistant()
+    # The newer event protocol has no way to take chunks from us, and gets whole messages.
+    with assistant.turn(caller, None if given.get("__event_streaming_v2") else _relay):
+        yield assistant.graph
+
+
+def _relay(event: str, data: Json) -> None:
+    if event == "token":
+        push_message(
+            AIMessageChunk(content=data["text"], id=CURRENT.get().message_id), state_key=None
+        )
+
+
+def authorization(chat: Chat) -> Auth:
+    auth = Auth()
+
+    @auth.authenticate
+    async def identify(scope: dict[str, Any]) -> Any:
+        """The gate has checked the token. What this returns is stored with runs, so holds none."""
+        connection = HTTPConnection(scope)
+        caller = connection.state.caller
+        local = connection.client is not None and connection.client.host in LOOPBACK
+        # Studio keeps no cookie, so it would be a new visitor on each request.
+        studio = caller.anonymous and local and connection.headers.get("origin") == STUDIO
+        return {
+            "identity": "visitor:studio" if studio else caller.id,
+            "permissions": sorted(caller.groups),
+            "asker": asker_of(connection),
+        }
+
+    @auth.on
+    async def deny(ctx: Auth.types.AuthContext, value: Any) -> bool:
+        return ctx.resource == "assistants" and ctx.action in ("read", "search")
+
+    @auth.on.threads
+    async def own(ctx: Auth.types.AuthContext, value: Any) -> Any:
+        if ctx.action == "create_run":
+            try:
+                _admit_run(value["kwargs"], chat.settings.chat.max_message)
+                chat.limit.count(ctx.user["asker"])
+            except ChatError as error:
+                raise Auth.exceptions.HTTPException(error.status, str(error)) from None
+        owner = {"owner": ctx.user.identity}
+        if ctx.action in ("create", "create_run", "update"):
+            if value.get("metadata") is None:
+                value["metadata"] = {}
+            value["metadata"].update(owner)
+        return owner
+
+    return auth
+
+
+def _admit_run(run: Json, limit: int) -> None:
+    """Reduce the input to redacted text before the server stores or traces it."""
+    if run.get("command"):
+        raise ChatError("This agent takes no commands. Send a message.", 422)
+    if "events" in run["stream_mode"]:
+        raise ChatError('The mode "events" would show unchecked text. Use "messages-tuple".', 422)
+    if run["input"] is None:
+        return
+    try:
+        given = run["input"]["messages"]
+        messages = convert_to_messages(given if isinstance(given, list) else [given])
+    except (LookupError, TypeError, ValueError, NotImplementedError):
+        messages = []
+    if not messages or messages[-1].type != "human":
+        raise ChatError('The input must have "messages", which end with the user\'s.', 422)
+    limits = {"human": limit, "ai": MAX_REPLY}
+    kept = [m for m in messages[:-1] if m.type in limits and m.text.strip()]
+    run["input"] = {
+        "messages": [
+            {"type": m.type, "id": m.id, "content": admit(m.text, limits[m.type])}
+            for m in [*kept, messages[-1]]
+        ]
+    }

@@ -1,0 +1,166 @@
+"""The chat service: admits questions, answers them, and keeps the conversations.
+
+Light to import. langchain loads on a thread, and only when something needs it.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import httpx
+
+from agent.answer import Answer
+from agent.chat.admission import RateLimit, admit
+from agent.chat.conversations import SCHEMA, Conversations, Entry, Unanswered
+from agent.chat.database import Database, Postgres, Sqlite
+from agent.docs import Caller, Docs, Json, Sign
+from agent.errors import ChatError
+from agent.grounding.passages import NO_MODEL, passages
+from agent.grounding.revocation import visible
+from agent.redact import redact
+from agent.settings import AssistantSettings
+from agent.turn import Emit, Turn
+
+if TYPE_CHECKING:
+    from agent.assistant import Assistant
+
+log = logging.getLogger(__name__)
+
+DAY = 86_400
+SWEEP_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question that has been admitted, and has its ids."""
+
+    text: str
+    caller: Caller
+    session_id: str
+    answer_id: str
+    is_follow_up: bool
+    asked: float
+
+    @property
+    def ids(self) -> Json:
+        return {"session_id": self.session_id, "answer_id": self.answer_id}
+
+
+class Chat:
+    conversations: Conversations
+
+    def __init__(
+        self, settings: AssistantSettings, docs: httpx.AsyncClient, sign: Sign, data: Path
+    ) -> None:
+        self.settings = settings
+        self.limit = RateLimit(settings.chat.questions_per_minute)
+        self.model = next((model.name for model in settings.chain()), None)
+        self._docs = docs
+        self._sign = sign
+        self._data = data
+        self._loading: asyncio.Future[Assistant] | None = None
+        self._votes: asyncio.Queue[tuple[str, int, str | None, bool]] = asyncio.Queue()
+
+    async def __aenter__(self) -> Self:
+        self._database = await asyncio.to_thread(self._open_database)
+        self.conversations = Conversations(self._database)
+        await self._expire()
+        self._chores = [asyncio.create_task(job) for job in (self._sweep(), self._send_votes())]
+        if self.model:
+            self._load()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for chore in self._chores:
+            chore.cancel()
+        await asyncio.gather(*self._chores, return_exceptions=True)
+        if self._loading:
+            await (await self._loading).aclose()
+        await asyncio.to_thread(self._database.close)
+
+    async def assistant(self) -> "Assistant":
+        return await asyncio.shield(self._load())
+
+    async def admit(
+        self, message: str, caller: Caller, session_id: str | None, asker: str
+    ) -> Question:
+        """`asker` is whom the limit on questions counts. Raises ChatError."""
+        asked = time.perf_counter()
+        text = admit(message, self.settings.chat.max_message)
+        self.limit.count(asker)
+        ids = await self.conversations.begin(caller.id, session_id, text)
+        return Question(text, caller, *ids, session_id is not None, asked)
+
+    async def answer(self, question: Question, listener: Emit | None = None) -> Json:
+        """The reply to `POST /query`. Cancelling it stops the run."""
+        answer, work = await self._run(question, listener)
+        await self.conversations.finish(question.answer_id, answer, work)
+        latency = round((time.perf_counter() - question.asked) * 1000)
+        return answer.reply | question.ids | {"latency_ms": latency}
+
+    async def receipts(self, caller: Caller, entries: Sequence[Entry]) -> list[Json]:
+        """Stored answers, less what the caller may no longer see."""
+        docs = Docs(self._docs, self._sign, caller)
+        answers = await visible([entry.answer for entry in entries], docs)
+        return [answer.receipt | e.about for e, answer in zip(entries, answers, strict=True)]
+
+    async def vote(self, caller: Caller, answer_id: str, vote: int, comment: str | None) -> None:
+        comment = redact(comment).strip() or None if comment else None
+        before = await self.conversations.entry(caller.id, answer_id)
+        await self.conversations.vote(before.id, vote, comment)
+        if self.model:
+            self._votes.put_nowait((answer_id, vote, comment, before.vote != 0))
+
+    async def unanswered(self) -> list[Unanswered]:
+        return await self.conversations.unanswered()
+
+    async def _run(self, question: Question, listener: Emit | None) -> tuple[Answer, list[Json]]:
+        caller = question.caller
+        if not self.model:
+            turn = Turn(Docs(self._docs, self._sign, caller), listener, question.text)
+            return await passages(turn, NO_MODEL), []
+        entries = []
+        if question.is_follow_up:
+            entries = await self.conversations.entries(caller.id, question.session_id)
+        return await (await self.assistant()).follow_up(
+            question.text,
+            caller,
+            earlier=[entry.answer for entry in entries],
+            work=await self.conversations.work(entries[-1].id) if entries else [],
+            listener=listener,
+            ids=(question.session_id, question.answer_id),
+        )
+
+    def _load(self) -> "asyncio.Future[Assistant]":
+        def load() -> "Assistant":
+            from agent.assistant import Assistant
+
+            return Assistant(self.settings, self._docs, self._sign)
+
+        self._loading = self._loading or asyncio.ensure_future(asyncio.to_thread(load))
+        return self._loading
+
+    def _open_database(self) -> Database:
+        url = self.settings.chat.database_url
+        return Postgres(url, SCHEMA) if url else Sqlite(self._data / "conversations.sqlite", SCHEMA)
+
+    async def _expire(self) -> None:
+        await self.conversations.expire(self.settings.chat.retention_days * DAY)
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(min(SWEEP_SECONDS, self.settings.chat.retention_days * DAY / 10))
+            try:
+                await self._expire()
+            except ChatError as error:
+                log.warning("%s", error)
+
+    async def _send_votes(self) -> None:
+        """One at a time, so that the last vote on an answer is the one that stands."""
+        while True:
+            vote = await self._votes.get()
+            await asyncio.to_thread((await self.assistant()).tracing.send_feedback, *vote)

@@ -1,0 +1,1 @@
+"""The chain of chat models, and how their replies and failures are read."""

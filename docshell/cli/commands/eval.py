@@ -1,0 +1,146 @@
+"""`docshell eval`."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from docshell.cli.options import ConfigOption, GroupsOption, JsonOption
+from store.errors import DocshellError
+
+if TYPE_CHECKING:
+    from evals.questions import Question
+    from evals.report import Report
+    from evals.runner import Runner
+
+app = typer.Typer(help="Measure search or answers on a file of questions.", no_args_is_help=True)
+
+Questions = Annotated[Path, typer.Argument(help="A JSON Lines or SQuAD file.")]
+Systems = Annotated[
+    list[str] | None,
+    typer.Option("--system", metavar="NAME", help="Run only this system. Repeatable."),
+]
+Sample = Annotated[int | None, typer.Option(min=1, help="Ask only this many questions.")]
+Html = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report with a chart.")]
+FailUnder = Annotated[
+    list[str] | None,
+    typer.Option(metavar="[SCORE=]N", help="Exit 1 if the first system scores less. Repeatable."),
+]
+
+
+@app.callback()
+def quiet() -> None:
+    # LangSmith's runner has no switch for its own progress bar.
+    os.environ.setdefault("TQDM_DISABLE", "1")
+
+
+@app.command()
+def retrieval(
+    questions: Questions,
+    system: Systems = None,
+    sample: Sample = None,
+    fail_under: FailUnder = None,
+    html: Html = None,
+    groups: GroupsOption = None,
+    as_json: JsonOption = False,
+    config_file: ConfigOption = None,
+) -> None:
+    """Compare the systems docshell, keyword, vectors and baseline. The main score is hit@5."""
+    from docshell.cli.progress import progress_bar
+    from docshell.config.loading import load_config
+    from evals.floors import parse_floors
+    from evals.questions import read_questions
+    from evals.retrieval import SCORES, SYSTEMS, evaluate_retrieval, open_systems
+    from evals.subject import open_subject
+
+    names, floors = chosen(system, SYSTEMS), parse_floors(fail_under or (), SCORES, "hit@5")
+    config, asked = load_config(config_file), read_questions(questions)
+    asked = replace(asked, questions=tuple(one for one in asked.questions if one.gold))
+    if not asked.questions:
+        raise DocshellError(f'No question in {questions} has "gold" pages. Add some.')
+    check_writable(html)
+    with progress_bar() as embedding:
+        subject = open_subject(config, asked.sample(sample), set(groups or ()), embedding)
+        systems = open_systems(subject.view, names, config.data / "baseline.sqlite", embedding)
+    with running(asked.name, subject.questions) as runner:
+        report = evaluate_retrieval(runner, systems, subject.facts)
+    finish(report, floors, html, as_json)
+
+
+@app.command()
+def answers(
+    questions: Questions,
+    system: Systems = None,
+    sample: Sample = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Default: the model that answers.")
+    ] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=64, help="Questions to ask at once.")] = 1,
+    fail_under: FailUnder = None,
+    html: Html = None,
+    groups: GroupsOption = None,
+    as_json: JsonOption = False,
+    config_file: ConfigOption = None,
+) -> None:
+    """Compare the systems agent, shell and rag. The main score is correct."""
+    from agent.docs import Caller
+    from docshell.cli.progress import progress_bar
+    from docshell.config.loading import load_config
+    from evals.answers import SCORES, SYSTEMS, choose_models, evaluate_answers
+    from evals.floors import parse_floors
+    from evals.questions import read_questions
+    from evals.subject import open_subject
+
+    names, floors = chosen(system, SYSTEMS), parse_floors(fail_under or (), SCORES, "correct")
+    config, asked = load_config(config_file), read_questions(questions)
+    models, caller = choose_models(config, judge), Caller("eval", frozenset(groups or ()))
+    check_writable(html)
+    with progress_bar() as embedding:
+        subject = open_subject(config, asked.sample(sample), caller.groups, embedding)
+    with running(asked.name, subject.questions) as runner:
+        report = evaluate_answers(runner, subject, names, caller, models, jobs)
+    finish(report, floors, html, as_json)
+
+
+def chosen(given: Sequence[str] | None, known: Sequence[str]) -> list[str]:
+    if unknown := [name for name in given or () if name not in known]:
+        raise DocshellError(f"No system {unknown[0]}. Choose from {', '.join(known)}.")
+    return [name for name in known if not given or name in given]
+
+
+def check_writable(file: Path | None) -> None:
+    """Before the run, which may take hours and cost money."""
+    if file and (file.is_dir() or not os.access(file.absolute().parent, os.W_OK)):
+        raise DocshellError(f"Cannot write {file}. Name a file in a folder that exists.")
+
+
+@contextmanager
+def running(name: str, questions: Sequence["Question"]) -> Iterator["Runner"]:
+    from rich.console import Console
+
+    from agent.tracing import Tracing
+    from evals.runner import Runner
+
+    with Console(stderr=True).status("Asking") as status:
+        yield Runner(name, questions, Tracing().client, status.update)
+
+
+def finish(report: "Report", floors: dict[str, float], file: Path | None, as_json: bool) -> None:
+    from docshell.terminal import write
+    from evals.display import html, print_table
+    from evals.floors import shortfalls
+
+    if as_json:
+        write(sys.stdout, json.dumps(report.as_json(), ensure_ascii=False, indent=2) + "\n")
+    else:
+        print_table(report)
+    if file:
+        file.write_text(html(report), encoding="utf-8")
+    if reasons := shortfalls(report, floors):
+        raise DocshellError(" ".join(reasons))

@@ -1,0 +1,1 @@
+"""What owners learn about their docs."""

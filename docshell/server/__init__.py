@@ -1,0 +1,1 @@
+"""The running app and its sync worker."""

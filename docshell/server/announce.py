@@ -1,0 +1,31 @@
+"""What a server does once it has pages: say where it is, and get ready for its first requests."""
+
+import logging
+
+from fastapi import FastAPI
+
+from docshell.config.loading import Config
+from fsserver.http.tokens import DAY
+
+log = logging.getLogger(__name__)
+
+
+def announce(app: FastAPI, config: Config, url: str) -> bool:
+    """Blocks until the site has settled. False if the first sync left nothing to serve."""
+    if site := app.state.site:
+        site.settled.wait()
+        if site.failure:
+            return False
+        if site.snapshot:
+            config.remember()
+        elif not site.problem:
+            log.warning("No docs are stored yet. Waiting for a sync.")
+    log.info("Chat:  %s", url)
+    log.info("MCP:   %s/mcp", config.server.docs_url or url)
+    # Logs that a collector reads must not hold a token.
+    if config.server.log == "text":
+        token = app.state.tokens.issue("admin", admin=True, seconds=DAY)
+        log.info("Admin: %s/admin#token=%s", url, token)
+    if site:
+        site.warm()
+    return True

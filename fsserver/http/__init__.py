@@ -1,0 +1,1 @@
+"""HTTP and MCP: who is calling, and the routes."""

@@ -1,0 +1,136 @@
+"""Runs a query over files, a batch at a time, and stops as soon as nobody needs more."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from fsserver.shell.grep.printer import Printer
+from fsserver.shell.grep.query import Query
+from fsserver.shell.grep.scan import matching_lines
+from fsserver.shell.grep.text import FIRST_BATCH, LARGEST_BATCH, NONE, Files, ranges
+from fsserver.shell.process import Output, Process, lines
+
+
+class Engine:
+    def __init__(self, process: Process, query: Query) -> None:
+        self.process, self.query = process, query
+        self.printer = Printer(process, query)
+        self.matched = self.searched = False
+        self._batches = 0
+        self._common = False
+        """Whether nearly every file of the last batch matched."""
+
+    @property
+    def finished(self) -> bool:
+        return self.matched and (self.process.stopped or self.query.mode == "quiet")
+
+    def status(self, trouble: bool) -> int:
+        if self.matched and (self.query.mode == "quiet" or not trouble):
+            return 0
+        return 2 if trouble else 1
+
+    def search(self, sources: Iterable[Files]) -> Output:
+        # The sources are read to their end even so: they report the missing operands.
+        for files in sources:
+            for batch in (
+                ()
+                if self.finished
+                else files.batches(min(FIRST_BATCH << 2 * self._batches, LARGEST_BATCH))
+            ):
+                yield from self._batch(batch)
+                if self.finished:
+                    break
+            if self.finished and self.query.mode == "quiet":
+                return
+
+    def _batch(self, files: Files) -> Output:
+        query = self.query
+        self.process.call.time_left()
+        self.searched, self._batches = True, min(self._batches + 1, 8)
+        hits = self._select(files)
+        if len(hits) and len(files.text.nuls) and query.binary != "text":
+            hits, report = self._without_binary(files, hits)
+            yield report
+        bounds = hits.searchsorted(files.firsts)
+        counts = hits.searchsorted(files.lasts) - bounds
+        self._common = bool(np.count_nonzero(counts) > 0.8 * len(counts))
+        shown = hits
+        if query.most is not None:
+            counts = np.minimum(counts, query.most)
+            shown = hits[ranges(bounds, bounds + counts)]
+        self._found(files, shown)
+        self.matched |= (
+            not counts.all() if query.ripgrep and query.mode == "without-match" else len(shown) > 0
+        )
+        if query.mode == "lines":
+            yield from self.printer.print(files, shown, hits)
+        elif query.mode in ("with-matches", "without-match"):
+            places = np.flatnonzero((counts > 0) == (query.mode == "with-matches"))
+            yield lines(files.names(places), "\0" if query.null else "\n")
+        elif query.mode != "quiet":
+            yield self._counts(files, shown, counts)
+
+    def _found(self, files: Files, hits: np.ndarray) -> None:
+        """Told of each batch's matching lines, for a subclass that counts them."""
+
+    def _select(self, files: Files) -> np.ndarray:
+        query = self.query
+        if query.multiline:
+            hits = np.unique(np.concatenate([NONE, *map(np.array, self._spanned(files))]))
+        else:
+            one_will_do = query.mode in ("with-matches", "without-match") or (
+                query.most == 1 and not query.after
+            )
+            first_only = one_will_do and self._common and not query.invert
+            hits = matching_lines(query.pattern, files, first_only)
+        if not query.invert:
+            return hits
+        every = files.every_line()
+        return np.delete(every, every.searchsorted(hits))
+
+    def _without_binary(self, files: Files, hits: np.ndarray) -> tuple[np.ndarray, bytes]:
+        query, nuls, owners = self.query, files.first_nuls(), files.owners(hits)
+        textual = hits[nuls[owners] < 0]
+        if query.binary == "skip" or (query.ripgrep and files.walked):
+            return textual, b""
+        if query.mode != "lines":
+            return hits, b""
+        places = np.unique(owners[nuls[owners] >= 0])
+        report = []
+        for name, offset in zip(files.names(places), nuls[places].tolist(), strict=True):
+            self.matched = True
+            if query.ripgrep:
+                note = f'binary file matches (found "\\0" byte around offset {offset})'
+                report.append(f"{name}: " * query.names + note)
+            else:
+                self.process.warn(f"{name}: binary file matches", None)
+        return textual, lines(report)
+
+    def _spanned(self, files: Files) -> Iterable[range]:
+        """The lines of each match, when a match may cross lines."""
+        starts = files.text.starts
+        self.printer.spans = []
+        for first, last in zip(
+            starts[files.firsts].tolist(), starts[files.lasts].tolist(), strict=True
+        ):
+            for start, end in self.query.pattern.spans(files.text.data[first:last]):
+                if first + start < last:
+                    self.printer.spans.append((first + start, first + end))
+                    ends = (first + start, first + max(start, end - 1))
+                    low, high = starts.searchsorted(ends, "right")
+                    yield range(low - 1, high)
+
+    def _counts(self, files: Files, hits: np.ndarray, counts: np.ndarray) -> bytes:
+        query = self.query
+        if query.multiline and not query.invert:
+            at = files.text.starts.searchsorted([start for start, _ in self.printer.spans], "right")
+            counts = np.bincount(files.owners(at - 1), minlength=len(counts))
+        elif query.mode == "count-matches" and not query.invert:
+            each = [sum(1 for _ in query.pattern.spans(line)) for line in files.text.lines(hits)]
+            counts = np.bincount(files.owners(hits), each, len(counts)).astype(int)
+        places = np.arange(len(counts)) if query.zero_counts else np.flatnonzero(counts)
+        if not query.names:
+            return lines(map(str, counts[places].tolist()))
+        mark = "\0" if query.null else ":"
+        pairs = zip(files.names(places), counts[places].tolist(), strict=True)
+        return lines([f"{name}{mark}{count}" for name, count in pairs])

@@ -1,0 +1,180 @@
+"""A compiled pattern.
+
+RE2 takes linear time, but lacks Unicode word boundaries, look-around and backreferences. It is
+given the pattern without them, which matches more, and the `regex` module, which backtracks but
+obeys a deadline, has the last word.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import re2
+import regex
+from re2 import _re2
+
+from fsserver.shell import limits
+from fsserver.shell.call import Call
+from fsserver.shell.grep import rewrite
+from fsserver.shell.grep import syntax as s
+from fsserver.shell.grep.needles import EDGES, Needle
+from fsserver.shell.grep.parser import Dialect, parse
+from fsserver.shell.grep.required import Requirement, requirements
+from fsserver.shell.limits import LimitError
+from fsserver.shell.process import Failure, decode, encode
+
+UNANCHORED = _re2.RE2.Anchor.UNANCHORED
+RE2_STEPS = 50_000_000
+"""RE2 cannot be interrupted, so one call gets at most this many bytes times the pattern's size."""
+BACKTRACKING_STEPS = 4_000_000
+"""The same for a repeated group in `regex`, which keeps a record of each turn."""
+RE2_PROPERTIES = 24
+"""Each Unicode class, such as \\w, takes RE2 a thousand instructions."""
+
+
+class Pattern:
+    def __init__(
+        self,
+        call: Call,
+        sources: Sequence[str],
+        dialect: Dialect,
+        flags: str = "",
+        whole: str = "",
+        across_lines: bool = False,
+    ) -> None:
+        """`whole` is "word" or "line" for -w and -x."""
+        if sum(map(len, sources)) > limits.PATTERN_SIZE:
+            raise _too_large()
+        nodes: list[s.Node] = []
+        groups = 0
+        for source in sources:
+            nodes.append(parse(encode(source).decode(errors="replace"), dialect, flags, groups))
+            groups += sum(
+                isinstance(n, s.Group) and s.captures(n.opening) for n in s.walk(nodes[-1])
+            )
+        node = nodes[0] if len(nodes) == 1 else s.Choice(tuple(nodes))
+        edges = {"word": (s.NO_WORD_BEFORE, s.NO_WORD_AFTER), "line": (s.START, s.END)}.get(whole)
+        self.node = s.Series((edges[0], node, edges[1])) if edges else node
+        self.nodes = s.walk(self.node)
+        if (size := s.size(self.node)) > limits.PATTERN_SIZE:
+            raise _too_large()
+        self.call, self.across_lines = call, across_lines
+        self.longest = dialect in ("fixed", "basic", "extended")
+        self.reach = RE2_STEPS // size
+        """The most bytes that RE2 is given at once."""
+        self._coarse = rewrite.properties(self.node) > RE2_PROPERTIES
+        self.exact = not (across_lines or self._coarse) and all(map(rewrite.re2_knows, self.nodes))
+        """Whether RE2 has the whole pattern."""
+        self.folds = any(getattr(node, "fold", False) for node in self.nodes)
+        self.crowded: set[Needle] = set()
+        self._core = rewrite.trimmed(self.node)
+        if any(isinstance(n, s.Class) and "{" in n.members.replace(s.WORD, "") for n in self.nodes):
+            _ = self.quick  # An unknown property is an error even if no line comes near.
+
+    @cached_property
+    def requirements(self) -> list[Requirement]:
+        return [] if self.across_lines or self.names_newline else requirements(self._core)
+
+    @property
+    def names_newline(self) -> bool:
+        return any(isinstance(node, s.Char) and node.char == "\n" for node in self.nodes)
+
+    @property
+    def may_match_newline(self) -> bool:
+        classes = [
+            rewrite.source_of(node, True) for node in self.nodes if isinstance(node, s.Class)
+        ]
+        edges = s.EDGE_START in self.nodes
+        return self.names_newline or edges or any(regex.match(each, "\n") for each in set(classes))
+
+    @property
+    def matches_all(self) -> bool:
+        return self._core == s.Series(())
+
+    @cached_property
+    def quick(self) -> Any:
+        """RE2's `Match(anchor, text, start, end)`. Its wrapper would triple the cost of a line."""
+        return _compile(
+            rewrite.coarsened(self._core) if self._coarse else self._core, longest=False
+        )
+
+    @cached_property
+    def _spanning(self) -> Any:
+        return _compile(self.node, self.longest)
+
+    @cached_property
+    def _full(self) -> "regex.Pattern[str]":
+        rivals = self.longest and any(isinstance(node, s.Choice) for node in self.nodes)
+        try:
+            flags = regex.M | (regex.POSIX if rivals else 0)
+            return regex.compile(rewrite.source_of(self.node, True), flags, cache_pattern=False)
+        except regex.error as error:
+            raise Failure(f"invalid pattern: {error.msg}") from None
+
+    @cached_property
+    def _turns(self) -> int:
+        repeats = (node for node in self.nodes if isinstance(node, s.Repeat) and node.most != 1)
+        return sum(len(s.walk(node)) for node in repeats if s.children(node.item))
+
+    def matches(self, line: bytes) -> bool:
+        if len(line) <= self.reach and not self.across_lines:
+            found = self.quick(UNANCHORED, line, 0, len(line))[0][0] >= 0
+            if self.exact or not found:
+                return found
+        return any(self.find(decode(line)))
+
+    def find(self, text: str) -> Iterator["regex.Match[str]"]:
+        if len(text) * self._turns > BACKTRACKING_STEPS:
+            raise LimitError("the line is too long for this pattern. Repeat a class, not a group.")
+        try:
+            yield from self._full.finditer(
+                text, timeout=self.call.time_left(), concurrent=len(text) > 200 or self._risky
+            )
+        except (TimeoutError, MemoryError):
+            raise self.call.out_of_time() from None
+
+    @cached_property
+    def _risky(self) -> bool:
+        """Whether even a short line can take long. If not, handing over the GIL costs more."""
+        return self._turns > 0 or sum(isinstance(n, s.Repeat | s.Choice) for n in self.nodes) > 2
+
+    @cached_property
+    def in_bulk(self) -> bool:
+        """Whether `find` may be given many lines at once: it stays in each, and is about linear."""
+        simple = all(map(rewrite.re2_knows, set(self.nodes) - set(EDGES))) and not self._turns
+        endless = sum(
+            isinstance(n, s.Repeat) and n.most is None and s.ANY in s.walk(n) for n in self.nodes
+        )
+        return simple and not endless and not self.across_lines and not self.may_match_newline
+
+    def spans(self, line: bytes) -> Iterator[tuple[int, int]]:
+        """Where the matches are, in bytes."""
+        if not self.exact or len(line) > self.reach:
+            text, chars, offset = decode(line), 0, 0
+            for found in self.find(text):
+                offset += len(encode(text[chars : found.start()]))
+                chars = found.start()
+                yield offset, offset + len(encode(found[0]))
+            return
+        position, last = 0, -1
+        while position <= len(line):
+            self.call.time_left()
+            start, end = self._spanning(UNANCHORED, line, position, len(line))[0]
+            if start < 0:
+                return
+            if end > last:
+                yield start, end
+            position, last = end + (start == end), end
+
+
+def _too_large() -> Failure:
+    return Failure(f"the pattern is too large (over {limits.PATTERN_SIZE:,} parts)")
+
+
+def _compile(node: s.Node, longest: bool) -> Any:
+    options = re2.Options()
+    options.never_nl, options.longest_match, options.log_errors = True, longest, False
+    compiled = _re2.RE2(b"(?m)" + rewrite.source_of(node, False).encode(), options)
+    if not compiled.ok():
+        raise Failure(f"invalid pattern: {decode(compiled.error())[:200]}")
+    return compiled.Match

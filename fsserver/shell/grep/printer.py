@@ -1,0 +1,227 @@
+"""Prints matching lines and their context, as grep and rg do."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+
+import numpy as np
+import regex
+
+from fsserver.shell import limits
+from fsserver.shell.grep.query import Query
+from fsserver.shell.grep.text import Files, changes, ranges
+from fsserver.shell.process import Failure, Output, Process, bounded, decode, encode, hold, too_much
+
+REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.A)
+NUMBERED = 4096
+
+
+@cache
+def _numbers() -> np.ndarray:
+    """Line numbers as they are printed, before a match and before context."""
+    return np.array([[form % n for n in range(NUMBERED)] for form in (b"%d:", b"%d-")], object)
+
+
+class Printer:
+    def __init__(self, process: Process, query: Query) -> None:
+        self.process, self.query = process, query
+        self.spans: list[tuple[int, int]] = []
+        """The batch's matches, when they may cross lines."""
+        if len(query.separator) > 200:
+            raise Failure("the separator is longer than 200 bytes")
+        self._printed, self._size = False, 64
+        self._last = (-1, -1)
+        """The file and line that would follow the last row without a gap."""
+        self._extracts = query.only_matching and not (
+            query.replacement is not None
+            or query.context
+            or any((query.invert, query.columns, query.trim, query.widest, query.offsets))
+        )
+        self._reshapes = query.replacement is not None or any(
+            (query.only_matching, query.columns, query.trim, query.widest, query.offsets)
+        )
+
+    def print(self, files: Files, hits: np.ndarray, matching: np.ndarray) -> Output:
+        """`matching` also has the lines past -m, which rg marks when they come as context."""
+        query = self.query
+        if not len(hits):
+            return
+        if query.multiline and (query.only_matching or query.replacement is not None):
+            yield from self._across_lines(files)
+            return
+        rows = self._with_context(files, hits) if query.before or query.after else hits
+        owners = files.owners(rows)
+        is_hit = np.ones(len(rows), bool)
+        if rows is not hits:
+            marked = matching if query.ripgrep else hits
+            is_hit = marked.take(marked.searchsorted(rows), mode="clip") == rows
+        low, self._last = 0, (-1, -1)
+        while low < len(rows) and not self.process.stopped:
+            part = slice(low, low + self._size)
+            low, self._size = part.stop, min(4 * self._size, 4096)
+            self.process.call.time_left()
+            yield self._rows(files, rows[part], owners[part], is_hit[part])
+
+    def _with_context(self, files: Files, hits: np.ndarray) -> np.ndarray:
+        owners = files.owners(hits)
+        lows = np.maximum(hits - self.query.before, files.firsts[owners])
+        highs = np.minimum(hits + self.query.after + 1, files.lasts[owners])
+        lows[1:] = np.maximum(lows[1:], highs[:-1])
+        return ranges(lows, highs)
+
+    def _rows(
+        self, files: Files, rows: np.ndarray, owners: np.ndarray, is_hit: np.ndarray
+    ) -> bytes:
+        """Built as columns, so that the only work for each line in Python is to slice it."""
+        query, text = self.query, files.text
+        bodies, reshapes = text.lines(rows, ended=not self._reshapes), self._reshapes
+        if self._extracts and query.pattern.in_bulk:
+            bodies, kept = self._all_matches(bodies)
+            rows, owners, is_hit, reshapes = rows[kept], owners[kept], is_hit[kept], False
+            if not bodies:
+                return b""
+        opens = changes(owners)
+        which, places = np.cumsum(opens) - 1, owners[opens]
+        self.process.call.touched.update(files.pages(places))
+        names = encode("\0".join(files.names(places))).split(b"\0") if query.names else []
+        columns = self._prefixes(names, which, rows - files.firsts[owners] + 1, is_hit)
+        if reshapes:
+            prefixes = map(b"".join, zip([b""] * len(rows), *columns, strict=True))
+            offsets = (text.starts[rows] - text.starts[files.firsts[owners]]).tolist()
+            shaped = map(self._reshaped, prefixes, offsets, bodies, is_hit.tolist())
+            columns, bodies = [], list(bounded(shaped))
+        columns.append(bodies)
+        if query.heading or query.separator:
+            breaks = (opens | changes(rows - np.arange(len(rows)))).nonzero()[0].tolist()
+            for n in breaks:
+                name = names[which[n]] if query.heading and opens[n] else None
+                columns[0][n] = self._lead(name, (owners[n], rows[n]), n == 0) + columns[0][n]
+                self._printed = True
+            self._last = owners[-1], rows[-1] + 1
+        cells = [b""] * (len(columns) * len(rows))
+        for n, column in enumerate(columns):
+            cells[n :: len(columns)] = column
+        return b"".join(cells)
+
+    def _prefixes(
+        self, names: list[bytes], which: np.ndarray, numbers: np.ndarray, is_hit: np.ndarray
+    ) -> list[list[bytes]]:
+        """A column of file names and one of line numbers, each if it is wanted."""
+        query, columns = self.query, []
+        marks = [b":"] if is_hit.all() else [b":", b"-"]
+        kinds = (~is_hit).astype(np.int64)
+        if query.names and not query.heading:
+            table = [[name + (b"\0" if query.null else mark) for name in names] for mark in marks]
+            columns.append(np.array(table, object)[kinds, which].tolist())
+        if query.numbers and numbers.max() < NUMBERED:
+            columns.append(_numbers()[kinds, numbers].tolist())
+        elif query.numbers:
+            pairs = zip(numbers.tolist(), kinds.tolist(), strict=True)
+            columns.append([b"%d%b" % (number, marks[kind]) for number, kind in pairs])
+        return columns
+
+    def _lead(self, heading: bytes | None, place: tuple[int, int], goes_on: bool) -> bytes:
+        """What comes before a run of rows. The first run of a part may go on from the last part."""
+        query = self.query
+        if heading is not None and not (goes_on and place[0] == self._last[0]):
+            return b"\n" * self._printed + heading + (b"\0" if query.null else b"\n")
+        return query.separator * (self._printed and not (goes_on and place == self._last))
+
+    def _all_matches(self, lines: list[bytes]) -> tuple[list[bytes], np.ndarray]:
+        """The matches in many lines, and the place of the line that each is in."""
+        text = decode(b"\n".join(lines))
+        parts: list[str] = []
+        starts: list[int] = []
+        matches = self.query.pattern.find(text)
+        while some := list(islice(matches, 4096)):
+            self.process.call.time_left()
+            some = some if self.query.ripgrep else [found for found in some if found[0]]
+            parts += map(regex.Match.group, some)
+            starts += map(regex.Match.start, some)
+            if len(parts) > limits.HELD_BYTES // 32:
+                raise too_much()
+        sizes = map(len, lines) if text.isascii() else map(len, text.split("\n"))
+        ends = np.cumsum(np.fromiter(sizes, np.int64) + 1)
+        bodies = [encode(part + "\n") for part in parts]
+        return bodies, ends.searchsorted(starts, "right")
+
+    def _reshaped(self, prefix: bytes, offset: int, line: bytes, hit: bool) -> bytes:
+        def row(start: int, body: bytes) -> bytes:
+            mark = b":" if hit else b"-"
+            fields = [start + 1] * (query.columns and has_match)
+            fields += [offset + start * (query.only_matching or query.each_match)] * query.offsets
+            body = b"".join(b"%d%b" % (field, mark) for field in fields) + body
+            return prefix + body + query.terminator
+
+        query = self.query
+        has_match = hit != query.invert
+        if query.only_matching and not (query.ripgrep and not has_match):
+            found = self._matches(line) if has_match else ()
+            return hold(row(at, self._fit(part)) for at, part in found if part or query.ripgrep)
+        starts = [0]
+        if has_match and query.columns:
+            starts = [start for start, _ in query.pattern.spans(line)] or starts
+        if has_match and query.replacement is not None:
+            line = self._replaced(line)
+        body = self._fit(line, hit)
+        return hold(row(start, body) for start in (starts if query.each_match else starts[:1]))
+
+    def _matches(self, line: bytes) -> Iterator[tuple[int, bytes]]:
+        pattern = self.query.pattern
+        if self.query.replacement is None:
+            return ((start, line[start:end]) for start, end in pattern.spans(line))
+        pairs = zip(pattern.spans(line), pattern.find(decode(line)), strict=False)
+        return ((start, self._expand(found)) for (start, _), found in pairs)
+
+    def _replaced(self, line: bytes) -> bytes:
+        def parts() -> Output:
+            text, done = decode(line), 0
+            for found in self.query.pattern.find(text):
+                if found[0] or not found.start() or found.start() > done:
+                    yield encode(text[done : found.start()]) + self._expand(found)
+                    done = found.end()
+            yield encode(text[done:])
+
+        return hold(parts())
+
+    def _expand(self, found: "regex.Match[str]") -> bytes:
+        def parts() -> Output:
+            template, done = self.query.replacement or "", 0
+            for reference in REFERENCE.finditer(template):
+                yield encode(template[done : reference.start()])
+                name, done = reference[1] or reference[2], reference.end()
+                with suppress(IndexError):
+                    group = int(name[:9]) if name and name.isdigit() else name
+                    yield encode(found[group] or "") if name else b"$"
+            yield encode(template[done:])
+
+        self.process.call.time_left()
+        return hold(parts())
+
+    def _fit(self, line: bytes, hit: bool = True) -> bytes:
+        query = self.query
+        line = line.lstrip(b" \t\v\f\r") if query.trim else line
+        if not query.widest or len(line) + (not query.only_matching) <= query.widest:
+            return line
+        if query.preview:
+            return encode(decode(line)[: query.widest]) + b" [... omitted end of long line]"
+        return b"[Omitted long %b line]" % (b"matching" if hit else b"context")
+
+    def _across_lines(self, files: Files) -> Output:
+        """Each line of each match, for -U with -o or -r."""
+        query, text = self.query, files.text
+        for start, end in self.spans:
+            first, last = text.starts.searchsorted((start, max(start, end - 1)), "right") - 1
+            owner = files.owners(np.array([first]))
+            self.process.call.touched.update(files.pages(owner))
+            name = encode(files.names(owner)[0] + ("\0" if query.null else ":")) * query.names
+            if not query.only_matching:
+                start, end = text.starts[first], text.starts[last + 1]
+            body = text.data[start:end]
+            body = body if query.replacement is None else self._replaced(body)
+            number = int(first - files.firsts[owner[0]]) + 1
+            for n, line in enumerate(body.removesuffix(b"\n").split(b"\n"), number):
+                if line or not query.only_matching:
+                    yield name + (b"%d:" % n) * query.numbers + line + b"\n"

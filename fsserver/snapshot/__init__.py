@@ -1,0 +1,1 @@
+"""One revision in memory, and each caller's view of it."""

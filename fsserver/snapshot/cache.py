@@ -1,0 +1,81 @@
+"""A snapshot's text and index in one file, so that a restart need not read the whole store."""
+
+import logging
+import unicodedata
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from fsserver.snapshot.index import chinese, segment, terms
+from fsserver.snapshot.index.segment import Segment
+from fsserver.snapshot.index.term_index import Index
+from fsserver.snapshot.layout import Layout
+from store import chunk
+
+log = logging.getLogger(__name__)
+
+NAME = "snapshot.zip"
+LAYOUT_ARRAYS = [field.name for field in fields(Layout) if field.name not in ("text", "ids")]
+
+
+def write(folder: Path, shelf: str, layout: Layout, index: Index) -> None:
+    """Failing only makes the next start slower."""
+    arrays = {name: getattr(layout, name) for name in LAYOUT_ARRAYS}
+    arrays |= {"rows": index.rows, "segments": np.array(len(index.segments))}
+    for n, part in enumerate(index.segments):
+        arrays |= {f"{n}.{field.name}": getattr(part, field.name) for field in fields(Segment)}
+    partial = folder / f"{NAME}.partial"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / f"{NAME}.lock", timeout=0):
+            partial.touch(0o600)
+            with zipfile.ZipFile(partial, "w") as archive:
+                archive.writestr("stamp", _stamp(shelf))
+                archive.writestr("text", layout.text)
+                archive.writestr("ids", " ".join(layout.ids))
+                for name, array in arrays.items():
+                    with archive.open(name, "w", force_zip64=True) as file:
+                        np.save(file, array)
+            partial.replace(folder / NAME)
+    except TimeoutError:
+        pass  # Another process is writing it.
+    except OSError as error:
+        log.warning("Cannot write the search cache in %s: %s", folder, error.strerror)
+
+
+def read(folder: Path, shelf: str) -> tuple[Layout, Index] | None:
+    """None if the file is missing, damaged, or made by other code or from another shelf."""
+    try:
+        with zipfile.ZipFile(folder / NAME) as archive:
+            if archive.read("stamp").decode() != _stamp(shelf):
+                return None
+
+            def array(name: str) -> np.ndarray:
+                with archive.open(name) as file:
+                    found = np.lib.format.read_array(file)
+                    file.read()  # The checksum is compared at the end.
+                return found
+
+            layout = Layout(
+                archive.read("text"),
+                archive.read("ids").decode().split(),
+                *map(array, LAYOUT_ARRAYS),
+            )
+            segments = tuple(
+                Segment(*(array(f"{n}.{field.name}") for field in fields(Segment)))
+                for n in range(array("segments"))
+            )
+            return layout, Index(segments, array("rows"), layout.pages, len(layout.page_starts))
+    except Exception as error:  # Damage can surface as almost any error.
+        log.debug("Not using the search cache in %s: %r", folder, error)
+        return None
+
+
+def _stamp(shelf: str) -> str:
+    """Changes with the code that shapes the file, so there is no version to remember to raise."""
+    files = [__file__, *(module.__file__ for module in (chinese, chunk, segment, terms))]
+    sources = [Path(file or "").read_bytes() for file in files]
+    return chunk.digest(shelf, unicodedata.unidata_version, *LAYOUT_ARRAYS, *sources)

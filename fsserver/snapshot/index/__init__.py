@@ -1,0 +1,1 @@
+"""The terms and vectors of a snapshot, which search ranks by."""

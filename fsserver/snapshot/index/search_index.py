@@ -1,0 +1,46 @@
+"""Everything that search reads of a snapshot: its chunks' index, and facts about whole pages."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fsserver.snapshot.index.term_index import BATCH, Index, segments_of
+from store.page import Page
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    pages: Sequence[Page]
+    chunks: Index
+    names: Index
+    """One row a page: its title and its path."""
+    norms: np.ndarray
+    """The length of the sum of each page's vectors."""
+
+    @classmethod
+    def of(cls, pages: Sequence[Page], chunks: Index, previous: "Catalog | None") -> "Catalog":
+        """Pages that `previous` has too are not looked at again."""
+        empty = Index.empty()
+        previous = previous or cls((), empty, empty, np.empty(0))
+        known = {_key(page): n for n, page in enumerate(previous.pages)}
+        taken = np.array([known.get(_key(page), -1) for page in pages], np.int64)
+        fresh = np.flatnonzero(taken < 0)
+        taken[fresh] = len(previous.pages) + np.arange(len(fresh))
+
+        segments = segments_of([_name(pages[n]) for n in fresh.tolist()])
+        names = previous.names.extended(segments, taken, np.arange(len(pages)), len(pages))
+        norms = [previous.norms]
+        for first in range(0, len(fresh), BATCH):
+            sums = chunks.vector_sums(fresh[first : first + BATCH])
+            norms.append(np.maximum(np.linalg.norm(sums, axis=1), 1e-9))
+        return cls(pages, chunks, names, np.concatenate(norms)[taken])
+
+
+def _key(page: Page) -> tuple:
+    return page.path, page.title, page.chunks
+
+
+def _name(page: Page) -> str:
+    return f"{page.title} {posixpath.splitext(page.path)[0]}"

@@ -1,0 +1,126 @@
+"""One revision, in memory and immutable."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Set
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fsserver.snapshot.layout import Layout, chunk_ids
+from fsserver.snapshot.view import View
+from store.chunk import Chunk
+from store.embedding.embedder import Embedder, open_embedder
+from store.embedding.settings import EmbeddingSettings
+from store.page import PUBLIC, Page
+
+if TYPE_CHECKING:
+    from fsserver.snapshot.index.search_index import Catalog
+
+MAX_VIEWS = 32
+
+
+def in_order(pages: Iterable[Page]) -> tuple[Page, ...]:
+    # The same order as by `path.split("/")`, with keys that compare much faster.
+    return tuple(sorted(pages, key=lambda page: page.path.replace("/", "\0")))
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    revision: str
+    pages: tuple[Page, ...]
+    """Ordered by `path.split("/")`, so the pages under a folder are neighbours."""
+    layout: Layout
+    _catalog: Callable[[], "Catalog"]
+    embedding: EmbeddingSettings | None = None
+    """The model of its vectors; None if it has none."""
+    shelf: str = ""
+    """Where in the store its vectors came from."""
+    unsaved: int = 0
+    """The chunks that came or went since the loader last wrote its cache."""
+    _views: dict[frozenset[str], View] = field(default_factory=dict)
+    _retired: threading.Event = field(default_factory=threading.Event)
+    _catalog_lock: threading.Lock = field(default_factory=threading.Lock)
+    _views_lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @classmethod
+    def of(cls, revision: str, pages: Iterable[Page], chunks: Mapping[str, Chunk]) -> "Snapshot":
+        """A snapshot without vectors, straight from rendered pages.
+
+        The first search builds its index, so that the shell does not wait for that.
+        """
+        ordered = in_order(pages)
+        distinct = {id: chunks[id] for page in ordered for id in page.chunks}
+        texts = Layout.of(list(distinct), (chunk.text for chunk in distinct.values()))
+        rows = texts.find(chunk_ids(ordered))
+        layout = Layout.arranged(ordered, [texts], rows)
+
+        @cache
+        def catalog() -> "Catalog":
+            from fsserver.snapshot.index.search_index import Catalog
+            from fsserver.snapshot.index.term_index import Index, segments_of
+
+            segments = segments_of([chunk.passage for chunk in distinct.values()])
+            index = Index.of(segments, rows, layout.pages, len(ordered))
+            built = Catalog.of(ordered, index, None)
+            distinct.clear()
+            return built
+
+        return cls(revision, ordered, layout, catalog)
+
+    @property
+    def text(self) -> bytes:
+        """Every page in order. A newline follows a page that does not end in one."""
+        return self.layout.text
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self.layout.page_starts
+
+    @property
+    def ends(self) -> np.ndarray:
+        """Page n is `text[starts[n]:ends[n]]`."""
+        return self.layout.page_ends
+
+    @property
+    def catalog(self) -> "Catalog":
+        with self._catalog_lock:
+            return self._catalog()
+
+    def page_vectors(self) -> np.ndarray:
+        """The mean of each page's vectors, at unit length. All zeros for an empty page."""
+        catalog = self.catalog
+        sums = catalog.chunks.vector_sums(np.arange(len(self.pages)))
+        return (sums / catalog.norms[:, None]).astype(np.float32)
+
+    @property
+    def semantic(self) -> bool:
+        return self.embedding is not None
+
+    @property
+    def embedder(self) -> Embedder | None:
+        return open_embedder(self.embedding) if self.embedding else None
+
+    @cached_property
+    def groups(self) -> frozenset[str]:
+        """Every group that a page names. Together they see all pages."""
+        rules = {page.access for page in self.pages}
+        return frozenset(group for access in rules for groups in access for group in groups)
+
+    def view(self, groups: Set[str] = frozenset()) -> View:
+        key = self.groups.intersection(groups) - {PUBLIC}
+        with self._views_lock:
+            view = self._views[key] = (
+                self._views.pop(key) if key in self._views else View(self, key)
+            )
+            if len(self._views) > MAX_VIEWS or self._retired.is_set():
+                del self._views[next(iter(self._views))]
+            return view
+
+    def retire(self) -> None:
+        """Call this once it is no longer served. It and its views refer to each other, so its
+        memory would otherwise stay until Python next looks for cycles, many reloads later."""
+        with self._views_lock:
+            self._retired.set()
+            self._views.clear()

@@ -1,0 +1,1 @@
+"""What a sync works out before it writes."""

@@ -1,0 +1,64 @@
+"""Signs that a source or the config is broken, and not the docs changed."""
+
+from ingest.access.moves import folders
+from ingest.access.policy import Policy, composed, prefixes
+from ingest.planning.draft import Draft
+from ingest.report import counted
+from ingest.settings import IngestSettings
+from ingest.sources.fetch import shown
+from store.errors import DocshellError
+from store.writer import State
+
+SMALL_SOURCE = 10
+"""A source with fewer pages may lose most of them, as long as the site does not."""
+
+
+def refuse_losses(draft: Draft, base: State, settings: IngestSettings) -> None:
+    """Raises DocshellError for a sync that only --force may commit."""
+    old = base.pages
+    for _, error in draft.unreachable:
+        raise error
+    if base.head.held and not base.ledger.holds:
+        raise DocshellError(
+            "The store has lost its note of which moved pages stay restricted. Give them rules in "
+            "[access], then run `docshell sync --force`."
+        )
+    anyway = ", or run `docshell sync --force` to remove its pages" if old else ""
+    for (source, _), count in zip(draft.sources, draft.rendering.counts, strict=True):
+        if not count:
+            left_out = ", ".join(f"{n} {why}" for why, n in draft.rendering.left_out.items())
+            raise DocshellError(
+                f"No pages in {shown(source.location)}{left_out and f' (left out: {left_out})'}. "
+                f"Check its location, root, include and exclude{anyway}."
+            )
+    for path, message in draft.rendering.problems if not draft.pages else ():
+        raise DocshellError(f"No page could be read. The first is {path}: {message}")
+
+    # Each new page accounts for one old page, however many it resembles.
+    arrivals = {move.new.path: move.old.path for move in draft.moves if move.certain}
+    for mount in sorted({"/", *(source.mount for source in settings.sources)}):
+        top = mount.rstrip("/") + "/"
+        removed = sum(path.startswith(top) for path in draft.changes.removed)
+        lost = removed - sum(path.startswith(top) for path in arrivals.values())
+        had = sum(path.startswith(top) for path in old) if removed else 0
+        if lost > had / 2 and (mount == "/" or had >= SMALL_SOURCE):
+            raise DocshellError(
+                f"This sync would remove {lost:,} of {counted(had, 'page')} under {mount}, so it "
+                "was refused. If that is meant, run `docshell sync --force`."
+            )
+
+
+def idle_rules(draft: Draft, policy: Policy) -> list[str]:
+    """A warning for each rule that restricts nothing: most likely a typing error."""
+    keys = [key for key in policy.rules if policy(key) and key not in draft.pages]
+    if not keys:
+        return []
+    formers = {composed(path) for paths in draft.ledger.holds.values() for path in paths}
+    included = (page.includes for page in draft.pages.values())
+    paths = formers.union(draft.pages, draft.rendering.withdrawn, *included)
+    used = set(map(composed, paths | folders(paths)))
+    return [
+        f"The [access] rule for {key} matches no page. Paths include the mount and the extension."
+        for key in keys
+        if key not in used and formers.isdisjoint(prefixes(key))
+    ]

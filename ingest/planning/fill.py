@@ -1,0 +1,111 @@
+"""Step 1: give the shelf every chunk that the new tree names, embedding as few as can be."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass
+
+from ingest.planning.inventory import Inventory
+from store.chunk import Chunk
+from store.chunk_set import Shelf
+from store.format.head import Head, Usage
+from store.tree import Tree
+from store.writer import State, Writer
+
+BATCH_SECONDS = 3
+"""About the most work that a kill loses."""
+SMALLEST_BATCH, LARGEST_BATCH = 32, 2000
+
+
+def choose_shelf(
+    head: Head, space: str, chunks: int, rebuild: bool, broken: Set[Shelf]
+) -> tuple[Shelf, Shelf | None]:
+    """Where the chunks go, and the retained shelf, if any, whose vectors may be copied there."""
+    donor = next((shelf for shelf in head.shelves if shelf.space == space and not rebuild), None)
+    usage = head.usage.get(donor.name if donor else "", Usage())
+    if donor and donor not in broken and not donor.is_crowded(usage.written):
+        return donor, donor
+    started = head.building
+    if started and started.space == space and started not in (*head.shelves, *broken):
+        return started, donor
+    return Shelf.holding(chunks, space, head.generations), donor
+
+
+@dataclass(frozen=True)
+class Work:
+    tree: Tree
+    passages: dict[str, list[str]]
+    """The chunks to write, by the half of their id that names their passage."""
+    donors: dict[str, tuple[Shelf, str]]
+    """For some of those passages, a stored chunk that has the vector."""
+
+    @classmethod
+    def plan(cls, tree: Tree, base: State, donor: Shelf | None, inventory: Inventory) -> "Work":
+        wanted = inventory.missing(tree)
+        if not inventory.store.local and tree.shelf in base.head.shelves and tree is not base.tree:
+            # A stalled sync may yet sweep what the head does not name. Writing it again saves it.
+            named = base.tree.chunk_ids if base.tree and base.tree.shelf == tree.shelf else set()
+            wanted |= tree.chunk_ids - named
+        passages = defaultdict(list)
+        for id in sorted(wanted):
+            passages[id[:16]].append(id)
+        donors = {
+            id[:16]: (shelf, id)
+            for shelf in dict.fromkeys([donor, tree.shelf])
+            if shelf and passages
+            for id in inventory.sound(shelf)
+            if id[:16] in passages
+        }
+        return cls(tree, passages, donors)
+
+    @property
+    def to_embed(self) -> int:
+        return len(self.passages) - len(self.donors)
+
+    def run(
+        self,
+        writer: Writer,
+        rendered: Mapping[str, Chunk],
+        old: Tree | None,
+        progress: Callable[[int, int], None],
+    ) -> int:
+        """Stores each batch as it is embedded, and returns the number of chunks embedded."""
+        queue, done, embedded, size = list(self.passages), 0, 0, SMALLEST_BATCH
+        while done < len(queue):
+            progress(embedded, max(self.to_embed, embedded))
+            started, batch = time.monotonic(), queue[done : done + size]
+            embedded += self._store(batch, writer, rendered, old)
+            done += len(batch)
+            fitting = int(size * BATCH_SECONDS / (time.monotonic() - started))
+            size = max(SMALLEST_BATCH, min(fitting, done, LARGEST_BATCH))
+        if embedded:
+            progress(embedded, embedded)
+        return embedded
+
+    def _store(
+        self, batch: list[str], writer: Writer, rendered: Mapping[str, Chunk], old: Tree | None
+    ) -> int:
+        import numpy as np
+
+        from store.embedding.embedder import open_embedder
+
+        store = writer.store
+        ids = [id for passage in batch for id in self.passages[passage]]
+        chunks = {id: rendered[id] for id in ids if id in rendered}
+        donors = [self.donors[passage] for passage in batch if passage in self.donors]
+        vectors: dict[str, np.ndarray] = {}
+        with store.reading():
+            if old and (unrendered := [id for id in ids if id not in chunks]):
+                chunks.update(zip(unrendered, store.chunks(old, unrendered), strict=True))
+            for shelf in {shelf for shelf, _ in donors}:
+                found = store.find_vectors(shelf, [id for place, id in donors if place == shelf])
+                vectors.update((id[:16], vector) for id, vector in found.items())
+        if new := [passage for passage in batch if passage not in vectors]:
+            texts = [chunks[self.passages[passage][0]].passage for passage in new]
+            vectors.update(
+                zip(new, open_embedder(self.tree.embedding).documents(texts), strict=True)
+            )
+        writer.put(
+            self.tree.shelf, {id: chunks[id] for id in ids}, [vectors[id[:16]] for id in ids]
+        )
+        return len(new)

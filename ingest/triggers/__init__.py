@@ -1,0 +1,1 @@
+"""What starts a sync: the clock, or a saved file."""

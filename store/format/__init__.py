@@ -1,0 +1,1 @@
+"""How heads and trees are written as records."""

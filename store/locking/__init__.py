@@ -1,0 +1,1 @@
+"""How writers are kept from overwriting each other."""

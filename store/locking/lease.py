@@ -1,0 +1,88 @@
+"""The writer's lock: a file lock on one machine, a lease with expiry on a shared store."""
+
+import os
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from store.errors import StoreError
+from store.locking.versioned_value import Register
+
+Waiting = Callable[[str], None]
+"""Called with the holder's name before each pause. It may raise to give up."""
+
+
+class Lease(msgspec.Struct, frozen=True):
+    holder: str = ""
+    token: str = ""
+    expires: float = 0
+
+
+@contextmanager
+def lock_file(path: Path, waiting: Waiting) -> Iterator[None]:
+    """The system frees it when its process dies."""
+    lock, holder = FileLock(path), path.with_suffix(".holder")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        while not _acquired(lock):
+            waiting((holder.read_text() if holder.exists() else "") or "another process")
+        holder.write_text(_me())
+    except OSError as error:
+        lock.release()
+        raise StoreError(f"Cannot write to {path.parent}: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def lease(register: Register, seconds: float, waiting: Waiting) -> Iterator[str]:
+    """Renewed until the block ends. It only spares work: the head's fence keeps the store safe."""
+    token, done = secrets.token_hex(8), threading.Event()
+
+    def take(duration: float, *, free_too: bool = False) -> Lease:
+        number, value = register.read()
+        held = msgspec.json.decode(value or "{}", type=Lease)
+        if held.token == token or (free_too and held.expires < time.time()):
+            mine = Lease(_me(), token, time.time() + duration if duration else 0)
+            if register.swap(number, msgspec.json.encode(mine).decode()):
+                return mine
+        return held
+
+    def renew() -> None:
+        while not done.wait(seconds / 3):
+            with suppress(StoreError):  # The sync's own next call reports it.
+                take(seconds)
+
+    while (held := take(seconds, free_too=True)).token != token:
+        waiting(held.holder or "another process")
+        time.sleep(0.5)
+    renewing = threading.Thread(target=renew, name="lease", daemon=True)
+    renewing.start()
+    try:
+        yield token
+    finally:
+        done.set()
+        renewing.join()
+        with suppress(StoreError):  # It expires by itself.
+            take(0)
+
+
+def _acquired(lock: FileLock) -> bool:
+    try:
+        lock.acquire(timeout=0.2, poll_interval=0.02)
+    except Timeout:
+        return False
+    return True
+
+
+def _me() -> str:
+    return f"pid {os.getpid()} on {socket.gethostname()}"

@@ -12,7 +12,7 @@ from langchain_core.runnables import RunnableConfig
 
 from agent.answer import KEY, Answer
 from agent.chat.admission import admit
-from agent.docs import Caller, Docs, Json, Sign
+from agent.docs import Docs, DocsCaller, Json, Sign
 from agent.graph import build_graph
 from agent.middleware.calls import exchanges
 from agent.settings import AssistantSettings
@@ -39,13 +39,13 @@ class Assistant:
         self.tracing = Tracing()
 
     @contextmanager
-    def turn(self, caller: Caller, listener: Emit | None = None) -> Iterator[None]:
+    def turn(self, caller: DocsCaller, listener: Emit | None = None) -> Iterator[None]:
         """Within this, one run of `graph` acts as the caller."""
         turn = Turn(Docs(self._docs, self._sign, caller), listener)
         with turn.running(), self.tracing.run():
             yield
 
-    async def ask(self, question: str, caller: Caller) -> Answer:
+    async def ask(self, question: str, caller: DocsCaller) -> Answer:
         """One question, outside any conversation."""
         question = admit(question, self._settings.chat.max_message)
         return (await self.follow_up(question, caller))[0]
@@ -53,7 +53,7 @@ class Assistant:
     async def follow_up(
         self,
         question: str,
-        caller: Caller,
+        caller: DocsCaller,
         earlier: Sequence[Answer] = (),
         work: Sequence[Json] = (),
         listener: Emit | None = None,

@@ -14,13 +14,13 @@ Sign = Callable[[str, Iterable[str]], str]
 
 
 @dataclass(frozen=True)
-class Caller:
+class DocsCaller:
     id: str
     groups: frozenset[str] = frozenset()
 
 
 class Docs:
-    def __init__(self, client: httpx.AsyncClient, sign: Sign, caller: Caller) -> None:
+    def __init__(self, client: httpx.AsyncClient, sign: Sign, caller: DocsCaller) -> None:
         self.caller = caller
         self._client = client
         self._sign = sign

@@ -23,7 +23,7 @@ TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 
 
 @dataclass(frozen=True)
-class Output:
+class ToolOutput:
     rows: list[str]
     runs: list[Json]
     """Runs of page lines among the rows, each starting at its `row`."""
@@ -33,13 +33,15 @@ class Output:
     """The rows may not say which lines they are."""
 
 
-def numbered(heading: str, run: Json, lines: Iterable[str], row: int = 0) -> Output:
+def numbered(heading: str, run: Json, lines: Iterable[str], row: int = 0) -> ToolOutput:
     title = f"{target(run['file'], run['first'], run['last'])} ({heading})"
     rows = [f"{n}: {line}" for n, line in zip(range(run["first"], run["last"] + 1), lines)]  # noqa: B905
-    return Output([title, *rows], [{**run, "row": row + 1}])
+    return ToolOutput([title, *rows], [{**run, "row": row + 1}])
 
 
-async def search(turn: Turn, query: str | list[str], path: str | None = None, **_: Any) -> Output:
+async def search(
+    turn: Turn, query: str | list[str], path: str | None = None, **_: Any
+) -> ToolOutput:
     if not query:
         raise ValueError("give a query")
     queries = list(dict.fromkeys(map(str, query if isinstance(query, list) else [query])))
@@ -61,10 +63,10 @@ async def search(turn: Turn, query: str | list[str], path: str | None = None, **
         rows += [*shown.rows, ""]
         runs += shown.runs
     end = f"[only the first {MAX_QUERIES} queries ran]" if queries[MAX_QUERIES:] else ""
-    return Output(rows or ["No matches. Try other words, or grep."], runs, end)
+    return ToolOutput(rows or ["No matches. Try other words, or grep."], runs, end)
 
 
-async def docs_bash(turn: Turn, command: str) -> Output:
+async def docs_bash(turn: Turn, command: str) -> ToolOutput:
     step = turn.step("docs_bash", str(command))
     result = await turn.docs.run(command)
     step["revision"] = result["revision"]
@@ -72,12 +74,12 @@ async def docs_bash(turn: Turn, command: str) -> Output:
     status = f"[exit status {result['exit_code']}]" if result["exit_code"] else ""
     end = "\n".join(filter(None, [result["stderr"][:1000].strip(), status]))
     rows = result["stdout"].removesuffix("\n").split("\n") if result["stdout"] else []
-    return Output(rows, result["read"], end or ("" if rows else "[no output]"), unlabelled=True)
+    return ToolOutput(rows, result["read"], end or ("" if rows else "[no output]"), unlabelled=True)
 
 
 async def read_file(
     turn: Turn, path: str, start: int | None = None, end: int | None = None
-) -> Output:
+) -> ToolOutput:
     step = turn.step("read_file", f"{path} {start or 1}-{end or 'end'}" if start or end else path)
     if cited := CITATION.fullmatch(path):
         path, start, end = cited[1], start or int(cited[2]), end or int(cited[3] or cited[2])
@@ -112,7 +114,7 @@ def _section(headings: list[Json], anchor: str) -> tuple[int, int | None]:
     raise ValueError(f"no section #{anchor}; `toc` lists them")
 
 
-def present(turn: Turn, output: Output, room: int) -> str:
+def present(turn: Turn, output: ToolOutput, room: int) -> str:
     """The output cut to `room` tokens. Only the lines that are left count as read."""
     left, kept = room * BYTES_PER_TOKEN, 0
     for row in output.rows:
@@ -144,7 +146,9 @@ def present(turn: Turn, output: Output, room: int) -> str:
 
 
 def docs_tools(max_tokens_read: int, window: int, with_search: bool) -> list[BaseTool]:
-    def tool(function: Callable[..., Awaitable[Output]], says: str, **arguments: Json) -> BaseTool:
+    def tool(
+        function: Callable[..., Awaitable[ToolOutput]], says: str, **arguments: Json
+    ) -> BaseTool:
         async def run(**given: Any) -> str:
             turn = CURRENT.get()
             output = await function(turn, **given)

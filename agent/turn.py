@@ -48,7 +48,7 @@ class Turn:
     """Set once the guardrail lets the question through."""
     prompt_hash: str | None = None
     model_calls: int = 0
-    calls_held: int = 0
+    calls_reserved: int = 0
     """One for each running agent, so that it can always write its answer."""
     tokens_read: int = 0
     input_tokens: int = 0

@@ -33,7 +33,7 @@ def read_tree(folder: Path) -> dict[str, str]:
 def unrendered(texts: Mapping[str, str]) -> View:
     chunks = {path: Chunk(text, "") for path, text in texts.items()}
     pages = [Page(path, path, (path,)) for path in texts]
-    return Snapshot.of("unrendered", pages, chunks).view()
+    return View(Snapshot.of("unrendered", pages, chunks))
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,14 @@ from anyio.from_thread import start_blocking_portal
 
 from agent.answer import Answer
 from agent.assistant import Assistant
-from agent.docs import Caller, Docs
+from agent.docs import Docs, DocsCaller
 from agent.settings import ModelSettings
 from docshell.cli.client import connect
 from docshell.config.loading import Config
 from docshell.server.discovery import open_tokens
 from evals.models import Prompted, judge, one_shot
 from evals.questions import Question
-from evals.report import Miss, Report, Summary, leads
+from evals.report import EvalReport, Miss, Summary, leads
 from evals.runner import Output, Runner, Trial
 from evals.subject import Subject
 from fsserver.snapshot.view import View
@@ -51,10 +51,10 @@ def evaluate_answers(
     runner: Runner,
     subject: Subject,
     names: Sequence[str],
-    caller: Caller,
+    caller: DocsCaller,
     models: tuple[ModelSettings, ModelSettings],
     jobs: int,
-) -> Report:
+) -> EvalReport:
     facts = {**subject.facts, "model": models[0].name, "judge": models[1].name}
     with (
         connect(subject.config, chat=False) as server,
@@ -73,12 +73,12 @@ def evaluate_answers(
             for name in names
         }
     summaries = {name: Summary.of(each, SCORES, misses(each)) for name, each in trials.items()}
-    return Report("Answers", facts, summaries, leads(trials, "correct"), runner.links)
+    return EvalReport("Answers", facts, summaries, leads(trials, "correct"), runner.links)
 
 
 @asynccontextmanager
 async def open_systems(
-    config: Config, url: str, caller: Caller, model: ModelSettings, judging: ModelSettings
+    config: Config, url: str, caller: DocsCaller, model: ModelSettings, judging: ModelSettings
 ) -> AsyncIterator[tuple[dict[str, Ask], Prompted]]:
     # A fallback would put another model's answers under this one's name, and a model that rests
     # after one failure would fail the next questions too.

@@ -8,10 +8,10 @@ from rich.console import Console
 from rich.table import Table
 
 from docshell.terminal import inert
-from evals.report import WORST, Report, Summary
+from evals.report import WORST, EvalReport, Summary
 
 
-def rows(report: Report) -> dict[str, list[tuple[str, str]]]:
+def rows(report: EvalReport) -> dict[str, list[tuple[str, str]]]:
     """For each measure, a figure and its interval for each system."""
     columns = [cells(summary) for summary in report.systems.values()]
     names = dict.fromkeys([*report.scores, *(name for column in columns for name in column)])
@@ -26,7 +26,7 @@ def cells(summary: Summary) -> dict[str, tuple[str, str]]:
     }
 
 
-def print_table(report: Report) -> None:
+def print_table(report: EvalReport) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
 
     def say(text: str = "", style: str = "") -> None:
@@ -53,7 +53,7 @@ def print_table(report: Report) -> None:
         say(f"{system} on LangSmith: {link}")
 
 
-def html(report: Report) -> str:
+def html(report: EvalReport) -> str:
     source = files("evals").joinpath("report.html").read_text(encoding="utf-8")
     template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
     return template.render(report=report, rows=rows(report))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from evals.report import Report
+from evals.report import EvalReport
 from store.errors import DocshellError
 
 
@@ -22,7 +22,7 @@ def parse_floors(given: Sequence[str], names: Sequence[str], default: str) -> di
     return floors
 
 
-def shortfalls(report: Report, floors: Mapping[str, float]) -> list[str]:
+def shortfalls(report: EvalReport, floors: Mapping[str, float]) -> list[str]:
     """Why the run does not pass. A system that never ran fails it even without a floor."""
     found = [
         f"Every run of {system} failed: {summary.error}"

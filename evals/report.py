@@ -61,7 +61,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Report:
+class EvalReport:
     title: str
     facts: Mapping[str, str]
     systems: Mapping[str, Summary]

@@ -7,7 +7,7 @@ from pathlib import Path
 from evals.baseline import Baseline
 from evals.metrics import DEPTH, rank, rank_scores
 from evals.questions import Question
-from evals.report import Miss, Report, Summary, leads
+from evals.report import EvalReport, Miss, Summary, leads
 from evals.runner import Output, Runner, Target, Trial
 from fsserver.search.search import MAX_K, Mode, search
 from fsserver.snapshot.view import View
@@ -47,10 +47,12 @@ def searched(view: View, mode: Mode, query: str) -> Output:
     return {"pages": pages[:DEPTH]}
 
 
-def evaluate_retrieval(runner: Runner, systems: dict[str, Target], facts: dict[str, str]) -> Report:
+def evaluate_retrieval(
+    runner: Runner, systems: dict[str, Target], facts: dict[str, str]
+) -> EvalReport:
     trials = {name: runner.run(name, target, score, facts) for name, target in systems.items()}
     summaries = {name: Summary.of(each, SCORES, misses(each)) for name, each in trials.items()}
-    return Report("Retrieval", facts, summaries, leads(trials, "mrr@10"), runner.links)
+    return EvalReport("Retrieval", facts, summaries, leads(trials, "mrr@10"), runner.links)
 
 
 def score(question: Question, output: Output | None) -> dict[str, float]:

@@ -34,7 +34,7 @@ def open_subject(
         raise DocshellError(
             "No docs are stored yet. Run `docshell sync SOURCE`, or let the first sync finish."
         )
-    view = snapshot.view(groups)
+    view = View(snapshot, groups)
     if not view.numbers:
         raise DocshellError("This caller may see no page. Name a group with --as.")
     mounts = [source.mount for source in config.sources]

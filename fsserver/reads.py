@@ -8,7 +8,7 @@ from typing import Any
 from fsserver.search.search import search
 from fsserver.shell.evidence import lines_read
 from fsserver.shell.run import run
-from fsserver.site import Site
+from fsserver.site import LiveSite
 from fsserver.snapshot.view import View
 from store.chunk import digest
 
@@ -16,7 +16,7 @@ FIRST_SNAPSHOT_WAIT = 30
 
 
 class Reads:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: LiveSite) -> None:
         self.site = site
         # Apart, so that slow commands never hold up a search.
         self._shells = ThreadPoolExecutor(64, "shell")
@@ -28,7 +28,7 @@ class Reads:
             deadline = asyncio.get_running_loop().time() + wait
             while not self.site.settled.is_set() and asyncio.get_running_loop().time() < deadline:
                 await asyncio.sleep(0.02)
-        return self.site.current().view(groups)
+        return self.site.view(groups)
 
     async def exec(self, groups: Set[str], command: str, evidence: bool = False) -> dict[str, Any]:
         view = await self.view(groups)

@@ -2,13 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fsserver.search.search import search
 from fsserver.snapshot.loader import load
 from fsserver.snapshot.snapshot import Snapshot
+from fsserver.snapshot.view import View, Views
 from store.chunk import Chunk, digest
 from store.errors import DocshellError
 from store.page import Page
@@ -22,10 +23,10 @@ class NotReady(DocshellError):
     """There is no snapshot to answer from."""
 
 
-class Site:
+class LiveSite:
     def __init__(self, store: Store, cache: Path | None = None) -> None:
         self.store = store
-        self.snapshot: Snapshot | None = None
+        self._views: Views | None = None
         self.progress: tuple[int, int] | None = None
         """Chunks embedded and chunks to embed, while a sync of our own runs."""
         self.problem: str | None = None
@@ -37,10 +38,17 @@ class Site:
         self._cache = cache
         self._lock = threading.Lock()
 
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self._views.snapshot if self._views else None
+
     def current(self, wait: float = 0) -> Snapshot:
+        return self.view(wait=wait).snapshot
+
+    def view(self, groups: Set[str] = frozenset(), wait: float = 0) -> View:
         self.settled.wait(wait)
-        if self.snapshot:
-            return self.snapshot
+        if self._views:
+            return self._views.of(groups)
         if not self.settled.is_set():
             raise NotReady("The docs are still loading. Try again in a moment.")
         raise NotReady(self.problem or self.failure or NOTHING_STORED)
@@ -56,7 +64,7 @@ class Site:
                 raise
             self.problem = None
             if snapshot and snapshot is not stored:
-                self._serve(snapshot)
+                self.serve(snapshot)
             return self.snapshot
 
     def preview(self, pages: Sequence[Page], chunks: Mapping[str, Chunk]) -> None:
@@ -64,14 +72,13 @@ class Site:
         with self._lock:
             if not (self.snapshot and self.snapshot.semantic):
                 revision = "preview-" + digest(*map(repr, pages))[:12]
-                self._serve(Snapshot.of(revision, pages, chunks))
+                self.serve(Snapshot.of(revision, pages, chunks))
 
-    def _serve(self, snapshot: Snapshot) -> None:
-        snapshot.view()
-        old, self.snapshot = self.snapshot, snapshot
+    def serve(self, snapshot: Snapshot) -> None:
+        views = Views(snapshot)
+        views.of()  # Built before the swap, so that no request waits for the public view.
+        self._views = views
         self.failure = None
-        if old:
-            old.retire()
         self.settled.set()
         log.debug("Serving revision %s", snapshot.revision)
 
@@ -81,7 +88,7 @@ class Site:
             snapshot = self.current()
             # An endpoint has nothing to load, and bills for the call.
             remote = snapshot.embedding and snapshot.embedding.base_url
-            search(snapshot.view(), "warm", mode="keyword" if remote else "hybrid")
+            search(self.view(), "warm", mode="keyword" if remote else "hybrid")
             self.store.warm()
 
     def refresh(self) -> None:

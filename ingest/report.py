@@ -10,7 +10,7 @@ SHOWN_PROBLEMS = 20
 
 
 @dataclass(frozen=True)
-class Report:
+class SyncReport:
     revision: str | None
     """The head after the sync. A dry run leaves it as it was."""
     added: list[str]
@@ -37,7 +37,7 @@ class Report:
             line += f", {counted(len(self.problems), 'problem')}"
         return f"{line}."
 
-    def notes(self, last: "Report | None" = None) -> list[str]:
+    def notes(self, last: "SyncReport | None" = None) -> list[str]:
         """Warnings and problems for a person, without those that the last run has shown."""
         notes = [warning for warning in self.warnings if not last or warning not in last.warnings]
         shown = set(last.problems if last else ())

@@ -11,7 +11,7 @@ from ingest.access.policy import Policy, restricted
 from ingest.settings import IngestSettings
 from store.chunk import digest
 from store.errors import DocshellError
-from store.format.head import Ledger
+from store.format.head import Carryover
 from store.page import Page
 from store.store import retained
 from store.tree import Changes, Tree
@@ -26,31 +26,31 @@ def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = N
         raise DocshellError("The store has no earlier revision to roll back to.")
     target = retained(base.head, revision or revisions[1].id)
     tree = store.tree(target.id)
-    if not tree.chunk_ids <= store.chunk_ids(tree.shelf):
+    if not tree.chunk_ids <= store.chunk_ids(tree.chunk_set):
         raise DocshellError(f"Revision {target.id} has lost chunks, so it cannot be served again.")
 
-    def propose(state: State) -> tuple[Tree, Ledger]:
-        ledger = state.ledger
-        policy = Policy(settings.access, standing_holds(ledger, settings.access))
+    def propose(state: State) -> tuple[Tree, Carryover]:
+        carryover = state.carryover
+        policy = Policy(settings.access, standing_holds(carryover, settings.access))
         pages = {path: policy.apply(page) for path, page in tree.pages.items()}
-        for rules in ledger.rules:
+        for rules in carryover.rules:
             pages = {path: Policy(rules, policy.holds).apply(page) for path, page in pages.items()}
         between = [store.trees.read(newer)[0] for newer in revisions[1 : revisions.index(target)]]
         for newer in filter(None, [state.tree, *between]):
             pages = _no_wider(pages, newer.pages)
-        if is_pinned(ledger, pages):
-            ledger = structs.replace(ledger, pinned="")  # It undoes the last rollback.
-        elif Changes.between(state.pages, pages) or tree.shelf != revisions[0].shelf:
-            ledger = structs.replace(ledger, pinned=ledger.pinned or _content(state.pages))
-        return replace(tree, pages=pages), ledger
+        if is_pinned(carryover, pages):
+            carryover = structs.replace(carryover, pinned="")  # It undoes the last rollback.
+        elif Changes.between(state.pages, pages) or tree.chunk_set != revisions[0].chunk_set:
+            carryover = structs.replace(carryover, pinned=carryover.pinned or _content(state.pages))
+        return replace(tree, pages=pages), carryover
 
     writer.commit(propose, "rollback")
     return Changes.between(base.pages, writer.state().pages)
 
 
-def is_pinned(ledger: Ledger, pages: Mapping[str, Page]) -> bool:
+def is_pinned(carryover: Carryover, pages: Mapping[str, Page]) -> bool:
     """Whether these are the very pages that were rolled back."""
-    return bool(ledger.pinned) and ledger.pinned == _content(pages)
+    return bool(carryover.pinned) and carryover.pinned == _content(pages)
 
 
 def _no_wider(pages: Mapping[str, Page], newer: Mapping[str, Page]) -> dict[str, Page]:

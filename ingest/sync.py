@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ingest.access.enforcer import Hider
+from ingest.access.enforcer import AccessEnforcer
 from ingest.planning.draft import Drafter
-from ingest.planning.plan import Options, Plan
+from ingest.planning.plan import Plan, SyncOptions
 from ingest.render.renderer import Renderer
-from ingest.report import Report
+from ingest.report import SyncReport
 from ingest.settings import IngestSettings
 from ingest.sources.location import kind
 from store.chunk import Chunk
@@ -53,9 +53,9 @@ class Syncer:
         self._store: Store | None = None
         self._stopping = threading.Event()
 
-    def run(self, *, dry_run: bool = False, **flags: bool) -> Report:
+    def run(self, *, dry_run: bool = False, **flags: bool) -> SyncReport:
         """`flags` are those of Options. Raises DocshellError if the sync is refused or fails."""
-        options, settings = Options(**flags), self._settings()
+        options, settings = SyncOptions(**flags), self._settings()
         if not self._store or self._store.settings != settings.store:
             self._store = self._open(settings.store, self._data)
         if options.verify:
@@ -64,16 +64,18 @@ class Syncer:
         if dry_run:
             return _rehearsal(Plan.make(writer, self._drafter, settings, options))
 
-        hider = Hider(Writer(self._store, settings.sync.keep), self._settings, self._notify)
-        before = hider.enforce(settings.access)
+        enforcer = AccessEnforcer(
+            Writer(self._store, settings.sync.keep), self._settings, self._notify
+        )
+        before = enforcer.enforce(settings.access)
         self._enforced()
-        with hider.watching(), writer.locked(self._check_stop) as waited:
+        with enforcer.watching(), writer.locked(self._check_stop) as waited:
             if waited:
                 settings = self._settings()
-                before = hider.enforce(settings.access)
+                before = enforcer.enforce(settings.access)
             try:
                 plan = Plan.make(writer, self._drafter, settings, options)
-                return self._carry_out(plan, writer, hider, before)
+                return self._carry_out(plan, writer, enforcer, before)
             except Exception as error:
                 _record_failure(writer, error)
                 raise
@@ -93,23 +95,27 @@ class Syncer:
         """Ends a run on another thread after its present batch, and any later one."""
         self._stopping.set()
 
-    def _carry_out(self, plan: Plan, writer: Writer, hider: Hider, before: State) -> Report:
+    def _carry_out(
+        self, plan: Plan, writer: Writer, enforcer: AccessEnforcer, before: State
+    ) -> SyncReport:
         base, draft = plan.base, plan.draft
-        hider.restrict(draft.demands(base.pages))
+        enforcer.restrict(draft.demands(base.pages))
         work = plan.work()
         if base.revision is None:
-            hider.preview(draft, self._preview)
+            enforcer.preview(draft, self._preview)
 
         # 1. New chunks. No revision names them yet.
         embedded = work.run(writer, draft.chunks, base.tree, self._advance) if work else 0
         news = bool(work and work.passages)
         if work and work.tree is not base.tree:
-            hider.recheck()
+            enforcer.recheck()
         with ExitStack() as afterwards, writer.store.reading():
             # 2. The tree, then the head: the commit point.
             if work:
                 reason = "rebuild" if plan.options.rebuild else "sync"
-                news |= writer.commit(hider.honouring(work.tree, draft, base), reason, final=True)
+                news |= writer.commit(
+                    enforcer.honouring(work.tree, draft, base), reason, final=True
+                )
             if news:
                 # 4. The servers: once the store is free, and even if the next step fails.
                 afterwards.callback(self._notify)
@@ -129,14 +135,14 @@ class Syncer:
             raise Stopped("The sync was stopped. The next one resumes from here.")
 
 
-def _rehearsal(plan: Plan) -> Report:
+def _rehearsal(plan: Plan) -> SyncReport:
     work = plan.work()
     changes = plan.draft.changes if work else Changes([], [], [])
     report = plan.report(plan.base.revision, changes, work.to_embed if work else 0)
     return replace(report, dry_run=True)
 
 
-def _record_success(store: Store, plan: Plan, report: Report) -> None:
+def _record_success(store: Store, plan: Plan, report: SyncReport) -> None:
     problems = [problem._asdict() for problem in report.problems[:200]]
     # A run that has not asked a remote source says nothing of whether that is still down.
     partial = plan.options.local and any(kind(each) != "folder" for each in plan.settings.sources)

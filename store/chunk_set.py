@@ -1,4 +1,4 @@
-"""A shelf: the chunks that one model embedded, in one collection or, for a large site, several.
+"""A chunk set: the chunks that one model embedded, in one collection or, for a large site, several.
 
 Chroma loads a collection's whole vector index before it touches one record. Splitting by id
 bounds the time and memory that an edit costs, however large the site.
@@ -12,7 +12,7 @@ CHUNKS_PER_COLLECTION = 25_000
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ChunkSet:
     space: str = ""
     generation: int = 0
     """Never reused, so a collection that was dropped is never needed again."""
@@ -20,7 +20,7 @@ class Shelf:
     """The number of collections."""
 
     @classmethod
-    def holding(cls, chunks: int, space: str, generation: int) -> "Shelf":
+    def sized_for(cls, chunks: int, space: str, generation: int) -> "ChunkSet":
         return cls(space, generation, max(1, -(-chunks // CHUNKS_PER_COLLECTION)))
 
     @property

@@ -11,11 +11,11 @@ import msgspec
 
 from store.backends.records import Records
 from store.chunk import Chunk
-from store.chunk_set import Shelf
+from store.chunk_set import ChunkSet
 from store.errors import StoreError
-from store.format.head import Head, Ledger, LogEntry, Revision
+from store.format.head import Carryover, Head, LogEntry, Revision
 from store.format.trees import Trees
-from store.locking.versioned_value import Register
+from store.locking.versioned_value import VersionedValue
 from store.settings import StoreSettings
 from store.status import StatusBoard
 from store.tree import Tree
@@ -48,7 +48,7 @@ class Store:
         self.trees = Trees(records)
         self.board = StatusBoard(records, local and local / f"{settings.prefix}.status.json")
         # Numbered from the clock, so that a store made anew repeats no number of the old one.
-        self.register = Register(records, "head", first=lambda: time.time_ns() // 1_000_000)
+        self.versioned = VersionedValue(records, "head", first=lambda: time.time_ns() // 1_000_000)
 
     def head(self) -> str | None:
         """The newest revision. Cheap enough to poll."""
@@ -56,7 +56,7 @@ class Store:
         return revisions[0].id if revisions else None
 
     def read_head(self) -> tuple[int, Head]:
-        number, text = self.register.read()
+        number, text = self.versioned.read()
         return number, Head.parse(text)
 
     def reading(self) -> AbstractContextManager[object]:
@@ -79,7 +79,7 @@ class Store:
         return tree
 
     def chunks(self, tree: Tree, ids: Sequence[str]) -> list[Chunk]:
-        found = self.find_chunks(tree.shelf, ids)
+        found = self.find_chunks(tree.chunk_set, ids)
         _require(ids, found)
         return [found[id] for id in ids]
 
@@ -87,33 +87,33 @@ class Store:
         """Float32 rows in the order of `ids`."""
         import numpy as np
 
-        found = self.find_vectors(tree.shelf, ids)
+        found = self.find_vectors(tree.chunk_set, ids)
         _require(ids, found)
         return np.array([found[id] for id in ids], np.float32).reshape(len(ids), -1 if ids else 0)
 
-    def find_chunks(self, shelf: Shelf, ids: Sequence[str]) -> dict[str, Chunk]:
+    def find_chunks(self, chunk_set: ChunkSet, ids: Sequence[str]) -> dict[str, Chunk]:
         """Those that exist and still have the content that their id names."""
         return {
             id: chunk
-            for collection, some in shelf.split(ids).items()
+            for collection, some in chunk_set.split(ids).items()
             for id, record in self.records.get(collection, some).items()
             if (chunk := Chunk(record.text, record.note)).id == id
         }
 
-    def find_vectors(self, shelf: Shelf, ids: Sequence[str]) -> "dict[str, np.ndarray]":
+    def find_vectors(self, chunk_set: ChunkSet, ids: Sequence[str]) -> "dict[str, np.ndarray]":
         found = {}
-        for collection, some in shelf.split(ids).items():
+        for collection, some in chunk_set.split(ids).items():
             found.update(self.records.vectors(collection, some))
         return found
 
-    def chunk_ids(self, shelf: Shelf) -> frozenset[str]:
+    def chunk_ids(self, chunk_set: ChunkSet) -> frozenset[str]:
         with self.reading():
-            first, *rest = map(self.records.ids, shelf.collections)
+            first, *rest = map(self.records.ids, chunk_set.collections)
         return frozenset(first).union(*rest) if rest else frozenset(first)
 
-    def ledger(self, head: Head) -> Ledger | None:
+    def carryover(self, head: Head) -> Carryover | None:
         """None if it is damaged."""
-        return self.trees.value(head.ledger, Ledger) if head.ledger else Ledger()
+        return self.trees.value(head.carryover, Carryover) if head.carryover else Carryover()
 
     def log_entries(self, head: Head) -> list[LogEntry]:
         return self.trees.value(head.log, list[LogEntry]) or []
@@ -126,12 +126,12 @@ class Store:
     def status(self) -> dict[str, Any]:
         with self.reading():
             head = self.read_head()[1]
-            ledger, status = self.ledger(head), self.board.read()
+            carryover, status = self.carryover(head), self.board.read()
         return {
             "revision": head.revisions[0].id if head.revisions else None,
             "pages": head.revisions[0].pages if head.revisions else 0,
             "retained": [revision.id for revision in head.revisions],
-            "rolled_back": bool(ledger and ledger.pinned),
+            "rolled_back": bool(carryover and carryover.pinned),
             **msgspec.to_builtins(status),
         }
 

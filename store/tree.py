@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
-from store.chunk_set import Shelf
+from store.chunk_set import ChunkSet
 from store.embedding.settings import EmbeddingSettings
 from store.page import Page
 
@@ -15,7 +15,7 @@ class Tree:
     pages: Mapping[str, Page]
     embedding: EmbeddingSettings
     """The model that embedded its chunks, and so must embed its queries."""
-    shelf: Shelf = field(default_factory=Shelf)
+    chunk_set: ChunkSet = field(default_factory=ChunkSet)
 
     @cached_property
     def chunk_ids(self) -> frozenset[str]:

@@ -15,12 +15,12 @@ from msgspec.structs import replace
 
 from store.backends.records import Record
 from store.chunk import Chunk
-from store.chunk_set import Shelf
+from store.chunk_set import ChunkSet
 from store.errors import EmbeddingError, StoreError
 from store.format import blobs
-from store.format.head import Head, Ledger, LogEntry, Usage
+from store.format.head import Carryover, Head, LogEntry, Usage
 from store.locking.lease import lease, lock_file
-from store.locking.versioned_value import Register
+from store.locking.versioned_value import VersionedValue
 from store.page import Page
 from store.status import now
 from store.store import Store
@@ -40,7 +40,7 @@ class State:
     number: int
     head: Head
     tree: Tree | None
-    ledger: Ledger
+    carryover: Carryover
     whole: bool
 
     @property
@@ -52,7 +52,7 @@ class State:
         return self.tree.pages if self.tree else {}
 
 
-Proposal = Callable[[State], tuple[Tree, Ledger] | None]
+Proposal = Callable[[State], tuple[Tree, Carryover] | None]
 """The next tree, given the present one. Asked again if another commit comes between."""
 
 
@@ -83,8 +83,8 @@ class Writer:
             with lock_file(store.local / f"{store.settings.prefix}.sync.lock", waiting):
                 yield bool(holders)
             return
-        register = Register(store.records, "lease")
-        with lease(register, store.settings.lease_seconds, waiting) as token:
+        versioned = VersionedValue(store.records, "lease")
+        with lease(versioned, store.settings.lease_seconds, waiting) as token:
             self._update(lambda _, head: replace(head, writer=token))
             self._token = token
             yield bool(holders)
@@ -94,38 +94,38 @@ class Writer:
             return self._state(*self._read())
 
     def put(
-        self, shelf: Shelf, chunks: Mapping[str, Chunk], vectors: "Sequence[np.ndarray]"
+        self, chunk_set: ChunkSet, chunks: Mapping[str, Chunk], vectors: "Sequence[np.ndarray]"
     ) -> None:
-        """Raises EmbeddingError for vectors of another length than the shelf's."""
+        """Raises EmbeddingError for vectors of another length than the chunk set's."""
         import numpy as np
 
         def start(_: int, head: Head) -> Head:
-            if shelf.name in head.usage:
+            if chunk_set.name in head.usage:
                 return head
-            usage = head.usage | {shelf.name: Usage(len(vectors[0]))}
-            generations = max(head.generations, shelf.generation + 1)
-            return replace(head, building=shelf, generations=generations, usage=usage)
+            usage = head.usage | {chunk_set.name: Usage(len(vectors[0]))}
+            generations = max(head.generations, chunk_set.generation + 1)
+            return replace(head, building=chunk_set, generations=generations, usage=usage)
 
         with self.store.reading():
             number, head = self._update(start)
-            expected = head.usage[shelf.name].dimensions
+            expected = head.usage[chunk_set.name].dimensions
             for length in {len(vector) for vector in vectors} - {expected}:
-                if shelf == head.building:
-                    # Else each sync would resume this shelf, and fail in the same way.
+                if chunk_set == head.building:
+                    # Else each sync would resume this chunk set, and fail in the same way.
                     self._update(lambda _, head: replace(head, building=None))
                 raise EmbeddingError(
                     f"The model returned vectors of length {length}, but the store holds length "
                     f"{expected}. If the model has changed, run `docshell sync --rebuild`."
                 )
             rows = dict(zip(chunks, vectors, strict=True))
-            for collection, ids in shelf.split(chunks).items():
+            for collection, ids in chunk_set.split(chunks).items():
                 records = [Record(id, chunks[id].text, chunks[id].context) for id in ids]
                 matrix = np.stack([rows[id] for id in ids])
                 self.store.records.put(collection, records, number, matrix)
         self._written += len(chunks)
 
     def commit(self, propose: Proposal, reason: str, *, final: bool = False) -> bool:
-        """True if there is a new revision. A `final` commit ends the building of a shelf."""
+        """True if there is a new revision. A `final` commit ends the building of a chunk set."""
         before = ""
 
         def change(number: int, head: Head) -> Head:
@@ -135,7 +135,9 @@ class Writer:
             if not (proposed := propose(state)):
                 return head
             head = self._write(state, *proposed, reason)
-            return replace(self._settled(head), held=bool(proposed[1].holds)) if final else head
+            return (
+                replace(self._settled(head), has_holds=bool(proposed[1].holds)) if final else head
+            )
 
         revisions = self._update(change)[1].revisions
         return bool(revisions) and revisions[0].id != before
@@ -151,33 +153,35 @@ class Writer:
             trees = [store.trees.read(revision) for revision in head.revisions]
             unnamed = records.ids(blobs.COLLECTION) - set(blobs.ids(store.trees.names(head)))
             records.delete(blobs.COLLECTION, list(unnamed), number)
-            shelves = [*head.shelves, *filter(None, [head.building])]
-            for collection in set(collections).difference(*(s.collections for s in shelves)):
+            chunk_sets = [*head.chunk_sets, *filter(None, [head.building])]
+            for collection in set(collections).difference(*(s.collections for s in chunk_sets)):
                 if collection.startswith("chunks-"):
                     records.drop(collection)
-            for shelf in head.shelves:
-                named = [tree.chunk_ids for tree, _ in trees if tree and tree.shelf == shelf]
-                for collection in shelf.collections:
+            for chunk_set in head.chunk_sets:
+                named = [
+                    tree.chunk_ids for tree, _ in trees if tree and tree.chunk_set == chunk_set
+                ]
+                for collection in chunk_set.collections:
                     leftovers = records.ids(collection)
                     for ids in named:
                         leftovers = leftovers - ids
                     records.delete(collection, list(leftovers), number)
             return self._state(number, head)
 
-    def _write(self, state: State, tree: Tree, ledger: Ledger, reason: str) -> Head:
+    def _write(self, state: State, tree: Tree, carryover: Carryover, reason: str) -> Head:
         """Stores the blobs that are not there, and returns the head that names them."""
         store, head = self.store, state.head
         present = store.records.ids(blobs.COLLECTION)
         # A blob that the head does not name may be on a sweep's list, so it is written again.
         named = store.trees.names(head)
         stored = {name for name in named if all(id in present for id in blobs.ids([name]))}
-        if state.whole and stored == named and (tree, ledger) == (state.tree, state.ledger):
+        if state.whole and stored == named and (tree, carryover) == (state.tree, state.carryover):
             return head
         revision, values, records = store.trees.pack(tree, stored if state.whole else set())
         log, revisions = store.log_entries(head), list(head.revisions)
         if revision.id != state.revision:
             changes = Changes.between(state.pages, tree.pages)
-            if not changes and state.tree and state.tree.shelf == tree.shelf:
+            if not changes and state.tree and state.tree.chunk_set == tree.chunk_set:
                 # No reader can tell the two apart, so this is no step to log or roll back.
                 log = [*(replace(entry, revision=revision.id) for entry in log[:1]), *log[1:]]
                 del revisions[0]
@@ -185,7 +189,7 @@ class Writer:
                 log = [_entry(revision.id, reason, changes, len(tree.pages)), *log][:LOG_ENTRIES]
             revisions = list(dict.fromkeys([revision, *revisions]))[: self._keep]
         names = []
-        for value in ledger, log:
+        for value in carryover, log:
             name, pieces = blobs.pack(value)
             names.append(name)
             if name not in stored or not state.whole:
@@ -193,19 +197,19 @@ class Writer:
                 records += pieces
         store.records.put(blobs.COLLECTION, records, state.number + 1)
         store.trees.remember(values)
-        return replace(head, revisions=tuple(revisions), ledger=names[0], log=names[1])
+        return replace(head, revisions=tuple(revisions), carryover=names[0], log=names[1])
 
     def _settled(self, head: Head) -> Head:
-        usage = {s.name: head.usage[s.name] for s in head.shelves if s.name in head.usage}
-        if self._written and (name := head.shelves[0].name) in usage:
+        usage = {s.name: head.usage[s.name] for s in head.chunk_sets if s.name in head.usage}
+        if self._written and (name := head.chunk_sets[0].name) in usage:
             usage[name] = replace(usage[name], written=usage[name].written + self._written)
-        generations = max(head.generations, head.shelves[0].generation + 1)
+        generations = max(head.generations, head.chunk_sets[0].generation + 1)
         return replace(head, building=None, generations=generations, usage=usage)
 
     def _state(self, number: int, head: Head) -> State:
         tree, whole = self.store.trees.read(head.revisions[0]) if head.revisions else (None, True)
-        ledger = self.store.ledger(head)
-        return State(number, head, tree, ledger or Ledger(), whole and ledger is not None)
+        carryover = self.store.carryover(head)
+        return State(number, head, tree, carryover or Carryover(), whole and carryover is not None)
 
     def _read(self) -> tuple[int, Head]:
         number, head = self.store.read_head()
@@ -224,7 +228,7 @@ class Writer:
                 if changed == head:
                     return number, head
                 text = msgspec.json.encode(changed).decode()
-                if swapped := self.store.register.swap(number, text):
+                if swapped := self.store.versioned.swap(number, text):
                     return swapped, changed
 
 

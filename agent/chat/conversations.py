@@ -47,7 +47,7 @@ class Unanswered:
 
 
 @dataclass(frozen=True)
-class Entry:
+class StoredAnswer:
     """An answer as it is stored."""
 
     id: str
@@ -91,13 +91,13 @@ class Conversations:
             *(json.dumps(vars(answer)), json.dumps(work), id),
         )
 
-    async def entries(self, owner: str, conversation: str) -> list[Entry]:
+    async def entries(self, owner: str, conversation: str) -> list[StoredAnswer]:
         rows = await self._select("conversation = ? AND owner = ? ORDER BY at", conversation, owner)
         if not rows:
             raise _missing("conversation")
         return [_entry(*row) for row in rows if row[-1]]
 
-    async def entry(self, owner: str, id: str) -> Entry:
+    async def entry(self, owner: str, id: str) -> StoredAnswer:
         for row in await self._select("id = ? AND owner = ? AND answer IS NOT NULL", id, owner):
             return _entry(*row)
         raise _missing("answer")
@@ -158,8 +158,8 @@ class Conversations:
         return await asyncio.to_thread(self._database.run, sql, clean)
 
 
-def _entry(id: str, conversation: str, at: float, vote: int, answer: str) -> Entry:
-    return Entry(id, conversation, _iso(at), vote, Answer(**json.loads(answer)))
+def _entry(id: str, conversation: str, at: float, vote: int, answer: str) -> StoredAnswer:
+    return StoredAnswer(id, conversation, _iso(at), vote, Answer(**json.loads(answer)))
 
 
 def _iso(seconds: float) -> str:

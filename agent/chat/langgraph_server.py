@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from agent.chat.admission import admit
 from agent.chat.routes import asker_of
 from agent.chat.service import Chat
-from agent.docs import Caller, Json
+from agent.docs import DocsCaller, Json
 from agent.errors import ChatError
 from agent.models.reader import MAX_REPLY
 from agent.turn import CURRENT
@@ -28,7 +28,7 @@ async def graph_for(chat: Chat, config: RunnableConfig) -> AsyncIterator[Compile
     """The graph, acting as the run's caller. The server sets these keys, whatever a client sent."""
     given = config["configurable"]
     groups = frozenset(given.get("langgraph_auth_permissions") or ())
-    caller = Caller(given.get("langgraph_auth_user_id") or "", groups)
+    caller = DocsCaller(given.get("langgraph_auth_user_id") or "", groups)
     assistant = await chat.assistant()
     # The newer event protocol has no way to take chunks from us, and gets whole messages.
     with assistant.turn(caller, None if given.get("__event_streaming_v2") else _relay):

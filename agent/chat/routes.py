@@ -13,8 +13,8 @@ from pydantic import BaseModel, Field
 from starlette.requests import HTTPConnection
 
 from agent.chat.admission import TooManyQuestions
-from agent.chat.service import Chat, Question
-from agent.docs import Caller, Json
+from agent.chat.service import AdmittedQuestion, Chat
+from agent.docs import DocsCaller, Json
 from agent.errors import ChatError
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ PING_SECONDS = 15
 CLIENT_GONE = 499
 
 
-class Query(BaseModel):
+class QueryBody(BaseModel):
     message: str
     session_id: str | None = Field(None, max_length=200)
 
@@ -51,8 +51,8 @@ class ChatRoute(APIRoute):
         return handler
 
 
-def caller_of(request: Request) -> Caller:
-    return Caller(request.state.caller.id, frozenset(request.state.caller.groups))
+def caller_of(request: Request) -> DocsCaller:
+    return DocsCaller(request.state.caller.id, frozenset(request.state.caller.groups))
 
 
 def asker_of(request: HTTPConnection) -> str:
@@ -68,7 +68,7 @@ def routes(chat: Chat) -> APIRouter:
     # Bodies are read here, as FastAPI would refuse one without a JSON content type.
     @router.post("/query")
     async def query(request: Request) -> Response:
-        body = Query.model_validate_json(await request.body())
+        body = QueryBody.model_validate_json(await request.body())
         caller, asker = caller_of(request), asker_of(request)
         question = await chat.admit(body.message, caller, body.session_id or None, asker)
         if "text/event-stream" in request.headers.get("accept", ""):
@@ -135,7 +135,7 @@ async def _while_connected(request: Request, run: Coroutine[Any, Any, Json]) -> 
         watching.cancel()
 
 
-async def _events(chat: Chat, question: Question, request: Request) -> AsyncIterator[str]:
+async def _events(chat: Chat, question: AdmittedQuestion, request: Request) -> AsyncIterator[str]:
     queue: asyncio.Queue[str | None] = asyncio.Queue()
 
     def emit(event: str, data: Json) -> None:

@@ -15,9 +15,9 @@ import httpx
 
 from agent.answer import Answer
 from agent.chat.admission import RateLimit, admit
-from agent.chat.conversations import SCHEMA, Conversations, Entry, Unanswered
+from agent.chat.conversations import SCHEMA, Conversations, StoredAnswer, Unanswered
 from agent.chat.database import Database, Postgres, Sqlite
-from agent.docs import Caller, Docs, Json, Sign
+from agent.docs import Docs, DocsCaller, Json, Sign
 from agent.errors import ChatError
 from agent.grounding.passages import NO_MODEL, passages
 from agent.grounding.revocation import visible
@@ -35,11 +35,11 @@ SWEEP_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class Question:
+class AdmittedQuestion:
     """A question that has been admitted, and has its ids."""
 
     text: str
-    caller: Caller
+    caller: DocsCaller
     session_id: str
     answer_id: str
     is_follow_up: bool
@@ -86,29 +86,31 @@ class Chat:
         return await asyncio.shield(self._load())
 
     async def admit(
-        self, message: str, caller: Caller, session_id: str | None, asker: str
-    ) -> Question:
+        self, message: str, caller: DocsCaller, session_id: str | None, asker: str
+    ) -> AdmittedQuestion:
         """`asker` is whom the limit on questions counts. Raises ChatError."""
         asked = time.perf_counter()
         text = admit(message, self.settings.chat.max_message)
         self.limit.count(asker)
         ids = await self.conversations.begin(caller.id, session_id, text)
-        return Question(text, caller, *ids, session_id is not None, asked)
+        return AdmittedQuestion(text, caller, *ids, session_id is not None, asked)
 
-    async def answer(self, question: Question, listener: Emit | None = None) -> Json:
+    async def answer(self, question: AdmittedQuestion, listener: Emit | None = None) -> Json:
         """The reply to `POST /query`. Cancelling it stops the run."""
         answer, work = await self._run(question, listener)
         await self.conversations.finish(question.answer_id, answer, work)
         latency = round((time.perf_counter() - question.asked) * 1000)
         return answer.reply | question.ids | {"latency_ms": latency}
 
-    async def receipts(self, caller: Caller, entries: Sequence[Entry]) -> list[Json]:
+    async def receipts(self, caller: DocsCaller, entries: Sequence[StoredAnswer]) -> list[Json]:
         """Stored answers, less what the caller may no longer see."""
         docs = Docs(self._docs, self._sign, caller)
         answers = await visible([entry.answer for entry in entries], docs)
         return [answer.receipt | e.about for e, answer in zip(entries, answers, strict=True)]
 
-    async def vote(self, caller: Caller, answer_id: str, vote: int, comment: str | None) -> None:
+    async def vote(
+        self, caller: DocsCaller, answer_id: str, vote: int, comment: str | None
+    ) -> None:
         comment = redact(comment).strip() or None if comment else None
         before = await self.conversations.entry(caller.id, answer_id)
         await self.conversations.vote(before.id, vote, comment)
@@ -118,7 +120,9 @@ class Chat:
     async def unanswered(self) -> list[Unanswered]:
         return await self.conversations.unanswered()
 
-    async def _run(self, question: Question, listener: Emit | None) -> tuple[Answer, list[Json]]:
+    async def _run(
+        self, question: AdmittedQuestion, listener: Emit | None
+    ) -> tuple[Answer, list[Json]]:
         caller = question.caller
         if not self.model:
             turn = Turn(Docs(self._docs, self._sign, caller), listener, question.text)

@@ -23,13 +23,13 @@ class Budget(AgentMiddleware):
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
         if is_first(request):
-            is_subagent = turn.calls_held > 0
+            is_subagent = turn.calls_reserved > 0
             if is_subagent and self._spent(turn, needed=2):
                 return ModelResponse([AIMessage(SPENT)])
-            turn.calls_held += 1
+            turn.calls_reserved += 1
         last = self._spent(turn, needed=1)
         if last:
-            turn.calls_held -= 1
+            turn.calls_reserved -= 1
             system = SystemMessage(f"{request.system_prompt}\n{self._wrap_up}")
             request = request.override(tools=[], system_message=system)
         turn.model_calls += 1
@@ -39,14 +39,14 @@ class Budget(AgentMiddleware):
             goes_on = bool(reply_of(response).tool_calls)
         finally:
             if not last and not goes_on:
-                turn.calls_held -= 1
+                turn.calls_reserved -= 1
         if last and goes_on:
             raise NoAnswer("No model wrote this answer: the model kept searching.")
         return response
 
     def _spent(self, turn: Turn, needed: int) -> bool:
         return (
-            turn.model_calls + turn.calls_held + needed > self._settings.max_model_calls
+            turn.model_calls + turn.calls_reserved + needed > self._settings.max_model_calls
             or turn.tokens_read >= self._settings.max_tokens_read
             or time.monotonic() - turn.started >= self._settings.max_seconds
         )

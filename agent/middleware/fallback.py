@@ -16,7 +16,7 @@ from agent.errors import NoAnswer
 from agent.grounding.passages import NO_MODEL
 from agent.middleware.calls import Handler
 from agent.models.chain import Endpoint
-from agent.models.failures import Failure, diagnose
+from agent.models.failures import ModelFailure, diagnose
 from agent.redact import redact
 from agent.settings import AgentSettings
 from agent.turn import CURRENT
@@ -41,7 +41,7 @@ class Fallback(AgentMiddleware):
         # Resting models come last: one may have recovered, and there is nothing left to lose.
         order = sorted(self._endpoints, key=lambda endpoint: endpoint.resting)
         order = [endpoint for endpoint in order if not endpoint.resting or endpoint.worth_probing]
-        unreachable: dict[str, Failure] = {}
+        unreachable: dict[str, ModelFailure] = {}
         for endpoint in order:
             if known := unreachable.get(endpoint.settings.base_url):
                 self._rest(endpoint, known)
@@ -72,7 +72,9 @@ class Fallback(AgentMiddleware):
         causes = dict.fromkeys(endpoint.failure for endpoint in self._endpoints)
         raise NoAnswer(" ".join(["No model wrote this answer.", *causes]))
 
-    def _delay(self, failure: Failure, attempt: int, began: float, is_last: bool) -> float | None:
+    def _delay(
+        self, failure: ModelFailure, attempt: int, began: float, is_last: bool
+    ) -> float | None:
         """How long to wait before trying the same model again; None to move on."""
         if failure.transient and attempt < (1 if failure.slow else len(BACKOFF)):
             delay = failure.wait or BACKOFF[attempt]
@@ -82,13 +84,13 @@ class Fallback(AgentMiddleware):
             return 0
         return None
 
-    def _rest(self, endpoint: Endpoint, failure: Failure) -> None:
+    def _rest(self, endpoint: Endpoint, failure: ModelFailure) -> None:
         endpoint.failure = failure.text
         if not failure.our_request:
             endpoint.resting_until = time.monotonic() + (failure.wait or self._settings.cooldown)
             endpoint.worth_probing = not (failure.slow or failure.wait)
 
-    def _log(self, failure: Failure, error: Exception) -> None:
+    def _log(self, failure: ModelFailure, error: Exception) -> None:
         """Each cause once a minute, however many models, retries and questions meet it."""
         if time.monotonic() >= self._logged.get(failure.text, 0):
             self._logged[failure.text] = time.monotonic() + 60
@@ -97,7 +99,7 @@ class Fallback(AgentMiddleware):
 
 
 def _worth_trying(
-    order: list[Endpoint], failed: Endpoint, failure: Failure, unreachable: Collection[str]
+    order: list[Endpoint], failed: Endpoint, failure: ModelFailure, unreachable: Collection[str]
 ) -> list[Endpoint]:
     """The models after the one that failed, less those at an address that cannot be reached."""
     down = {*unreachable, failed.settings.base_url} if failure.unreachable else unreachable

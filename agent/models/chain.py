@@ -26,7 +26,7 @@ DRAIN_SECONDS = 0.05
 UNKNOWN_WINDOW = 16_000
 
 
-class Model(ChatOpenAI):
+class ChatModel(ChatOpenAI):
     http_async_client: Any = Field(exclude=True)
     silence: float
     """Seconds without an event after which a stream has failed, whatever keeps it alive."""
@@ -101,9 +101,9 @@ async def _refusal(response: httpx2.Response) -> openai.APIStatusError:
 
 def chat_model(
     settings: ModelSettings, client: openai.DefaultAsyncHttpxClient, addresses: int = 1
-) -> Model:
+) -> ChatModel:
     connect = min(settings.timeout, CONNECT_SECONDS / (addresses + 1))
-    return Model(
+    return ChatModel(
         model=settings.name,
         base_url=settings.base_url,
         # Given no key, the SDK would send OPENAI_API_KEY to any endpoint.
@@ -124,7 +124,7 @@ class Endpoint:
     """A model of the chain, and what this process has learnt about it."""
 
     settings: ModelSettings
-    model: Model
+    model: ChatModel
     window: int
     resting_until: float = 0
     failure: str = ""

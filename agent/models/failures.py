@@ -14,7 +14,7 @@ MAX_REST = 300
 
 
 @dataclass(frozen=True)
-class Failure:
+class ModelFailure:
     text: str
     """Ours alone: a provider's message may quote the key or the question."""
     transient: bool = False
@@ -30,40 +30,40 @@ class Failure:
     """This request is at fault, so other people's calls should still go to the model."""
 
 
-def diagnose(error: Exception, model: ModelSettings) -> Failure:
+def diagnose(error: Exception, model: ModelSettings) -> ModelFailure:
     name = model.name
     if isinstance(error, openai.APIStatusError):
         return _refusal(error, model)
     causes = {type(cause).__name__ for cause in _causes(error)}
     if causes & {"ConnectTimeout", "ConnectError"}:
-        return Failure(f"{name} cannot be reached: check its base_url.", unreachable=True)
+        return ModelFailure(f"{name} cannot be reached: check its base_url.", unreachable=True)
     if causes & {"APITimeoutError", "TimeoutError"}:
-        return Failure(f"{name} timed out.", transient=True, slow=True)
+        return ModelFailure(f"{name} timed out.", transient=True, slow=True)
     if isinstance(error, BadReply):
-        return Failure(f"{name} {error}.")
+        return ModelFailure(f"{name} {error}.")
     if not (model.key.isascii() and model.key.isprintable()):
         fix = f"set {model.key_variable} to a valid key"
-        return Failure(f"The API key for {name} has stray characters: {fix}.", permanent=True)
+        return ModelFailure(f"The API key for {name} has stray characters: {fix}.", permanent=True)
     if isinstance(error, openai.APIConnectionError):
-        return Failure(f"{name} dropped the connection.")
-    return Failure(f"{name} sent a broken reply ({type(error).__name__}).")
+        return ModelFailure(f"{name} dropped the connection.")
+    return ModelFailure(f"{name} sent a broken reply ({type(error).__name__}).")
 
 
-def _refusal(error: openai.APIStatusError, model: ModelSettings) -> Failure:
+def _refusal(error: openai.APIStatusError, model: ModelSettings) -> ModelFailure:
     status, name, variable = error.status_code, model.name, model.key_variable
     if status in (401, 403):
         fix = f"set {variable} to a valid key" if variable else "name one with api_key_env"
         cause = "was refused" if model.key else "is missing"
-        return Failure(f"The API key {cause} (HTTP {status}): {fix}.", permanent=True)
+        return ModelFailure(f"The API key {cause} (HTTP {status}): {fix}.", permanent=True)
     if status == 402 or "insufficient_quota" in error.message:
-        return Failure(f"The account for {name} has no credit: top it up.", permanent=True)
+        return ModelFailure(f"The account for {name} has no credit: top it up.", permanent=True)
     if status == 404:
-        return Failure(f"{name} was not found: check its name and base_url.", permanent=True)
+        return ModelFailure(f"{name} was not found: check its name and base_url.", permanent=True)
     if status in (408, 429) or status >= 500:
         cause = "is rate limited" if status == 429 else "is unavailable"
         wait = _retry_after(error.response.headers.get("retry-after", ""))
-        return Failure(f"{name} {cause} (HTTP {status}).", transient=True, wait=wait)
-    return Failure(
+        return ModelFailure(f"{name} {cause} (HTTP {status}).", transient=True, wait=wait)
+    return ModelFailure(
         f"{name} rejected the request (HTTP {status}): see the server's log.",
         permanent=True,
         our_request=True,

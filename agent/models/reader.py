@@ -32,7 +32,7 @@ class ReportedError(ValueError):
 
 
 @dataclass
-class Call:
+class PartialToolCall:
     index: int | None
     id: str | None
     name: str = ""
@@ -52,7 +52,7 @@ class Reader:
     _given: int = 0
     """How much of the text `feed` has returned or skipped."""
     _reasoning: str = ""
-    _calls: list[Call] = field(default_factory=list)
+    _calls: list[PartialToolCall] = field(default_factory=list)
     _finish: str | None = None
     _usage: Json = field(default_factory=dict)
 
@@ -146,7 +146,7 @@ class Reader:
             follows = (arguments or not id) and _is_object(call.arguments)
             call = None if other or follows else call
         if not call:
-            self._calls.append(call := Call(index, id))
+            self._calls.append(call := PartialToolCall(index, id))
         call.id, call.name = call.id or id, call.name or name or ""
         call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
         call.extra = piece.get("extra_content") or call.extra

@@ -22,7 +22,7 @@ def as_text(reply: dict[str, Any]) -> str:
 
 
 def show_live(events: Iterable[tuple[str, dict[str, Any]]]) -> None:
-    console, draft = Console(), Draft()
+    console, draft = Console(), LiveText()
     console.width = min(console.width, WIDEST)
     with Live(draft, console=console, transient=True, refresh_per_second=10):
         for name, data in events:
@@ -43,7 +43,7 @@ def show_live(events: Iterable[tuple[str, dict[str, Any]]]) -> None:
         console.print(Text(inert(line), "dim"), soft_wrap=True)
 
 
-class Draft:
+class LiveText:
     """The last screenful of the text so far. Lines that have scrolled off cannot be redrawn."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from agent.chat.conversations import Unanswered
 from agent.chat.service import Chat
 from docshell.insights.duplicates import Duplicates, near_duplicates
 from fsserver.search.search import Mode, search
-from fsserver.site import Site
+from fsserver.site import LiveSite
 from fsserver.snapshot.snapshot import Snapshot
 from fsserver.snapshot.view import View
 from store.embedding.embedder import Embedder
@@ -52,13 +52,13 @@ class Gap:
     nearest: list[dict[str, str]]
 
 
-def routes(site: Site, chat: Chat) -> APIRouter:
+def routes(site: LiveSite, chat: Chat) -> APIRouter:
     router = APIRouter()
     duplicates: WeakKeyDictionary[Snapshot, list[Duplicates]] = WeakKeyDictionary()
 
     def report(unanswered: list[Unanswered]) -> dict[str, Any]:
-        snapshot = site.current(WAIT_SECONDS)
-        view = snapshot.view(snapshot.groups)
+        view = site.view(site.current(WAIT_SECONDS).groups)
+        snapshot = view.snapshot
         if snapshot not in duplicates:
             duplicates[snapshot] = near_duplicates(snapshot.pages, view.read)
         try:

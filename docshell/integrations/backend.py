@@ -20,11 +20,11 @@ BATCH = 4000
 """Characters of paths in one command, well inside what the server accepts."""
 
 
-class Unavailable(Exception):
+class DocsUnavailable(Exception):
     """Goes to the model as a result, because an exception in a tool ends the agent's run."""
 
 
-class Missing(Unavailable):
+class Missing(DocsUnavailable):
     """The path does not exist, or is hidden from this caller."""
 
 
@@ -39,7 +39,7 @@ class DocsBackend(protocol.BackendProtocol):
         """Search the documentation by meaning and keywords. Returns the k best passages."""
         try:
             receipt = self.ask("POST", "/search", json={"query": query, "path": path, "k": k})
-        except Unavailable as error:
+        except DocsUnavailable as error:
             return f"Error: {error}"
         hits = [f"{hit['file']}:{hit['lines']}\n{hit['content']}" for hit in receipt["results"]]
         return "\n\n".join(filter(None, [receipt.get("notice"), *(hits or ["No results."])]))
@@ -51,21 +51,21 @@ class DocsBackend(protocol.BackendProtocol):
             for page in self.pages(path):
                 name, slash, _ = page.removeprefix(folder).partition("/")
                 entries[folder + name + slash if name else page] = bool(name and slash)
-        except Unavailable as error:
+        except DocsUnavailable as error:
             return protocol.LsResult(error=str(error))
         return protocol.LsResult(entries=[{"path": p, "is_dir": d} for p, d in entries.items()])
 
     def glob(self, pattern: str, path: str | None = None) -> protocol.GlobResult:
         try:
             found = matching(self.pages(path), pattern, absolute(path))
-        except (Unavailable, InvalidGlobPatternError) as error:
+        except (DocsUnavailable, InvalidGlobPatternError) as error:
             return protocol.GlobResult(error=str(error))
         return protocol.GlobResult(matches=[{"path": page, "is_dir": False} for page in found])
 
     def read(self, file_path: str, offset: int = 0, limit: int = 2000) -> protocol.ReadResult:
         try:
             text = self.text(file_path)
-        except Unavailable as error:
+        except DocsUnavailable as error:
             return protocol.ReadResult(error=str(error))
         # deepagents' own slicing also breaks at form feeds, and would disagree with grep.
         lines = re.findall(r"[^\n]*\n|[^\n]+", text)
@@ -102,12 +102,12 @@ class DocsBackend(protocol.BackendProtocol):
                 command = join(["grep", "-rnHFZa", "-e", pattern, "--", *paths])
                 result = self.ask("POST", "/exec", json={"command": command})
                 if result["exit_code"] > 1 and not (result["truncated"] and result["stdout"]):
-                    raise Unavailable(result["stderr"].strip())
+                    raise DocsUnavailable(result["stderr"].strip())
                 matches = MATCH.findall(result["stdout"])
                 found += ({"path": p, "line": int(n), "text": text} for p, n, text in matches)
                 if result["truncated"] or (max_count is not None and len(found) > max_count):
                     return protocol.GrepResult(matches=found[:max_count], truncated=True)
-        except (Unavailable, InvalidGlobPatternError) as error:
+        except (DocsUnavailable, InvalidGlobPatternError) as error:
             return protocol.GrepResult(error=str(error))
         return protocol.GrepResult(matches=found)
 
@@ -116,7 +116,7 @@ class DocsBackend(protocol.BackendProtocol):
         for path in paths:
             try:
                 replies.append(protocol.FileDownloadResponse(path, self.text(path).encode()))
-            except Unavailable as error:
+            except DocsUnavailable as error:
                 reason = protocol.FILE_NOT_FOUND if isinstance(error, Missing) else str(error)
                 replies.append(protocol.FileDownloadResponse(path, error=reason))
         return replies
@@ -159,9 +159,9 @@ class DocsBackend(protocol.BackendProtocol):
             response = self.client.request(method, route, **request)
             reply = response.json()
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-            raise Unavailable(f"The docs server did not answer: {error}") from error
+            raise DocsUnavailable(f"The docs server did not answer: {error}") from error
         if not response.is_success:
-            kind = Missing if response.status_code == 404 else Unavailable
+            kind = Missing if response.status_code == 404 else DocsUnavailable
             raise kind(reply.get("detail", response.reason_phrase))
         return reply
 

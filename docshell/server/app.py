@@ -12,16 +12,16 @@ from starlette.middleware.cors import CORSMiddleware
 
 from docshell.config.loading import Config
 from docshell.server.discovery import open_site, open_tokens, site_id
-from docshell.server.worker import Worker, kept_current
+from docshell.server.worker import SyncWorker, kept_current
 from fsserver.http import admin, api
 from fsserver.http.failures import handle_failures
 from fsserver.http.gate import MAX_BODY, VISITOR, Gate
 from fsserver.http.metrics import Meter, Metrics
 from fsserver.reads import Reads
-from fsserver.site import Site
+from fsserver.site import LiveSite
 
 
-def build_app(config: Config, *, sync: bool = True, worker: Worker | None = None) -> FastAPI:
+def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = None) -> FastAPI:
     """Everything that `docshell serve` serves. Without `sync`, it may be given a `worker`."""
     from agent.chat import routes as chat_routes
     from agent.chat.service import Chat
@@ -34,7 +34,7 @@ def build_app(config: Config, *, sync: bool = True, worker: Worker | None = None
         app = _gated_app(config, None)
         docs = httpx.AsyncClient(base_url=config.server.docs_url, timeout=60)
     else:
-        app = build_docs_app(config, Worker.of(config) if sync else worker)
+        app = build_docs_app(config, SyncWorker.of(config) if sync else worker)
         app.include_router(mcp.routes(app.state.reads))
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         docs = httpx.AsyncClient(transport=transport, base_url="http://localhost")
@@ -56,7 +56,7 @@ def build_app(config: Config, *, sync: bool = True, worker: Worker | None = None
     return app
 
 
-def build_docs_app(config: Config, worker: Worker | None = None) -> FastAPI:
+def build_docs_app(config: Config, worker: SyncWorker | None = None) -> FastAPI:
     """The shell, search and pages alone."""
     site = open_site(config)
     app = _gated_app(config, site)
@@ -78,7 +78,7 @@ def build_docs_app(config: Config, worker: Worker | None = None) -> FastAPI:
     return app
 
 
-def _gated_app(config: Config, site: Site | None) -> FastAPI:
+def _gated_app(config: Config, site: LiveSite | None) -> FastAPI:
     app = FastAPI(title="docshell", openapi_url=None)
     app.state.site, app.state.tokens = site, open_tokens(config)
     metrics, identity = Metrics(site), site_id(config)

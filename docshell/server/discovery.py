@@ -14,7 +14,7 @@ from fsserver.http.tokens import Tokens
 from store.chunk import digest
 
 if TYPE_CHECKING:
-    from fsserver.site import Site
+    from fsserver.site import LiveSite
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +23,11 @@ def open_tokens(config: Config) -> Tokens:
     return Tokens(config.secret, config.auth)
 
 
-def open_site(config: Config) -> "Site":
-    from fsserver.site import Site
+def open_site(config: Config) -> "LiveSite":
+    from fsserver.site import LiveSite
     from store.store import open_store
 
-    return Site(open_store(config.store, config.data), config.data / "snapshot")
+    return LiveSite(open_store(config.store, config.data), config.data / "snapshot")
 
 
 def site_id(config: Config) -> str:

@@ -13,13 +13,13 @@ from docshell.config.loading import Config
 from docshell.terminal import inert
 
 if TYPE_CHECKING:
-    from fsserver.site import Site
+    from fsserver.site import LiveSite
 
 log = logging.getLogger(__name__)
 RESTART_SECONDS = 3
 
 
-class Worker:
+class SyncWorker:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.on_progress: Callable[[int, int], None] = lambda done, total: None
@@ -30,7 +30,7 @@ class Worker:
         self._stopped = threading.Event()
 
     @classmethod
-    def of(cls, config: Config) -> "Worker | None":
+    def of(cls, config: Config) -> "SyncWorker | None":
         """None for a server that only reads what other machines sync."""
         return cls(config) if config.sources and not config.server.docs_url else None
 
@@ -50,7 +50,7 @@ class Worker:
         self._send("sync")
 
     @contextmanager
-    def feeding(self, site: "Site") -> Iterator[None]:
+    def feeding(self, site: "LiveSite") -> Iterator[None]:
         thread = threading.Thread(target=self._supervise, args=[site], name="worker", daemon=True)
         thread.start()
         try:
@@ -75,7 +75,7 @@ class Worker:
                 self._child.stdin.write(pickle.dumps(message))
                 self._child.stdin.flush()
 
-    def _supervise(self, site: "Site") -> None:
+    def _supervise(self, site: "LiveSite") -> None:
         while not self._stopped.is_set():
             child = self.spawn()
             for event, *details in messages(child.stdout):
@@ -89,7 +89,7 @@ class Worker:
                 self._ended(site, reason)
                 self._stopped.wait(RESTART_SECONDS)
 
-    def _handle(self, site: "Site", event: str, details: list[Any]) -> None:
+    def _handle(self, site: "LiveSite", event: str, details: list[Any]) -> None:
         match event:
             case "preview":
                 site.preview(*details)
@@ -107,7 +107,7 @@ class Worker:
             case "failed":
                 self._ended(site, details[0])
 
-    def _ended(self, site: "Site", failure: str | None) -> None:
+    def _ended(self, site: "LiveSite", failure: str | None) -> None:
         self.enforced.set()
         site.progress = None
         self.on_progress(0, 0)
@@ -121,7 +121,7 @@ class Worker:
 
 
 @contextmanager
-def kept_current(config: Config, site: "Site", worker: Worker | None) -> Iterator[None]:
+def kept_current(config: Config, site: "LiveSite", worker: SyncWorker | None) -> Iterator[None]:
     with (
         site.following(config.server.poll, worker.enforced if worker else None),
         worker.feeding(site) if worker else nullcontext(),

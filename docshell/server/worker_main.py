@@ -12,7 +12,7 @@ from pathlib import Path
 from docshell.config.loading import Config
 from docshell.logs import start_logs
 from docshell.server.worker import messages
-from ingest.report import Report
+from ingest.report import SyncReport
 from ingest.sources.above import configs_near
 from ingest.sources.location import kind
 from ingest.sync import Stopped, Syncer
@@ -31,7 +31,7 @@ class Child:
         self._out = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
         self._lock = threading.RLock()
-        self._last: Report | None = None
+        self._last: SyncReport | None = None
         self._watching: tuple[list[Path], threading.Event] = ([], threading.Event())
         self._fetch_due = True
         self._runs = Scheduler(self._sync)

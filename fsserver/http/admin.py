@@ -5,10 +5,10 @@ from typing import Any
 
 from fastapi import APIRouter, HTTPException
 
-from fsserver.site import NOTHING_STORED, NotReady, Site
+from fsserver.site import NOTHING_STORED, LiveSite, NotReady
 
 
-def routes(site: Site, start_sync: Callable[[], None] | None) -> APIRouter:
+def routes(site: LiveSite, start_sync: Callable[[], None] | None) -> APIRouter:
     router = APIRouter(prefix="/admin")
 
     @router.post("/reload")

@@ -19,12 +19,12 @@ from store.page import Page
 Body = TypeVar("Body", bound=BaseModel)
 
 
-class Exec(BaseModel, extra="forbid"):
+class ExecBody(BaseModel, extra="forbid"):
     command: str
     evidence: bool = False
 
 
-class Search(BaseModel, extra="forbid"):
+class SearchBody(BaseModel, extra="forbid"):
     query: str
     path: str | None = None
     k: int | None = Field(None, strict=True)
@@ -38,11 +38,11 @@ def routes(reads: Reads) -> APIRouter:
 
     # These two are plain routes: FastAPI's parameter handling costs more than most commands do.
     async def execute(request: Request) -> Response:
-        body = await _body(request, Exec)
+        body = await _body(request, ExecBody)
         return _json(await reads.exec(request.state.caller.groups, body.command, body.evidence))
 
     async def search(request: Request) -> Response:
-        body = await _body(request, Search)
+        body = await _body(request, SearchBody)
         k = 8 if body.k is None else body.k
         return _json(
             await reads.search(request.state.caller.groups, body.query, body.path or "/", k)

@@ -14,14 +14,14 @@ from prometheus_client import (
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from fsserver.site import Site
+from fsserver.site import LiveSite
 
 log = logging.getLogger("docshell.requests")
 BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60)
 
 
 class Metrics:
-    def __init__(self, site: Site | None) -> None:
+    def __init__(self, site: LiveSite | None) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self.requests = Histogram(

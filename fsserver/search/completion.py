@@ -20,7 +20,7 @@ def completions(view: View, counted: Corpus, query: str) -> list[str]:
     last = LAST_WORD.search(query)
     if not last:
         return []
-    snapshot, index = view.snapshot, view.snapshot.catalog.chunks
+    snapshot, index = view.snapshot, view.snapshot.search_index.chunks
     rows = index.postings(hashes(terms(last[0].lower()))).documents
     if counted.copies[rows].any():
         return []

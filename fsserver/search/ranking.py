@@ -13,7 +13,7 @@ import numpy as np
 
 from fsserver.search.completion import completions
 from fsserver.search.query import MAX_TERMS, weighted_terms
-from fsserver.search.similarity import Centre
+from fsserver.search.similarity import Similarity
 from fsserver.search.statistics import Corpora, statistics
 from fsserver.snapshot.index.terms import UNSPACED, hashes, terms
 from fsserver.snapshot.view import View
@@ -45,7 +45,7 @@ def rank(
     known, layout = statistics(view), view.snapshot.layout
     language = known.copies.default
     if known.copies.translated:
-        index = view.snapshot.catalog.chunks
+        index = view.snapshot.search_index.chunks
         keys = hashes(dict.fromkeys(terms(query)))[:MAX_TERMS]
         language = known.copies.language(query, index.by_page(index.postings(keys)))
     weights = known.copies.weights(language, scope) * known.priors * (layout.sizes > 0)
@@ -55,21 +55,21 @@ def rank(
     if keywords:
         evidence.add_keywords(query, known.corpora(language))
     if embedded := meaning():
-        evidence.add_meaning(embedded, known.centre())
+        evidence.add_meaning(embedded, known.similarity())
     return evidence.ordered(weights, known.copies.families)
 
 
 class Evidence:
     def __init__(self, view: View, shown: np.ndarray) -> None:
         self._view, self._shown = view, shown
-        self._layout, self._catalog = view.snapshot.layout, view.snapshot.catalog
+        self._layout, self._search_index = view.snapshot.layout, view.snapshot.search_index
         self._inside = np.repeat(shown, self._layout.sizes)
         self._chunks = np.zeros(len(self._inside), np.float32)
         self._pages = np.zeros(len(shown))
         self._found = np.zeros_like(self._inside)
 
     def add_keywords(self, query: str, corpora: Corpora) -> None:
-        index, names = self._catalog.chunks, self._catalog.names
+        index, names = self._search_index.chunks, self._search_index.names
         completed = " ".join([query, *completions(self._view, corpora.chunks, query)])
         weighted = weighted_terms(completed)
         keys, weights = hashes(weighted), np.fromiter(weighted.values(), np.float64)
@@ -92,12 +92,12 @@ class Evidence:
             self._pages += share * _scaled(scores, self._shown)
 
         typed = len(weighted.keys() & terms(query))
-        held = np.bincount(postings.part(0, typed).documents, minlength=len(index.lengths))
-        complete = (held == typed).take(index.rows) & (chunks > 0)
+        matched = np.bincount(postings.part(0, typed).documents, minlength=len(index.lengths))
+        complete = (matched == typed).take(index.rows) & (chunks > 0)
         self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
 
-    def add_meaning(self, meaning: Meaning, centre: Centre) -> None:
-        chunks, pages = centre.similarities(meaning.vector)
+    def add_meaning(self, meaning: Meaning, similarity: Similarity) -> None:
+        chunks, pages = similarity.similarities(meaning.vector)
         self._chunks += meaning.weight * _scaled(chunks, self._inside)
         self._pages += meaning.weight * _scaled(pages, self._shown)
         # What is less like the query than the average is no match, unless nothing is better.

@@ -92,7 +92,7 @@ def _embedded(view: View, query: str, mode: Mode) -> tuple[Meaning | None, str |
 
 
 def _meaning(view: View, query: str, *, forced: bool) -> Meaning | None:
-    embedder, index = view.snapshot.embedder, view.snapshot.catalog.chunks
+    embedder, index = view.snapshot.embedder, view.snapshot.search_index.chunks
     weight = embedder and index.segments and (1.0 if forced else embedder.reads(query))
     if not embedder or not weight:
         return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsserver.snapshot.index.search_index import Catalog
+from fsserver.snapshot.index.search_index import SearchIndex
 from fsserver.snapshot.layout import Layout
 
 SAMPLE = 2048
@@ -18,8 +18,8 @@ PRIOR = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Centre:
-    catalog: Catalog
+class Similarity:
+    search_index: SearchIndex
     layout: Layout
     mean: np.ndarray
     distances: np.ndarray
@@ -28,22 +28,24 @@ class Centre:
     """The length of the sum of each page's vectors, each taken from the mean."""
 
     @classmethod
-    def of(cls, catalog: Catalog, layout: Layout, visible: np.ndarray) -> "Centre":
-        index, sizes = catalog.chunks, layout.sizes
+    def of(cls, search_index: SearchIndex, layout: Layout, visible: np.ndarray) -> "Similarity":
+        index, sizes = search_index.chunks, layout.sizes
         rows = index.rows[visible[index.pages]]
         sample = rows[:: len(rows) // SAMPLE + 1]
         mean = (index.vectors(sample).sum(axis=0) / (len(sample) + PRIOR)).astype(np.float32)
         leans, square = index.products(mean), mean @ mean
-        pages = catalog.norms**2 - 2 * sizes * layout.per_page(np.add, leans) + sizes**2 * square
+        pages = (
+            search_index.norms**2 - 2 * sizes * layout.per_page(np.add, leans) + sizes**2 * square
+        )
         lengths = (
             np.sqrt(np.maximum(squares, 1e-4)) for squares in (1 - 2 * leans + square, pages)
         )
-        return cls(catalog, layout, mean, *lengths)
+        return cls(search_index, layout, mean, *lengths)
 
     def similarities(self, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of each place and of each page with a query, in proportion to their cosines."""
         query = vector - self.mean
-        products = self.catalog.chunks.products(query) - query @ self.mean
+        products = self.search_index.chunks.products(query) - query @ self.mean
         return products / self.distances, self.layout.per_page(
             np.add, products
         ) / self.page_distances

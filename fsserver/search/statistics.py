@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fsserver.search.copies import Copies
-from fsserver.search.similarity import Centre
+from fsserver.search.similarity import Similarity
 from fsserver.snapshot.index.keywords import Corpus
 from fsserver.snapshot.view import View
 
@@ -34,7 +34,7 @@ class Statistics:
     """What each page's score is multiplied by, whatever the query."""
     corpora: Callable[[str], Corpora]
     """For a query in the given language."""
-    centre: Callable[[], Centre]
+    similarity: Callable[[], Similarity]
 
 
 _known: WeakKeyDictionary[View, Statistics] = WeakKeyDictionary()
@@ -43,7 +43,7 @@ _known: WeakKeyDictionary[View, Statistics] = WeakKeyDictionary()
 def statistics(view: View) -> Statistics:
     if view in _known:
         return _known[view]
-    chunks, names = view.snapshot.catalog.chunks, view.snapshot.catalog.names
+    chunks, names = view.snapshot.search_index.chunks, view.snapshot.search_index.names
     copies = Copies(view.snapshot.pages, view.visible)
 
     @lru_cache(maxsize=4)
@@ -58,8 +58,10 @@ def statistics(view: View) -> Statistics:
             Corpus.of(names.lengths, names.in_pages @ counted, K1),
         )
 
-    centre = cache(partial(Centre.of, view.snapshot.catalog, view.snapshot.layout, view.visible))
-    return _known.setdefault(view, Statistics(copies, _priors(view, copies), corpora, centre))
+    similarity = cache(
+        partial(Similarity.of, view.snapshot.search_index, view.snapshot.layout, view.visible)
+    )
+    return _known.setdefault(view, Statistics(copies, _priors(view, copies), corpora, similarity))
 
 
 def _priors(view: View, copies: Copies) -> np.ndarray:

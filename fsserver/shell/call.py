@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from fsserver.shell import limits
-from fsserver.shell.cpu_throttle import Courtesy
+from fsserver.shell.cpu_throttle import CpuThrottle
 from fsserver.shell.limits import LimitError
 from fsserver.snapshot.view import View
 from store.page import Page
@@ -29,13 +29,13 @@ def heading_ranges(page: Page, text: bytes) -> list[tuple[int, int]]:
 
 
 @dataclass
-class Call:
+class ShellCall:
     view: View
     deadline: float = field(default_factory=lambda: time.monotonic() + limits.SECONDS)
     touched: set[str] = field(default_factory=set)
     missing: dict[str, None] = field(default_factory=dict)
     """The latest paths that were asked for in vain."""
-    courtesy: Courtesy = field(default_factory=Courtesy)
+    throttle: CpuThrottle = field(default_factory=CpuThrottle)
     refusal: str = ""
     """The last complaint of an option that GNU has and we lack."""
     scripts: int = 0
@@ -44,8 +44,8 @@ class Call:
     def time_left(self) -> float:
         """Seconds to the deadline. Every long loop calls it, since it raises past that."""
         now = time.monotonic()
-        if now > self.courtesy.due:
-            self.courtesy.give_way()
+        if now > self.throttle.due:
+            self.throttle.give_way()
         left = self.deadline - now
         if left <= 0:
             raise self.out_of_time()

@@ -11,7 +11,7 @@ HEAVY = 0.25
 TURN, PAUSE = 0.001, 0.004
 
 
-class Courtesy:
+class CpuThrottle:
     def __init__(self) -> None:
         self._start = time.thread_time()
         self._others = 0.0

@@ -21,7 +21,7 @@ MAX_TRIED = 32
 Place = tuple[str, int]
 
 
-class Output(Protocol):
+class ShellOutput(Protocol):
     @property
     def stdout(self) -> str: ...
     @property
@@ -38,7 +38,7 @@ class Run(TypedDict):
     row: int
 
 
-class Reading(NamedTuple):
+class RowSplit(NamedTuple):
     """One way to split a row into a prefix and a line."""
 
     paths: list[str] | None
@@ -46,7 +46,7 @@ class Reading(NamedTuple):
     text: str
 
 
-def lines_read(view: View, result: Output) -> list[Run]:
+def lines_read(view: View, result: ShellOutput) -> list[Run]:
     paths = sorted(path for path in result.touched if path in view.numbers)
     if not paths or not result.stdout:
         return []
@@ -94,18 +94,18 @@ def _names(paths: list[str]) -> dict[str, list[str]]:
     return names
 
 
-def _readings(row: str, names: dict[str, list[str]]) -> Iterator[Reading]:
+def _readings(row: str, names: dict[str, list[str]]) -> Iterator[RowSplit]:
     starts: list[tuple[list[str] | None, str]] = [(None, row)]
     for separator in SEPARATOR.finditer(row, 0, 1000):
         if paths := names.get(re.sub(r"^(?:\.\.?/)+", "", row[: separator.start()])):
             starts.append((paths, row[separator.end() :]))
     for paths, rest in starts:
-        yield Reading(paths, None, rest)
+        yield RowSplit(paths, None, rest)
         if found := NUMBER.match(rest):
             text = rest[found.end() :]
-            yield Reading(paths, int(found[1]), text)
+            yield RowSplit(paths, int(found[1]), text)
             if text.startswith(" "):
-                yield Reading(paths, int(found[1]), text[1:])
+                yield RowSplit(paths, int(found[1]), text[1:])
 
 
 def _index(
@@ -124,7 +124,7 @@ def _index(
     return pages, places
 
 
-def _fits(reading: Reading, path: str, number: int, line: str, strict: bool) -> bool:
+def _fits(reading: RowSplit, path: str, number: int, line: str, strict: bool) -> bool:
     return (
         reading.text == line
         and (reading.paths is None or path in reading.paths)
@@ -133,7 +133,7 @@ def _fits(reading: Reading, path: str, number: int, line: str, strict: bool) -> 
 
 
 def _numbered(
-    reading: Reading, pages: dict[str, list[str]], places: dict[str, list[Place]], previous: Place
+    reading: RowSplit, pages: dict[str, list[str]], places: dict[str, list[Place]], previous: Place
 ) -> list[Place]:
     number = reading.number or 0
     nearby = (path for path, _ in _anywhere(reading, places, previous))
@@ -144,7 +144,7 @@ def _numbered(
     ]
 
 
-def _anywhere(reading: Reading, places: dict[str, list[Place]], previous: Place) -> list[Place]:
+def _anywhere(reading: RowSplit, places: dict[str, list[Place]], previous: Place) -> list[Place]:
     """Where the text stands, starting after the previous run, since most commands keep order."""
     known = places.get(reading.text, [])
     if reading.paths and previous[0] not in reading.paths:

@@ -7,9 +7,9 @@ from itertools import islice, pairwise
 import re2
 
 from fsserver.shell import limits
-from fsserver.shell.call import Call
+from fsserver.shell.call import ShellCall
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Failure
+from fsserver.shell.process import CommandError
 
 Test = Callable[[str], object]
 TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?:\[:[a-z]{1,6}:\]|\\.|[^\]]){0,200}+\]|.", re.S)
@@ -93,7 +93,7 @@ def path_matcher(patterns: Sequence[str], *, fold: bool = False) -> Test:
     try:
         whole = re2.compile("|".join(alternatives).encode(errors="replace"), options)
     except re2.error:
-        raise Failure("the glob is too large") from None
+        raise CommandError("the glob is too large") from None
     return lambda path: whole.fullmatch(path.encode(errors="replace"))
 
 
@@ -151,7 +151,7 @@ def _sequence(text: str) -> list[str]:
     return [f"{value:0{max(len(first), len(last)) * padded}d}" for value in values]
 
 
-def expand(call: Call, cwd: str, pattern: str) -> list[str]:
+def expand(call: ShellCall, cwd: str, pattern: str) -> list[str]:
     """The paths that a word names, sorted; the word itself if there are none."""
     if not has_wildcard(pattern):
         return [unescape(pattern)]
@@ -176,7 +176,7 @@ def expand(call: Call, cwd: str, pattern: str) -> list[str]:
     return sorted(found) or [unescape(pattern)]
 
 
-def _located(call: Call, cwd: str, typed: str) -> str:
+def _located(call: ShellCall, cwd: str, typed: str) -> str:
     call.time_left()
     try:
         return call.locate(typed, cwd)
@@ -185,7 +185,7 @@ def _located(call: Call, cwd: str, typed: str) -> str:
 
 
 def decide(
-    call: Call,
+    call: ShellCall,
     places: list[int],
     names: Sequence[str] | Mapping[int, str],
     rules: Iterable[tuple[bool, Test]],

@@ -3,9 +3,9 @@
 SECONDS = 10.0
 COMMAND_CHARS = 65_536
 OUTPUT_CHARS = 30_000
-HELD_BYTES = 32_000_000
+COLLECTED_BYTES = 32_000_000
 """Input that a command must hold whole, as `sort` does. Streams have no limit."""
-HELD_LINES = 2_000_000
+COLLECTED_LINES = 2_000_000
 WORKER_BYTES = 512 * 2**20
 WORKERS = 16
 """Calls that may be in bashkit at once."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fsserver.shell.process import Failure
+from fsserver.shell.process import CommandError
 
 UNITS = {"": 1, "b": 512} | {
     letter + suffix: base**power
@@ -21,7 +21,7 @@ class HelpWanted(Exception):
 def number(text: str, what: str, *, units: bool = False) -> int:
     found = re.fullmatch(r"\+?([0-9]{1,30})([a-zA-Z]*)", text.strip())
     if not found or found[2] not in (UNITS if units else ("",)):
-        raise Failure(f"invalid {what}: '{text}'")
+        raise CommandError(f"invalid {what}: '{text}'")
     return min(int(found[1]) * UNITS[found[2]], 2**48)
 
 
@@ -50,7 +50,9 @@ class Options:
     def choice(self, name: str, *allowed: str) -> str:
         value = self.value(name)
         if value and value not in allowed:
-            raise Failure(f"unsupported option '--{name}={value}'. Use {' or '.join(allowed)}.")
+            raise CommandError(
+                f"unsupported option '--{name}={value}'. Use {' or '.join(allowed)}."
+            )
         return value
 
 
@@ -65,7 +67,7 @@ def parse(args: Sequence[str], table: str, *, digits: str = "", in_order: bool =
 
     def value_of(option: str) -> str:
         if (value := next(rest, None)) is None:
-            raise Failure(f"option '{option}' requires an argument")
+            raise CommandError(f"option '{option}' requires an argument")
         return value
 
     for arg in rest:
@@ -77,7 +79,7 @@ def parse(args: Sequence[str], table: str, *, digits: str = "", in_order: bool =
             typed, equals, value = arg.partition("=")
             name, kind = _find(table, typed)
             if equals and not kind:
-                raise Failure(f"option '{typed}' doesn't allow an argument")
+                raise CommandError(f"option '{typed}' doesn't allow an argument")
             given.append((name, value_of(typed) if kind == "=" and not equals else value))
         else:
             letters = arg[1:]
@@ -108,7 +110,7 @@ def _find(table: str, typed: str) -> tuple[str, str]:
         return (exact or abbreviated)[0]
     if typed == "--help":
         raise HelpWanted("".join(f"  {_shown(word)}\n" for word in table.split()))
-    raise Failure(f"unsupported option '{typed}'. --help lists the supported ones.")
+    raise CommandError(f"unsupported option '{typed}'. --help lists the supported ones.")
 
 
 def _shown(word: str) -> str:

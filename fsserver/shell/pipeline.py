@@ -8,7 +8,7 @@ from fsserver.shell.call import os_error
 from fsserver.shell.commands.table import COMMANDS
 from fsserver.shell.options import HelpWanted
 from fsserver.shell.plain import Pipeline, Stage
-from fsserver.shell.process import Failure, Output, Process, encode
+from fsserver.shell.process import CommandError, Output, Process, encode
 
 
 def execute(process: Process) -> Output:
@@ -17,7 +17,7 @@ def execute(process: Process) -> Output:
     command = COMMANDS.get(process.name)
     try:
         yield from command.run(process) if command else run_program(process, COMMANDS)
-    except Failure as failure:
+    except CommandError as failure:
         process.warn(str(failure), command.trouble if command else 1)
         if str(failure).startswith("unsupported"):
             process.call.refusal = (

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from fsserver.shell import limits
-from fsserver.shell.call import Call
+from fsserver.shell.call import ShellCall
 from fsserver.shell.limits import LimitError
 
 Output = Iterator[bytes]
@@ -17,7 +17,7 @@ PART = 1 << 18
 STDIN = ("-", "/dev/stdin")
 
 
-class Failure(Exception):
+class CommandError(Exception):
     """Ends one command, with this message and its status for trouble."""
 
 
@@ -35,8 +35,8 @@ def lines(texts: Iterable[str], end: str = "\n") -> bytes:
 
 def too_much() -> LimitError:
     return LimitError(
-        f"a command would hold more than {limits.HELD_BYTES // 10**6} MB or "
-        f"{limits.HELD_LINES:,} lines. Narrow its input first, with grep or head."
+        f"a command would hold more than {limits.COLLECTED_BYTES // 10**6} MB or "
+        f"{limits.COLLECTED_LINES:,} lines. Narrow its input first, with grep or head."
     )
 
 
@@ -45,19 +45,19 @@ def bounded(chunks: Iterable[bytes]) -> Output:
     size = 0
     for chunk in chunks:
         size += len(chunk)
-        if size > limits.HELD_BYTES:
+        if size > limits.COLLECTED_BYTES:
             raise too_much()
         yield chunk
 
 
-def hold(chunks: Iterable[bytes]) -> bytes:
+def collect(chunks: Iterable[bytes]) -> bytes:
     """A whole stream, for a command that cannot work on parts."""
-    held = bytearray()
+    collected = bytearray()
     for chunk in bounded(chunks):
-        held += chunk
-    if len(held) > limits.HELD_LINES and held.count(b"\n") > limits.HELD_LINES:
+        collected += chunk
+    if len(collected) > limits.COLLECTED_LINES and collected.count(b"\n") > limits.COLLECTED_LINES:
         raise too_much()
-    return bytes(held)
+    return bytes(collected)
 
 
 def whole_lines(chunks: Iterable[bytes]) -> Output:
@@ -69,14 +69,14 @@ def whole_lines(chunks: Iterable[bytes]) -> Output:
             yield rest + chunk[:end]
             rest = chunk[end:]
         else:
-            rest = hold((rest, chunk))
+            rest = collect((rest, chunk))
     if rest:
         yield rest
 
 
 @dataclass
 class Process:
-    call: Call
+    call: ShellCall
     argv: list[str]
     cwd: str
     execute: Callable[["Process"], Output]
@@ -131,9 +131,9 @@ class Process:
     def read(self, typed: str) -> bytes:
         """An operand that the command cannot do without."""
         try:
-            return hold(self.open(typed))
+            return collect(self.open(typed))
         except OSError as error:
-            raise Failure(f"{typed}: {error.strerror}") from None
+            raise CommandError(f"{typed}: {error.strerror}") from None
 
     def child(self, argv: list[str], cwd: str | None = None) -> "Process":
         if self.depth >= limits.NESTING:

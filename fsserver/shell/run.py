@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fsserver.shell import limits, plain
 from fsserver.shell.bashkit.script import run_script
-from fsserver.shell.call import Call
+from fsserver.shell.call import ShellCall
 from fsserver.shell.commands.table import COMMANDS, PLAIN
 from fsserver.shell.limits import LimitError
 from fsserver.shell.pipeline import execute, run_pipelines
@@ -25,7 +25,7 @@ class Result:
 
 def run(view: View, command: str) -> Result:
     """Runs a command afresh in `/`. Blocking, thread-safe, and bounded by `limits`."""
-    shell = Process(Call(view), ["bash"], "/", execute)
+    shell = Process(ShellCall(view), ["bash"], "/", execute)
     stdout, stderr = _Capture(), _Capture()
     notes = []
     try:

@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from fsserver.shell.call import Call
+from fsserver.shell.call import ShellCall
 from fsserver.shell.entries import entries_of
 from fsserver.snapshot.view import View
 
@@ -12,7 +12,7 @@ CANDIDATES = 2000
 """Names compared letter by letter, which is slow."""
 
 
-def suggestions(call: Call, printed: str) -> list[str]:
+def suggestions(call: ShellCall, printed: str) -> list[str]:
     """Only for paths that an error names: `test -f` and `2>/dev/null` stay quiet."""
     errors = "\n".join(line for line in printed.split("\n") if "No such file" in line)
     named = [path for path in call.missing if path.rpartition("/")[2] in errors]

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from fsserver.snapshot.index import chinese, segment, terms
 from fsserver.snapshot.index.segment import Segment
-from fsserver.snapshot.index.term_index import Index
+from fsserver.snapshot.index.term_index import TermIndex
 from fsserver.snapshot.layout import Layout
 from store import chunk
 
@@ -21,7 +21,7 @@ NAME = "snapshot.zip"
 LAYOUT_ARRAYS = [field.name for field in fields(Layout) if field.name not in ("text", "ids")]
 
 
-def write(folder: Path, shelf: str, layout: Layout, index: Index) -> None:
+def write(folder: Path, chunk_set: str, layout: Layout, index: TermIndex) -> None:
     """Failing only makes the next start slower."""
     arrays = {name: getattr(layout, name) for name in LAYOUT_ARRAYS}
     arrays |= {"rows": index.rows, "segments": np.array(len(index.segments))}
@@ -33,7 +33,7 @@ def write(folder: Path, shelf: str, layout: Layout, index: Index) -> None:
         with FileLock(folder / f"{NAME}.lock", timeout=0):
             partial.touch(0o600)
             with zipfile.ZipFile(partial, "w") as archive:
-                archive.writestr("stamp", _stamp(shelf))
+                archive.writestr("stamp", _stamp(chunk_set))
                 archive.writestr("text", layout.text)
                 archive.writestr("ids", " ".join(layout.ids))
                 for name, array in arrays.items():
@@ -46,11 +46,11 @@ def write(folder: Path, shelf: str, layout: Layout, index: Index) -> None:
         log.warning("Cannot write the search cache in %s: %s", folder, error.strerror)
 
 
-def read(folder: Path, shelf: str) -> tuple[Layout, Index] | None:
-    """None if the file is missing, damaged, or made by other code or from another shelf."""
+def read(folder: Path, chunk_set: str) -> tuple[Layout, TermIndex] | None:
+    """None if the file is missing, damaged, or made by other code or from another chunk set."""
     try:
         with zipfile.ZipFile(folder / NAME) as archive:
-            if archive.read("stamp").decode() != _stamp(shelf):
+            if archive.read("stamp").decode() != _stamp(chunk_set):
                 return None
 
             def array(name: str) -> np.ndarray:
@@ -68,14 +68,14 @@ def read(folder: Path, shelf: str) -> tuple[Layout, Index] | None:
                 Segment(*(array(f"{n}.{field.name}") for field in fields(Segment)))
                 for n in range(array("segments"))
             )
-            return layout, Index(segments, array("rows"), layout.pages, len(layout.page_starts))
+            return layout, TermIndex(segments, array("rows"), layout.pages, len(layout.page_starts))
     except Exception as error:  # Damage can surface as almost any error.
         log.debug("Not using the search cache in %s: %r", folder, error)
         return None
 
 
-def _stamp(shelf: str) -> str:
+def _stamp(chunk_set: str) -> str:
     """Changes with the code that shapes the file, so there is no version to remember to raise."""
     files = [__file__, *(module.__file__ for module in (chinese, chunk, segment, terms))]
     sources = [Path(file or "").read_bytes() for file in files]
-    return chunk.digest(shelf, unicodedata.unidata_version, *LAYOUT_ARRAYS, *sources)
+    return chunk.digest(chunk_set, unicodedata.unidata_version, *LAYOUT_ARRAYS, *sources)

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from fsserver.snapshot import cache as saved
-from fsserver.snapshot.index.search_index import Catalog
+from fsserver.snapshot.index.search_index import SearchIndex
 from fsserver.snapshot.index.segment import Segment
-from fsserver.snapshot.index.term_index import BATCH, Index
+from fsserver.snapshot.index.term_index import BATCH, TermIndex
 from fsserver.snapshot.layout import Layout, chunk_ids
 from fsserver.snapshot.snapshot import Snapshot, in_order
 from store.errors import StoreError
@@ -41,14 +41,17 @@ def load(store: Store, previous: Snapshot | None, cache: Path | None) -> Snapsho
 
 def _build(store: Store, revision: str, previous: Snapshot | None, cache: Path | None) -> Snapshot:
     tree = store.tree(revision)
-    pages, shelf = in_order(tree.pages.values()), tree.shelf.name
-    # Chunks never change, so any earlier snapshot from the same shelf will do as a start.
-    if previous and previous.shelf == shelf:
-        last, unsaved = previous.catalog, previous.unsaved
+    pages, chunk_set = in_order(tree.pages.values()), tree.chunk_set.name
+    # Chunks never change, so any earlier snapshot from the same chunk set will do as a start.
+    if previous and previous.chunk_set == chunk_set:
+        last, unsaved = previous.search_index, previous.unsaved
         old, index = previous.layout, last.chunks
     else:
         last, unsaved = None, 0
-        old, index = (cache and saved.read(cache, shelf)) or (Layout.of([], []), Index.empty())
+        old, index = (cache and saved.read(cache, chunk_set)) or (
+            Layout.of([], []),
+            TermIndex.empty(),
+        )
 
     ids = chunk_ids(pages)
     taken = old.find(ids)
@@ -62,11 +65,13 @@ def _build(store: Store, revision: str, previous: Snapshot | None, cache: Path |
     del old, fresh
     index = index.extended(segments, taken, layout.pages, len(pages))
     del segments
-    catalog = Catalog.of(pages, index, last)
+    search_index = SearchIndex.of(pages, index, last)
     if cache and unsaved > UNSAVED_SHARE * len(ids):
-        saved.write(cache, shelf, layout, index)
+        saved.write(cache, chunk_set, layout, index)
         unsaved = 0
-    return Snapshot(revision, pages, layout, lambda: catalog, tree.embedding, shelf, unsaved)
+    return Snapshot(
+        revision, pages, layout, lambda: search_index, tree.embedding, chunk_set, unsaved
+    )
 
 
 def _fetch(store: Store, tree: Tree, wanted: set[str]) -> tuple[Layout, list[Segment]]:

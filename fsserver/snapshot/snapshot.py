@@ -1,7 +1,7 @@
 """One revision, in memory and immutable."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
@@ -9,16 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fsserver.snapshot.layout import Layout, chunk_ids
-from fsserver.snapshot.view import View
 from store.chunk import Chunk
 from store.embedding.embedder import Embedder, open_embedder
 from store.embedding.settings import EmbeddingSettings
-from store.page import PUBLIC, Page
+from store.page import Page
 
 if TYPE_CHECKING:
-    from fsserver.snapshot.index.search_index import Catalog
-
-MAX_VIEWS = 32
+    from fsserver.snapshot.index.search_index import SearchIndex
 
 
 def in_order(pages: Iterable[Page]) -> tuple[Page, ...]:
@@ -32,17 +29,14 @@ class Snapshot:
     pages: tuple[Page, ...]
     """Ordered by `path.split("/")`, so the pages under a folder are neighbours."""
     layout: Layout
-    _catalog: Callable[[], "Catalog"]
+    _search_index: Callable[[], "SearchIndex"]
     embedding: EmbeddingSettings | None = None
     """The model of its vectors; None if it has none."""
-    shelf: str = ""
+    chunk_set: str = ""
     """Where in the store its vectors came from."""
     unsaved: int = 0
     """The chunks that came or went since the loader last wrote its cache."""
-    _views: dict[frozenset[str], View] = field(default_factory=dict)
-    _retired: threading.Event = field(default_factory=threading.Event)
-    _catalog_lock: threading.Lock = field(default_factory=threading.Lock)
-    _views_lock: threading.Lock = field(default_factory=threading.Lock)
+    _search_index_lock: threading.Lock = field(default_factory=threading.Lock)
 
     @classmethod
     def of(cls, revision: str, pages: Iterable[Page], chunks: Mapping[str, Chunk]) -> "Snapshot":
@@ -57,17 +51,17 @@ class Snapshot:
         layout = Layout.arranged(ordered, [texts], rows)
 
         @cache
-        def catalog() -> "Catalog":
-            from fsserver.snapshot.index.search_index import Catalog
-            from fsserver.snapshot.index.term_index import Index, segments_of
+        def search_index() -> "SearchIndex":
+            from fsserver.snapshot.index.search_index import SearchIndex
+            from fsserver.snapshot.index.term_index import TermIndex, segments_of
 
             segments = segments_of([chunk.passage for chunk in distinct.values()])
-            index = Index.of(segments, rows, layout.pages, len(ordered))
-            built = Catalog.of(ordered, index, None)
+            index = TermIndex.of(segments, rows, layout.pages, len(ordered))
+            built = SearchIndex.of(ordered, index, None)
             distinct.clear()
             return built
 
-        return cls(revision, ordered, layout, catalog)
+        return cls(revision, ordered, layout, search_index)
 
     @property
     def text(self) -> bytes:
@@ -84,15 +78,9 @@ class Snapshot:
         return self.layout.page_ends
 
     @property
-    def catalog(self) -> "Catalog":
-        with self._catalog_lock:
-            return self._catalog()
-
-    def page_vectors(self) -> np.ndarray:
-        """The mean of each page's vectors, at unit length. All zeros for an empty page."""
-        catalog = self.catalog
-        sums = catalog.chunks.vector_sums(np.arange(len(self.pages)))
-        return (sums / catalog.norms[:, None]).astype(np.float32)
+    def search_index(self) -> "SearchIndex":
+        with self._search_index_lock:
+            return self._search_index()
 
     @property
     def semantic(self) -> bool:
@@ -107,20 +95,3 @@ class Snapshot:
         """Every group that a page names. Together they see all pages."""
         rules = {page.access for page in self.pages}
         return frozenset(group for access in rules for groups in access for group in groups)
-
-    def view(self, groups: Set[str] = frozenset()) -> View:
-        key = self.groups.intersection(groups) - {PUBLIC}
-        with self._views_lock:
-            view = self._views[key] = (
-                self._views.pop(key) if key in self._views else View(self, key)
-            )
-            if len(self._views) > MAX_VIEWS or self._retired.is_set():
-                del self._views[next(iter(self._views))]
-            return view
-
-    def retire(self) -> None:
-        """Call this once it is no longer served. It and its views refer to each other, so its
-        memory would otherwise stay until Python next looks for cycles, many reloads later."""
-        with self._views_lock:
-            self._retired.set()
-            self._views.clear()

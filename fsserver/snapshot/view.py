@@ -1,20 +1,20 @@
 """A snapshot narrowed to a caller's groups. For that caller, a hidden page does not exist."""
 
+import threading
 from bisect import bisect_left
 from collections.abc import Set
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fsserver.snapshot.snapshot import Snapshot
 from store.page import PUBLIC, Page, allows
 
-if TYPE_CHECKING:
-    from fsserver.snapshot.snapshot import Snapshot
+MAX_VIEWS = 32
 
 
 class View:
-    def __init__(self, snapshot: "Snapshot", groups: Set[str]) -> None:
+    def __init__(self, snapshot: Snapshot, groups: Set[str] = frozenset()) -> None:
         self.snapshot = snapshot
         mine = {PUBLIC, *groups}
         self.visible = np.array([allows(page.access, mine) for page in snapshot.pages], dtype=bool)
@@ -52,3 +52,21 @@ class View:
             for bound in (parts, after)
         )
         return range(low, high)
+
+
+class Views:
+    """The most recently used views of one snapshot, shared by callers who see the same pages."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self._views: dict[frozenset[str], View] = {}
+        self._lock = threading.Lock()
+
+    def of(self, groups: Set[str] = frozenset()) -> View:
+        key = self.snapshot.groups.intersection(groups) - {PUBLIC}
+        with self._lock:
+            view = self._views.pop(key) if key in self._views else View(self.snapshot, key)
+            self._views[key] = view
+            if len(self._views) > MAX_VIEWS:
+                del self._views[next(iter(self._views))]
+            return view

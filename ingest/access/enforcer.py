@@ -14,7 +14,7 @@ from ingest.planning.draft import Draft
 from ingest.settings import IngestSettings
 from store.chunk import Chunk
 from store.errors import DocshellError
-from store.format.head import Ledger, Rules
+from store.format.head import Carryover, Rules
 from store.page import Access, Page
 from store.tree import Tree
 from store.writer import Proposal, State, Writer
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 RECHECK_SECONDS = 0.5
 
 
-class Hider:
+class AccessEnforcer:
     """Commits that only restrict pages of the head, for the length of one sync."""
 
     def __init__(
@@ -65,12 +65,12 @@ class Hider:
     def enforce(self, rules: Rules) -> State:
         """Returns the state that it found."""
 
-        def propose(state: State) -> tuple[Tree, Ledger] | None:
-            return _tightened(state.tree, state.ledger, [rules]) if state.tree else None
+        def propose(state: State) -> tuple[Tree, Carryover] | None:
+            return _tightened(state.tree, state.carryover, [rules]) if state.tree else None
 
         with self._mutex:
             found = self._writer.state()
-            committed = rules not in found.ledger.rules and self._writer.commit(propose, "hide")
+            committed = rules not in found.carryover.rules and self._writer.commit(propose, "hide")
             self._seen.append(rules)
             self._preview()
         if committed:
@@ -78,13 +78,13 @@ class Hider:
         return found
 
     def restrict(self, demands: Mapping[str, Access]) -> None:
-        def propose(state: State) -> tuple[Tree, Ledger] | None:
+        def propose(state: State) -> tuple[Tree, Carryover] | None:
             if state.tree is None:
                 return None
             pages = dict(state.pages)
             for path in demands.keys() & pages.keys():
                 pages[path] = restricted(pages[path], demands[path])
-            return replace(state.tree, pages=pages), state.ledger
+            return replace(state.tree, pages=pages), state.carryover
 
         if demands and self._writer.commit(propose, "hide"):
             self._notify()
@@ -92,9 +92,11 @@ class Hider:
     def honouring(self, tree: Tree, draft: Draft, base: State) -> Proposal:
         """The sync's own commit, under every rule that was tightened while it ran."""
 
-        def propose(state: State) -> tuple[Tree, Ledger]:
-            others = [rules for rules in state.ledger.rules if rules not in base.ledger.rules]
-            return _tightened(tree, draft.ledger, [*others, *self._since(draft.ledger.rules[0])])
+        def propose(state: State) -> tuple[Tree, Carryover]:
+            others = [rules for rules in state.carryover.rules if rules not in base.carryover.rules]
+            return _tightened(
+                tree, draft.carryover, [*others, *self._since(draft.carryover.rules[0])]
+            )
 
         return propose
 
@@ -104,8 +106,8 @@ class Hider:
         """Before the first commit there is no head to restrict, so the preview is shown anew."""
 
         def refresh() -> None:
-            later = self._since(draft.ledger.rules[0])
-            show(list(_under(draft.pages, draft.ledger, later).values()), draft.chunks)
+            later = self._since(draft.carryover.rules[0])
+            show(list(_under(draft.pages, draft.carryover, later).values()), draft.chunks)
 
         with self._mutex:
             self._preview = refresh
@@ -117,17 +119,19 @@ class Hider:
         return seen[len(seen) - seen[::-1].index(rules) :] if rules in seen else []
 
 
-def _tightened(tree: Tree, ledger: Ledger, tables: list[Rules]) -> tuple[Tree, Ledger]:
-    """The tree under those of the tables that the ledger does not list yet."""
+def _tightened(tree: Tree, carryover: Carryover, tables: list[Rules]) -> tuple[Tree, Carryover]:
+    """The tree under those of the tables that the carryover does not list yet."""
     for rules in tables:
-        if rules not in ledger.rules:
-            tree = replace(tree, pages=_under(tree.pages, ledger, [rules]))
-            ledger = structs.replace(ledger, rules=(*ledger.rules, rules))
-    return tree, ledger
+        if rules not in carryover.rules:
+            tree = replace(tree, pages=_under(tree.pages, carryover, [rules]))
+            carryover = structs.replace(carryover, rules=(*carryover.rules, rules))
+    return tree, carryover
 
 
-def _under(pages: Mapping[str, Page], ledger: Ledger, tables: list[Rules]) -> Mapping[str, Page]:
+def _under(
+    pages: Mapping[str, Page], carryover: Carryover, tables: list[Rules]
+) -> Mapping[str, Page]:
     for rules in tables:
-        policy = Policy(rules, standing_holds(ledger, rules))
+        policy = Policy(rules, standing_holds(carryover, rules))
         pages = {path: policy.apply(page) for path, page in pages.items()}
     return pages

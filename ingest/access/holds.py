@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ingest.access.moves import Move, folders
 from ingest.access.policy import Policy
-from store.format.head import Ledger, Rules
+from store.format.head import Carryover, Rules
 from store.page import PUBLIC, Page, covers
 from store.tree import Changes
 
@@ -15,28 +15,28 @@ REMEMBERED = 2000
 """Removed restricted pages that are still recognised if they come back under another path."""
 
 
-def standing_holds(ledger: Ledger, rules: Rules) -> dict[str, tuple[str, ...]]:
+def standing_holds(carryover: Carryover, rules: Rules) -> dict[str, tuple[str, ...]]:
     """Drops those that a new rule opens by name: `public` for a folder above, the root apart."""
-    before, policy = ledger.rules[0] if ledger.rules else {}, Policy(rules)
+    before, policy = carryover.rules[0] if carryover.rules else {}, Policy(rules)
     opened = {
         key for key, groups in rules.items() if PUBLIC in groups and before.get(key) != groups
     }
     return {
         place: formers
-        for place, formers in ledger.holds.items()
+        for place, formers in carryover.holds.items()
         if policy.key(place) not in opened - {"/"}
     }
 
 
 def hold_moved(
     policy: Policy,
-    ledger: Ledger,
+    carryover: Carryover,
     old: Mapping[str, Page],
     new: Mapping[str, Page],
     changes: Changes,
     moves: Sequence[Move],
-) -> Ledger:
-    """The ledger with the holds that the new pages need, and with no others."""
+) -> Carryover:
+    """The carryover with the holds that the new pages need, and with no others."""
     holds = dict(policy.holds)
     held, plain = Policy(policy.rules, holds), Policy(policy.rules)
 
@@ -61,9 +61,9 @@ def hold_moved(
             if is_open(target, policy.aliases(source)):
                 hold(target, policy.aliases(source))
 
-    gone = dict(ledger.gone)
+    gone = dict(carryover.gone)
     for path in changes.added:
-        if is_open(path, formers := ledger.gone.get(new[path].origin, ())):
+        if is_open(path, formers := carryover.gone.get(new[path].origin, ())):
             hold(path, formers)
         gone.pop(new[path].origin, None)
     moved = {move.old.path for move in moves if move.certain}
@@ -79,7 +79,7 @@ def hold_moved(
         for place in places
     }
     return replace(
-        ledger,
+        carryover,
         holds={place: holds[place] for place in sorted(needed)},
         gone=dict(list(gone.items())[-REMEMBERED:]),
     )

@@ -18,7 +18,7 @@ def refuse_losses(draft: Draft, base: State, settings: IngestSettings) -> None:
     old = base.pages
     for _, error in draft.unreachable:
         raise error
-    if base.head.held and not base.ledger.holds:
+    if base.head.has_holds and not base.carryover.holds:
         raise DocshellError(
             "The store has lost its note of which moved pages stay restricted. Give them rules in "
             "[access], then run `docshell sync --force`."
@@ -53,7 +53,7 @@ def idle_rules(draft: Draft, policy: Policy) -> list[str]:
     keys = [key for key in policy.rules if policy(key) and key not in draft.pages]
     if not keys:
         return []
-    formers = {composed(path) for paths in draft.ledger.holds.values() for path in paths}
+    formers = {composed(path) for paths in draft.carryover.holds.values() for path in paths}
     included = (page.includes for page in draft.pages.values())
     paths = formers.union(draft.pages, draft.rendering.withdrawn, *included)
     used = set(map(composed, paths | folders(paths)))

@@ -13,10 +13,10 @@ from ingest.access.policy import NOBODY, Policy, prefixes
 from ingest.render.renderer import Problem, Renderer, Rendering
 from ingest.settings import IngestSettings, SourceSettings
 from ingest.sources.fetch import fetch, shown
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from store.chunk import Chunk
 from store.errors import DocshellError
-from store.format.head import Ledger
+from store.format.head import Carryover
 from store.page import Access, Page, covers
 from store.tree import Changes
 from store.writer import State
@@ -26,9 +26,9 @@ from store.writer import State
 class Draft:
     pages: dict[str, Page]
     rendering: Rendering
-    sources: list[tuple[SourceSettings, Files]]
+    sources: list[tuple[SourceSettings, SourceFiles]]
     """Those that were reached."""
-    ledger: Ledger
+    carryover: Carryover
     changes: Changes
     moves: list[Move]
     unreachable: list[tuple[SourceSettings, DocshellError]]
@@ -55,7 +55,7 @@ class Draft:
                 f"Moved from {formers[-1]}, whose access rule still applies. To open it, add "
                 f'"{place}" = ["public"] to [access], or run `docshell sync --force`.',
             )
-            for place, formers in self.ledger.holds.items()
+            for place, formers in self.carryover.holds.items()
         ]
         down = [Problem(source.mount, str(error)) for source, error in self.unreachable]
         return [*down, *held, *self.rendering.problems]
@@ -87,10 +87,10 @@ class Drafter:
         """`damaged` names the pages of `base` whose chunks are not all in the store."""
         rules, old = settings.access, base.pages
         whole = {path: old[path] for path in old if path not in damaged} if damaged else old
-        ledger = replace(base.ledger, holds=standing_holds(base.ledger, rules))
-        ledger = replace(ledger, rules=(rules,), pinned="")
+        carryover = replace(base.carryover, holds=standing_holds(base.carryover, rules))
+        carryover = replace(carryover, rules=(rules,), pinned="")
         if force:
-            ledger = replace(ledger, holds={}, gone={})
+            carryover = replace(carryover, holds={}, gone={})
         with ExitStack() as stack:
             sources, unreachable = [], []
             for source in settings.sources:
@@ -102,7 +102,7 @@ class Drafter:
             if unreachable and not sources:
                 raise unreachable[0][1]
             listed = [vars(files) | {"read": None} for _, files in sources]
-            inputs = settings.sources, listed, old, ledger, damaged, rebuild, unreachable
+            inputs = settings.sources, listed, old, carryover, damaged, rebuild, unreachable
             if self._idle and self._idle[0] == inputs:
                 return self._idle[1]
             down = {source.mount for source, _ in unreachable}
@@ -116,16 +116,16 @@ class Drafter:
                 }
                 return rendering, rendering.pages | kept
 
-            policy = Policy(rules, ledger.holds)
+            policy = Policy(rules, carryover.holds)
             rendering, pages = render(policy)
             changes = Changes.between(old, pages)
             moves = find_moves(old, pages, changes)
-            ledger = hold_moved(policy, ledger, old, pages, changes, [] if force else moves)
-            if not ledger.holds.items() <= policy.holds.items():
+            carryover = hold_moved(policy, carryover, old, pages, changes, [] if force else moves)
+            if not carryover.holds.items() <= policy.holds.items():
                 # Access also decides what a page may include, so it is not just patched in.
-                rendering, pages = render(Policy(rules, ledger.holds))
+                rendering, pages = render(Policy(rules, carryover.holds))
                 changes = Changes.between(old, pages)
-        draft = Draft(pages, rendering, sources, ledger, changes, moves, unreachable)
+        draft = Draft(pages, rendering, sources, carryover, changes, moves, unreachable)
         # A file that could not be read is tried again.
         self._idle = None if changes or rendering.chunks or rendering.failed else (inputs, draft)
         return draft

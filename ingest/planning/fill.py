@@ -1,4 +1,4 @@
-"""Step 1: give the shelf every chunk that the new tree names, embedding as few as can be."""
+"""Step 1: give the chunk set every chunk that the new tree names, embedding as few as can be."""
 
 import time
 from collections import defaultdict
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ingest.planning.inventory import Inventory
 from store.chunk import Chunk
-from store.chunk_set import Shelf
+from store.chunk_set import ChunkSet
 from store.format.head import Head, Usage
 from store.tree import Tree
 from store.writer import State, Writer
@@ -17,18 +17,21 @@ BATCH_SECONDS = 3
 SMALLEST_BATCH, LARGEST_BATCH = 32, 2000
 
 
-def choose_shelf(
-    head: Head, space: str, chunks: int, rebuild: bool, broken: Set[Shelf]
-) -> tuple[Shelf, Shelf | None]:
-    """Where the chunks go, and the retained shelf, if any, whose vectors may be copied there."""
-    donor = next((shelf for shelf in head.shelves if shelf.space == space and not rebuild), None)
+def choose_chunk_set(
+    head: Head, space: str, chunks: int, rebuild: bool, broken: Set[ChunkSet]
+) -> tuple[ChunkSet, ChunkSet | None]:
+    """Where the chunks go, and the retained set, if any, whose vectors may be copied there."""
+    donor = next(
+        (chunk_set for chunk_set in head.chunk_sets if chunk_set.space == space and not rebuild),
+        None,
+    )
     usage = head.usage.get(donor.name if donor else "", Usage())
     if donor and donor not in broken and not donor.is_crowded(usage.written):
         return donor, donor
     started = head.building
-    if started and started.space == space and started not in (*head.shelves, *broken):
+    if started and started.space == space and started not in (*head.chunk_sets, *broken):
         return started, donor
-    return Shelf.holding(chunks, space, head.generations), donor
+    return ChunkSet.sized_for(chunks, space, head.generations), donor
 
 
 @dataclass(frozen=True)
@@ -36,24 +39,32 @@ class Work:
     tree: Tree
     passages: dict[str, list[str]]
     """The chunks to write, by the half of their id that names their passage."""
-    donors: dict[str, tuple[Shelf, str]]
+    donors: dict[str, tuple[ChunkSet, str]]
     """For some of those passages, a stored chunk that has the vector."""
 
     @classmethod
-    def plan(cls, tree: Tree, base: State, donor: Shelf | None, inventory: Inventory) -> "Work":
+    def plan(cls, tree: Tree, base: State, donor: ChunkSet | None, inventory: Inventory) -> "Work":
         wanted = inventory.missing(tree)
-        if not inventory.store.local and tree.shelf in base.head.shelves and tree is not base.tree:
+        if (
+            not inventory.store.local
+            and tree.chunk_set in base.head.chunk_sets
+            and tree is not base.tree
+        ):
             # A stalled sync may yet sweep what the head does not name. Writing it again saves it.
-            named = base.tree.chunk_ids if base.tree and base.tree.shelf == tree.shelf else set()
+            named = (
+                base.tree.chunk_ids
+                if base.tree and base.tree.chunk_set == tree.chunk_set
+                else set()
+            )
             wanted |= tree.chunk_ids - named
         passages = defaultdict(list)
         for id in sorted(wanted):
             passages[id[:16]].append(id)
         donors = {
-            id[:16]: (shelf, id)
-            for shelf in dict.fromkeys([donor, tree.shelf])
-            if shelf and passages
-            for id in inventory.sound(shelf)
+            id[:16]: (chunk_set, id)
+            for chunk_set in dict.fromkeys([donor, tree.chunk_set])
+            if chunk_set and passages
+            for id in inventory.sound(chunk_set)
             if id[:16] in passages
         }
         return cls(tree, passages, donors)
@@ -97,8 +108,10 @@ class Work:
         with store.reading():
             if old and (unrendered := [id for id in ids if id not in chunks]):
                 chunks.update(zip(unrendered, store.chunks(old, unrendered), strict=True))
-            for shelf in {shelf for shelf, _ in donors}:
-                found = store.find_vectors(shelf, [id for place, id in donors if place == shelf])
+            for chunk_set in {chunk_set for chunk_set, _ in donors}:
+                found = store.find_vectors(
+                    chunk_set, [id for place, id in donors if place == chunk_set]
+                )
                 vectors.update((id[:16], vector) for id, vector in found.items())
         if new := [passage for passage in batch if passage not in vectors]:
             texts = [chunks[self.passages[passage][0]].passage for passage in new]
@@ -106,6 +119,6 @@ class Work:
                 zip(new, open_embedder(self.tree.embedding).documents(texts), strict=True)
             )
         writer.put(
-            self.tree.shelf, {id: chunks[id] for id in ids}, [vectors[id[:16]] for id in ids]
+            self.tree.chunk_set, {id: chunks[id] for id in ids}, [vectors[id[:16]] for id in ids]
         )
         return len(new)

@@ -3,32 +3,32 @@
 from collections.abc import Set
 
 from store.backends.records import batches
-from store.chunk_set import Shelf
+from store.chunk_set import ChunkSet
 from store.errors import StoreError
 from store.store import Store
 from store.tree import Tree
 
 
 class Inventory:
-    """The sound chunks of each shelf, taken once in a sync."""
+    """The sound chunks of each chunk set, taken once in a sync."""
 
     def __init__(self, store: Store, verify: bool) -> None:
         self.store = store
         self._verify = verify
-        self._sound: dict[Shelf, Set[str]] = {}
+        self._sound: dict[ChunkSet, Set[str]] = {}
         self._checked: tuple[Tree, frozenset[str]] | None = None
-        self.broken: set[Shelf] = set()
-        """Shelves with a collection that cannot be read at all."""
+        self.broken: set[ChunkSet] = set()
+        """Chunk sets with a collection that cannot be read at all."""
 
-    def sound(self, shelf: Shelf) -> Set[str]:
-        if shelf not in self._sound:
-            ids = self.store.chunk_ids(shelf)
-            self._sound[shelf] = self._verified(shelf) if self._verify else ids
-        return self._sound[shelf]
+    def sound(self, chunk_set: ChunkSet) -> Set[str]:
+        if chunk_set not in self._sound:
+            ids = self.store.chunk_ids(chunk_set)
+            self._sound[chunk_set] = self._verified(chunk_set) if self._verify else ids
+        return self._sound[chunk_set]
 
     def missing(self, tree: Tree) -> frozenset[str]:
         if not self._checked or self._checked[0] is not tree:
-            self._checked = tree, tree.chunk_ids - self.sound(tree.shelf)
+            self._checked = tree, tree.chunk_ids - self.sound(tree.chunk_set)
         return self._checked[1]
 
     def damaged(self, tree: Tree | None) -> set[str]:
@@ -37,12 +37,12 @@ class Inventory:
             return set()
         return {path for path, page in tree.pages.items() if not lost.isdisjoint(page.chunks)}
 
-    def _verified(self, shelf: Shelf) -> set[str]:
+    def _verified(self, chunk_set: ChunkSet) -> set[str]:
         import numpy as np
 
         store = self.store
         sound: set[str] = set()
-        for collection in shelf.collections:
+        for collection in chunk_set.collections:
             ids = sorted(store.records.ids(collection))
             try:
                 for some in batches(ids, 5000):
@@ -51,8 +51,8 @@ class Inventory:
                         unit = [
                             id for id, v in vectors.items() if abs(np.linalg.norm(v) - 1) < 0.01
                         ]
-                        sound.update(store.find_chunks(shelf, unit))
+                        sound.update(store.find_chunks(chunk_set, unit))
             except StoreError:
                 store.head()  # Raises if it is the whole store that is down.
-                self.broken.add(shelf)
+                self.broken.add(chunk_set)
         return sound

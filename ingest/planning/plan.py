@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from ingest.access.policy import Policy
 from ingest.planning.checks import idle_rules, refuse_losses
 from ingest.planning.draft import Draft, Drafter
-from ingest.planning.fill import Work, choose_shelf
+from ingest.planning.fill import Work, choose_chunk_set
 from ingest.planning.inventory import Inventory
-from ingest.report import Report
+from ingest.report import SyncReport
 from ingest.rollback import is_pinned
 from ingest.settings import IngestSettings
 from store.errors import DocshellError
@@ -18,7 +18,7 @@ ROLLED_BACK = "A rollback holds until the source changes. `docshell sync --force
 
 
 @dataclass(frozen=True)
-class Options:
+class SyncOptions:
     force: bool = False
     verify: bool = False
     rebuild: bool = False
@@ -29,7 +29,7 @@ class Options:
 @dataclass(frozen=True)
 class Plan:
     settings: IngestSettings
-    options: Options
+    options: SyncOptions
     base: State
     inventory: Inventory
     draft: Draft
@@ -38,7 +38,7 @@ class Plan:
 
     @classmethod
     def make(
-        cls, writer: Writer, drafter: Drafter, settings: IngestSettings, options: Options
+        cls, writer: Writer, drafter: Drafter, settings: IngestSettings, options: SyncOptions
     ) -> "Plan":
         if not settings.sources:
             raise DocshellError("There is no source. Name one: docshell sync SOURCE")
@@ -46,8 +46,8 @@ class Plan:
         damaged = inventory.damaged(base.tree)
         force, rebuild, local = options.force, options.rebuild, options.local
         draft = drafter.draft(settings, base, damaged, force=force, rebuild=rebuild, local=local)
-        may_hold = base.whole and not (damaged or force or rebuild)
-        pinned = may_hold and is_pinned(base.ledger, draft.pages)
+        may_be_pinned = base.whole and not (damaged or force or rebuild)
+        pinned = may_be_pinned and is_pinned(base.carryover, draft.pages)
         return cls(settings, options, base, inventory, draft, pinned)
 
     def work(self) -> Work | None:
@@ -58,17 +58,17 @@ class Plan:
         if not self.options.force:
             refuse_losses(self.draft, base, settings)
         chunks = sum(len(page.chunks) for page in pages.values())
-        shelf, donor = choose_shelf(
+        chunk_set, donor = choose_chunk_set(
             base.head, settings.embedding.space, chunks, self.options.rebuild, self.inventory.broken
         )
-        tree = Tree(pages, settings.embedding, shelf)
+        tree = Tree(pages, settings.embedding, chunk_set)
         if base.tree and base.tree == tree:
             tree = base.tree  # It has its set of chunk ids already.
         return Work.plan(tree, base, donor, self.inventory)
 
-    def report(self, revision: str | None, changes: Changes, embedded: int) -> Report:
+    def report(self, revision: str | None, changes: Changes, embedded: int) -> SyncReport:
         warnings = [ROLLED_BACK] if self.pinned else []
-        return Report(
+        return SyncReport(
             revision,
             **vars(changes),
             chunks_embedded=embedded,

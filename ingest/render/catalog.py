@@ -11,7 +11,7 @@ from ingest.render.formats.table import CODE, READERS, extension
 from ingest.render.generators.detect import find_sites, unconfigured
 from ingest.render.generators.site import Configs, Site, under
 from ingest.settings import SourceSettings
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from ingest.sources.gitignore import chooser, hiding
 from store.chunk import digest
 
@@ -24,7 +24,7 @@ class Catalog:
     """Holds for as long as the source keeps its settings, its file names and its config files."""
 
     def __init__(
-        self, source: SourceSettings, files: Files, others: Sequence[tuple[str, str]]
+        self, source: SourceSettings, files: SourceFiles, others: Sequence[tuple[str, str]]
     ) -> None:
         """`others` are the root and mount of each other source with the same location."""
         self.source, self.files, self.others = source, files, others
@@ -57,7 +57,7 @@ class Catalog:
         self.pages = self._choose()
 
     def holds_for(
-        self, source: SourceSettings, files: Files, others: Sequence[tuple[str, str]]
+        self, source: SourceSettings, files: SourceFiles, others: Sequence[tuple[str, str]]
     ) -> bool:
         old = self.files
         return (

@@ -9,10 +9,10 @@ from urllib.parse import quote, unquote
 from ingest.render import front_matter, languages, markers
 from ingest.render.catalog import Catalog
 from ingest.render.data import Unreadable, line
-from ingest.render.finish import Draft
+from ingest.render.finish import UnlinkedPage
 from ingest.render.formats.table import reader
 from ingest.render.reading import Reading
-from ingest.render.records import Entry, Record
+from ingest.render.records import FileRecord, PageRecord
 from store.chunk import digest
 from store.page import Access, Page
 
@@ -21,9 +21,9 @@ log = logging.getLogger(__name__)
 
 def read(
     name: str, kind: str, catalog: Catalog, rule: Callable[[str], Access]
-) -> tuple[Record, list[Draft]]:
+) -> tuple[FileRecord, list[UnlinkedPage]]:
     reading = Reading(name, catalog, rule)
-    record = Record(catalog.files.stamps.get(name, ""), catalog.marks[id(reading.site)])
+    record = FileRecord(catalog.files.stamps.get(name, ""), catalog.marks[id(reading.site)])
     data, drafts = b"", []
     try:
         if why := catalog.unreadable(name):
@@ -54,12 +54,12 @@ def read(
     return record, drafts
 
 
-def recalled(page: Page, name: str, catalog: Catalog) -> Entry:
+def recalled(page: Page, name: str, catalog: Catalog) -> PageRecord:
     """Stands for a stored page whose file cannot be read and of which the cache knows nothing."""
     site = catalog.site(name)
     route = unquote(page.url.removeprefix(site.url)) or site.prefix + site.route(name, {})
     facts = page.path, page.title, route, page.url, (), page.groups, "", page.language
-    return Entry(*facts, links="", labels={}, draft="", outline=digest(repr(facts)))
+    return PageRecord(*facts, links="", labels={}, draft="", outline=digest(repr(facts)))
 
 
 def _explain(error: Exception) -> str:
@@ -80,7 +80,7 @@ def _salvage(data: bytes, reading: Reading) -> None:
         reading.adopt(front_matter.of(reading.name, text))
 
 
-def _entry(draft: Draft, reading: Reading) -> Entry:
+def _entry(draft: UnlinkedPage, reading: Reading) -> PageRecord:
     name, site, meta = reading.name, reading.site, reading.meta
     path = reading.catalog.path(name)
     route = url = ""
@@ -102,7 +102,7 @@ def _entry(draft: Draft, reading: Reading) -> Entry:
         repr((path, route, aliases, draft.groups, stated, draft.language, draft.labels))
     )
     shape = digest(draft.text, links, draft.title, url, repr(draft.headings), outline)
-    return Entry(
+    return PageRecord(
         path,
         draft.title,
         route,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ingest.render import languages
 from ingest.render.generators.site import Site
 from ingest.render.links import Placed
-from ingest.render.records import Entry
+from ingest.render.records import PageRecord
 from store.chunk import digest
 from store.page import covers
 
@@ -91,7 +91,7 @@ def _folder(folder: str) -> _Place:
     return place._replace(key="/".join(kept))
 
 
-def _real_editions(places: list[_Place], entries: list[Entry]) -> set[str]:
+def _real_editions(places: list[_Place], entries: list[PageRecord]) -> set[str]:
     """A folder named "it" or "id" may be about anything: its pages must bear the name out."""
     sizes = Counter(place.key for place in places)
     votes: dict[str, float] = defaultdict(float)

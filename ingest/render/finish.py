@@ -34,7 +34,7 @@ LEAD = re.compile(PREFIX)
 
 
 @dataclass(frozen=True)
-class Draft:
+class UnlinkedPage:
     """A page whose links are still open, since they depend on the other pages."""
 
     title: str
@@ -53,7 +53,7 @@ class Draft:
     """False for code and data, which are no page of the site."""
 
 
-def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> Draft:
+def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> UnlinkedPage:
     text = f"\n{text}\n"
     if "data:" in text or "attachment:" in text:
         text = _without_payloads(text)
@@ -84,7 +84,9 @@ def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> Dr
     language = languages.detect(text)
     groups = markers.groups(reading.meta)
     page, links = "".join(restorer.parts), tuple(restorer.links)
-    return Draft(headings[0].text, page, links, tuple(headings), labels, language, groups, suffix)
+    return UnlinkedPage(
+        headings[0].text, page, links, tuple(headings), labels, language, groups, suffix
+    )
 
 
 def file_title(name: str) -> str:
@@ -158,8 +160,8 @@ def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
     """Its Markdown, its words, and the id that its author gave it."""
     anchor = ""
     if "\0a" in source:
-        held = (reading.hold.pieces[int(number)] for number in ANCHOR.findall(source))
-        anchor = next((piece.name for piece in held if not piece.label), "")
+        placeholders = (reading.hold.pieces[int(number)] for number in ANCHOR.findall(source))
+        anchor = next((piece.name for piece in placeholders if not piece.label), "")
         source = ANCHOR.sub("", source)
     source = source.strip()
     if source.endswith("#") and source.rstrip("#").endswith(" "):

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote, urlsplit
 from ingest.render.catalog import Catalog
 from ingest.render.generators.site import Site, under
 from ingest.render.markdown.elements import destination
-from ingest.render.records import Entry, Record
+from ingest.render.records import FileRecord, PageRecord
 from store.chunk import plain
 from store.page import Access, covers
 
@@ -27,8 +27,8 @@ class Placed:
 
     name: str
     catalog: Catalog
-    record: Record
-    entry: Entry
+    record: FileRecord
+    entry: PageRecord
     access: Access
 
 

@@ -60,7 +60,7 @@ Piece = str | Code | Link | Anchor | Tag
 LETTERS = {str: "s", Code: "c", Link: "l", Anchor: "a", Tag: "t"}
 
 
-class Held:
+class Placeholders:
     def __init__(self) -> None:
         self.pieces: list[Any] = []
 

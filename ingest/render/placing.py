@@ -7,10 +7,10 @@ from collections.abc import Mapping
 
 from ingest.render import drafts
 from ingest.render.catalog import Catalog
-from ingest.render.finish import Draft
+from ingest.render.finish import UnlinkedPage
 from ingest.render.generators.site import under
 from ingest.render.links import Placed
-from ingest.render.records import Record
+from ingest.render.records import FileRecord
 from ingest.render.rendering import Problem, Rendering, Rule
 from store.errors import DocshellError
 from store.page import Page
@@ -23,10 +23,10 @@ class Placing:
         self.has_read = False
         self.placed: dict[str, Placed] = {}
         """Also the pages that failed and keep their last version, so that links to them hold."""
-        self.drafts: dict[str, Draft] = {}
+        self.drafts: dict[str, UnlinkedPage] = {}
         """By their digest."""
 
-    def add(self, catalog: Catalog, old: dict[str, Record]) -> dict[str, Record]:
+    def add(self, catalog: Catalog, old: dict[str, FileRecord]) -> dict[str, FileRecord]:
         out, names = self.out, catalog.pages
         if catalog.files.unreadable:
             names = {name: "md" for name in old if catalog.unreadable(name)} | names
@@ -57,15 +57,15 @@ class Placing:
         out.counts.append(len(self.placed.keys() | out.failed) - before)
         return records
 
-    def read(self, name: str, kind: str, catalog: Catalog) -> Record:
+    def read(self, name: str, kind: str, catalog: Catalog) -> FileRecord:
         record, made = drafts.read(name, kind, catalog, self.rule)
         self.has_read = True
         self.drafts.update(zip((entry.draft for entry in record.entries), made, strict=True))
         return record
 
     def _records(
-        self, names: dict[str, str], catalog: Catalog, old: dict[str, Record]
-    ) -> dict[str, Record]:
+        self, names: dict[str, str], catalog: Catalog, old: dict[str, FileRecord]
+    ) -> dict[str, FileRecord]:
         records, now = {}, time.time()
         for name, kind in names.items():
             record = last = old.get(name)
@@ -77,7 +77,7 @@ class Placing:
             records[name] = record
         return records
 
-    def _holds(self, record: Record, name: str, catalog: Catalog) -> bool:
+    def _holds(self, record: FileRecord, name: str, catalog: Catalog) -> bool:
         stamps = catalog.files.stamps
         if record.stamp != stamps.get(name) or record.site != catalog.marks[id(catalog.site(name))]:
             return False
@@ -87,7 +87,7 @@ class Placing:
             and all(catalog.secret(other) == why for other, why in record.secrets.items())
         )
 
-    def _place(self, name: str, catalog: Catalog, record: Record, kept: bool = False) -> None:
+    def _place(self, name: str, catalog: Catalog, record: FileRecord, kept: bool = False) -> None:
         for index, entry in enumerate(record.entries):
             access = self.rule(entry.path)
             if index:  # made from the file, so no less restricted than the file
@@ -110,7 +110,7 @@ class Placing:
             if not index:
                 self.placed[entry.path] = page  # a written page wins over one made from an API
 
-    def _fail(self, name: str, catalog: Catalog, record: Record) -> None:
+    def _fail(self, name: str, catalog: Catalog, record: FileRecord) -> None:
         path = catalog.path(name)
         old = self.known.get(path)
         if record.groups and not (old and old.groups == record.groups):

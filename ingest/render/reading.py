@@ -12,7 +12,7 @@ from ingest.render.data import Unreadable, decode
 from ingest.render.front_matter import FrontMatter
 from ingest.render.generators.site import under
 from ingest.render.markers import Meta
-from ingest.render.placeholders import Held
+from ingest.render.placeholders import Placeholders
 from store.page import Access, covers
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Reading:
         self.name = name
         self.catalog = catalog
         self.site = catalog.site(name)
-        self.hold = Held()
+        self.hold = Placeholders()
         self.meta: Meta = {}
         self.hidden = ""
         self.problems: list[str] = []

@@ -13,7 +13,7 @@ from store.chunk import digest
 from store.page import Access
 
 
-class Entry(msgspec.Struct, array_like=True, gc=False):
+class PageRecord(msgspec.Struct, array_like=True, gc=False):
     """One page of a file."""
 
     path: str
@@ -34,11 +34,11 @@ class Entry(msgspec.Struct, array_like=True, gc=False):
     fingerprint: str = ""
 
 
-class Record(msgspec.Struct, array_like=True, gc=False):
+class FileRecord(msgspec.Struct, array_like=True, gc=False):
     stamp: str
     site: str
     origin: str = ""
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[PageRecord, ...] = ()
     hidden: str = ""
     failed: bool = False
     groups: tuple[str, ...] = ()
@@ -54,7 +54,7 @@ class Memory(msgspec.Struct):
     version: str = ""
     outline: str = ""
     """The digest of every page's outline and access when the fingerprints were made."""
-    sources: dict[str, dict[str, Record]] = {}
+    sources: dict[str, dict[str, FileRecord]] = {}
 
 
 @cache

@@ -16,13 +16,13 @@ from ingest.render.links import Placed, Targets
 from ingest.render.placing import Placing
 from ingest.render.rendering import Problem, Rendering, Rule
 from ingest.settings import SourceSettings
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from store.chunk import digest
 from store.page import Page
 
 __all__ = ["Problem", "Renderer", "Rendering"]
 
-Sources = Sequence[tuple[SourceSettings, Files]]
+Sources = Sequence[tuple[SourceSettings, SourceFiles]]
 
 
 class _Setting(NamedTuple):

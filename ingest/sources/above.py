@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ingest.render.generators.detect import ELSEWHERE, READERS, sites_of
 from ingest.render.generators.site import Configs, Site, under
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from ingest.sources.listing import is_skipped
 
 _SECTIONS = ("_index.md", "index.md")
@@ -33,11 +33,11 @@ def configs_near(folder: Path) -> list[Path]:
 
 
 def with_configs(
-    files: Files, folder: Path, stamp: Callable[[Path], str], read: Callable[[str], bytes]
-) -> Files:
+    files: SourceFiles, folder: Path, stamp: Callable[[Path], str], read: Callable[[str], bytes]
+) -> SourceFiles:
     """`files`, with the configs outside `folder` that govern it and the files that those need."""
 
-    def lifted(top: Path, paths: set[Path]) -> Files:
+    def lifted(top: Path, paths: set[Path]) -> SourceFiles:
         inside = folder.relative_to(top).as_posix()
         outer = {path.relative_to(top).as_posix(): path for path in sorted(paths)}
 
@@ -80,7 +80,7 @@ def with_configs(
     return lifted(top, needed | set(filter(usable, sections)))
 
 
-def _asked(files: Files, top: Path, near: list[Path]) -> Iterator[Path]:
+def _asked(files: SourceFiles, top: Path, near: list[Path]) -> Iterator[Path]:
     """Each config that is about the source, and every file that was looked for to read it."""
     # Without the folders that lie beside the source, Docusaurus would take it for its own.
     beside = {path.parent / "docs" for path in near if os.path.isdir(path.parent / "docs")}

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ingest.settings import SourceSettings
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from ingest.sources.folder import read_folder
 from ingest.sources.listing import clean_root
 from ingest.sources.location import kind, shown
@@ -22,7 +22,7 @@ KEEP_SECONDS = 30 * 24 * 3600
 
 
 @contextmanager
-def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterator[Files]:
+def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterator[SourceFiles]:
     """The source's files as they are now, readable until the block ends.
 
     With `reuse`, a repository or website that was fetched before is not asked again.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Files:
+class SourceFiles:
     """The files of one source at one moment, by POSIX name relative to its top."""
 
     stamps: Mapping[str, str]

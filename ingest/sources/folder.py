@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ingest.sources.above import with_configs
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from ingest.sources.gitignore import Ignore
 from ingest.sources.limits import check_size
 from ingest.sources.listing import Listing, is_skipped
@@ -16,7 +16,7 @@ from store.errors import DocshellError
 _SECOND = 1_000_000_000
 
 
-def read_folder(location: str, root: str) -> Files:
+def read_folder(location: str, root: str) -> SourceFiles:
     check_folder(location)
     top = Path(location).resolve()
     listing = Listing(_typed(top))

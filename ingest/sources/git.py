@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ingest.render.generators.detect import find_root
 from ingest.settings import SourceSettings
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from ingest.sources.limits import check_size
 from ingest.sources.listing import Listing, clean_root, is_skipped
 from ingest.sources.location import shown
@@ -47,7 +47,7 @@ _OPTIONS = (
 
 
 @contextmanager
-def open_repository(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[Files]:
+def open_repository(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[SourceFiles]:
     url = str(Path(source.location).resolve()) if source.is_folder else source.location
     ref = source.ref or "HEAD"
     if "://" in url and url.partition("://")[0] not in _SCHEMES:
@@ -102,7 +102,7 @@ class _Clone:
             raise DocshellError(f"ref = {ref!r} names no commit in {shown(url)}. Name a branch.")
         return commit
 
-    def files(self, commit: str, place: str, root: str) -> Files:
+    def files(self, commit: str, place: str, root: str) -> SourceFiles:
         listing = Listing(place)
         sizes = {}
         try:

@@ -18,13 +18,13 @@ _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Index:
+class LinkList:
     pages: list[str]
     indexes: list[str]
     """Further lists of pages."""
 
 
-def read_index(body: bytes) -> Index:
+def read_index(body: bytes) -> LinkList:
     """Raises ValueError, with the reason, if it is neither kind of file."""
     if body.startswith(b"\x1f\x8b"):
         try:
@@ -44,7 +44,7 @@ def is_web_page(body: bytes) -> bool:
     return bool(_WEB_PAGE.match(body))
 
 
-def _read_sitemap(body: bytes) -> Index:
+def _read_sitemap(body: bytes) -> LinkList:
     try:
         top = etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True))
     except etree.XMLSyntaxError as error:
@@ -55,10 +55,10 @@ def _read_sitemap(body: bytes) -> Index:
         found = (loc.text or "" for loc in top.iterfind(f"{{*}}{parent}/{{*}}loc"))
         return [text.strip() for text in found if text.strip()]
 
-    return Index(locations("url"), locations("sitemap"))
+    return LinkList(locations("url"), locations("sitemap"))
 
 
-def _read_text(text: str) -> Index:
+def _read_text(text: str) -> LinkList:
     """An llms.txt, or a sitemap with one URL a line."""
     links = []
     for block in MarkdownIt().parse(text):
@@ -67,7 +67,7 @@ def _read_text(text: str) -> Index:
             links += _BARE_URL.findall(block.content)
     # llms-full.txt and its like repeat the pages.
     links = [link for link in links if not _WHOLE_SITE.search(link) and not link.startswith("#")]
-    return Index(
+    return LinkList(
         [link for link in links if not _LLMS_TXT.search(link)],
         [link for link in links if _LLMS_TXT.search(link)],
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from ingest.sources import limits
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from store.errors import DocshellError
 
 # Control characters, and the surrogates that stand for bytes which are not UTF-8.
@@ -57,7 +57,7 @@ class Listing:
             return False
         return True
 
-    def files(self, read: Callable[[str], bytes], root: str, version: str = "") -> Files:
+    def files(self, read: Callable[[str], bytes], root: str, version: str = "") -> SourceFiles:
         """Finish the listing. `read` is asked for real files only, never for a link."""
         aliases = self._follow_links()
         self._check_root(root)
@@ -67,7 +67,7 @@ class Listing:
                 raise FileNotFoundError(2, "not a file of this source", name)
             return read(aliases.get(name, name))
 
-        return Files(
+        return SourceFiles(
             self.stamps,
             read_listed,
             root=root,

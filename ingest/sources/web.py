@@ -13,7 +13,7 @@ import msgspec
 
 from ingest.settings import SourceSettings
 from ingest.sources.download import CONCURRENCY, Copy, Downloader, DownloadError
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 from ingest.sources.index import is_web_page, read_index
 from ingest.sources.listing import clean_root
 from ingest.sources.location import shown
@@ -45,7 +45,7 @@ class _Visit:
 
 
 @contextmanager
-def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[Files]:
+def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[SourceFiles]:
     try:
         visit = msgspec.json.decode((folder / _MANIFEST).read_bytes(), type=_Visit)
     except (OSError, msgspec.DecodeError):
@@ -59,7 +59,7 @@ def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[
             raise FileNotFoundError(2, "not a page of this site", name)
         return _body(visit.pages[name], folder)
 
-    yield Files(
+    yield SourceFiles(
         {name: f"{copy.digest}:{copy.charset}" for name, copy in visit.pages.items()},
         read,
         root=clean_root(source.root),

@@ -38,11 +38,11 @@ class EmbeddedChroma(Chroma):
             if self._in_session:
                 yield
                 return
-            with ExitStack() as held:
+            with ExitStack() as stack:
                 self._in_session = True
-                held.callback(setattr, self, "_in_session", False)
+                stack.callback(setattr, self, "_in_session", False)
                 with self._calling():
-                    self._lock(held)
+                    self._lock(stack)
                     self._files.recover()
                 yield
 
@@ -74,14 +74,14 @@ class EmbeddedChroma(Chroma):
     def _names(self) -> list[str]:
         return self._files.collections()
 
-    def _lock(self, held: ExitStack) -> None:
+    def _lock(self, stack: ExitStack) -> None:
         try:
-            held.enter_context(self._processes.acquire(PATIENCE, poll_interval=0.01))
+            stack.enter_context(self._processes.acquire(PATIENCE, poll_interval=0.01))
         except Timeout:
             raise StoreError(
                 f"Another process has held {self._processes.lock_file} for {PATIENCE} s. End it."
             ) from None
-        held.callback(self._close_client)
+        stack.callback(self._close_client)
 
     def _close_client(self) -> None:
         self._handles.clear()

@@ -25,7 +25,7 @@ RATE_LIMIT_ATTEMPTS = 9
 """Their waits add up to more than the minute over which most quotas are counted."""
 
 
-class Unavailable(EmbeddingError):
+class TransientFailure(EmbeddingError):
     """The same request may work later."""
 
     def __init__(self, message: str, *, status: int = 0, wait: str = "") -> None:
@@ -58,10 +58,12 @@ class EndpointEmbedder:
     def query(self, text: str) -> np.ndarray:
         """One short attempt, because someone is waiting and keyword results are at hand."""
         if time.monotonic() < self._resting_until:
-            raise Unavailable(f"{self._name} timed out a moment ago. Check that it is running.")
+            raise TransientFailure(
+                f"{self._name} timed out a moment ago. Check that it is running."
+            )
         try:
             vectors = self._request([self._settings.query_prefix + text], QUERY_SECONDS)
-        except Unavailable as error:
+        except TransientFailure as error:
             if isinstance(error.__cause__, httpx.TimeoutException):
                 self._resting_until = time.monotonic() + REST_SECONDS
             raise
@@ -77,17 +79,17 @@ class EndpointEmbedder:
         After retries that failed, the first half gets one try, so a dead endpoint is soon known.
         """
         retrying = Retrying(
-            retry=retry_if_exception_type(Unavailable), stop=_give_up, wait=_wait, reraise=True
+            retry=retry_if_exception_type(TransientFailure), stop=_give_up, wait=_wait, reraise=True
         )
         try:
             if not patient:
                 return self._request(texts, BATCH_SECONDS)
             return retrying(self._request, texts, BATCH_SECONDS)
-        except (Refused, Unavailable) as error:
+        except (Refused, TransientFailure) as error:
             # Local servers tend to answer 500 when a batch overflows.
-            if len(texts) == 1 or (isinstance(error, Unavailable) and error.status != 500):
+            if len(texts) == 1 or (isinstance(error, TransientFailure) and error.status != 500):
                 raise
-            waited = isinstance(error, Unavailable)
+            waited = isinstance(error, TransientFailure)
         half = (len(texts) + 1) // 2
         vectors = self._fitted(texts[:half], not waited) + self._fitted(texts[half:])
         self._batch = min(self._batch, half)
@@ -99,7 +101,7 @@ class EndpointEmbedder:
         try:
             reply = self._client.post(self._url, json=body, headers=self._key(), timeout=seconds)
         except httpx.HTTPError as error:
-            raise Unavailable(
+            raise TransientFailure(
                 f"{self._name} cannot be reached ({type(error).__name__}). "
                 "Check that it is running, and [embedding] base_url."
             ) from error
@@ -138,7 +140,7 @@ class EndpointEmbedder:
         said = f"{self._name} answered {status}: {' '.join(reply.text[:200].split())}"
         if status in (408, 429) or status >= 500:
             wait = reply.headers.get("Retry-After", "")
-            return Unavailable(f"{said}. Try again later.", status=status, wait=wait)
+            return TransientFailure(f"{said}. Try again later.", status=status, wait=wait)
         kind = Refused if status in (400, 413, 422) else EmbeddingError
         return kind(f"{said}. Check [embedding] model and base_url.")
 
@@ -149,9 +151,9 @@ def _decode(embedding: str | list[float]) -> np.ndarray:
     return np.array(embedding, np.float64)
 
 
-def _error(state: RetryCallState) -> Unavailable:
+def _error(state: RetryCallState) -> TransientFailure:
     error = state.outcome and state.outcome.exception()
-    assert isinstance(error, Unavailable)
+    assert isinstance(error, TransientFailure)
     return error
 
 

@@ -18,7 +18,7 @@ from store.embedding.vectors import unit_rows
 from store.errors import EmbeddingError
 
 if TYPE_CHECKING:
-    from store.embedding.model import Model
+    from store.embedding.model import OnnxModel
 
 MAX_THREADS = 16
 REST_SECONDS = 30.0
@@ -29,7 +29,7 @@ class LocalEmbedder:
     def __init__(self, settings: EmbeddingSettings) -> None:
         self._settings = settings
         self._lock = threading.Lock()
-        self._model: Model | None = None
+        self._model: OnnxModel | None = None
         self._failure = 0.0, ""
 
     def documents(self, texts: Sequence[str]) -> np.ndarray:
@@ -55,7 +55,7 @@ class LocalEmbedder:
             return model.reads(text)
 
     @contextmanager
-    def _loaded(self, *, insist: bool = False) -> Iterator["Model"]:
+    def _loaded(self, *, insist: bool = False) -> Iterator["OnnxModel"]:
         with self._lock:
             if self._model is None:
                 until, reason = self._failure
@@ -63,9 +63,9 @@ class LocalEmbedder:
                     raise EmbeddingError(reason)
                 try:
                     with self._explained():
-                        from store.embedding.model import Model
+                        from store.embedding.model import OnnxModel
 
-                        self._model = Model(*locate(self._settings), self._settings.pooling)
+                        self._model = OnnxModel(*locate(self._settings), self._settings.pooling)
                 except EmbeddingError as error:
                     self._failure = time.monotonic() + REST_SECONDS, str(error)
                     raise

@@ -27,7 +27,7 @@ POOLINGS: dict[str, Pooling] = {
 }
 
 
-class Model:
+class OnnxModel:
     def __init__(self, folder: Path, onnx: Path, pooling: Pooling | None) -> None:
         self._pooling = pooling or _own_pooling(_read(folder / POOLING))
         window = _read(folder / SENTENCE_CONFIG).get("max_seq_length")

@@ -1,11 +1,14 @@
-"""The head, which is the one small record that a commit replaces, and the values it names."""
+"""The head, which is the one small record that a commit replaces, and the values it names.
+
+A field with a `name` is stored under that name, which format 1 fixes.
+"""
 
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
-from store.chunk_set import Shelf
+from store.chunk_set import ChunkSet
 from store.errors import StoreError
 
 FORMAT = 1
@@ -16,7 +19,7 @@ Rules = dict[str, tuple[str, ...]]
 
 class Revision(Struct, frozen=True):
     manifest: str
-    shelf: Shelf
+    chunk_set: ChunkSet = field(name="shelf")
     pages: int
 
     @property
@@ -26,11 +29,11 @@ class Revision(Struct, frozen=True):
 
 class Manifest(Struct, frozen=True):
     embedding: dict[str, Any]
-    shelf: Shelf
+    chunk_set: ChunkSet = field(name="shelf")
     parts: tuple[str, ...]
 
 
-class Ledger(Struct, frozen=True):
+class Carryover(Struct, frozen=True):
     """What a sync must remember besides the tree, committed with it."""
 
     rules: tuple[Rules, ...] = ()
@@ -63,15 +66,15 @@ class Head(Struct, frozen=True):
     format: int = FORMAT
     revisions: tuple[Revision, ...] = ()
     """Those retained, newest first."""
-    ledger: str = ""
+    carryover: str = field(default="", name="ledger")
     log: str = ""
-    held: bool = False
-    """Whether the ledger should have holds, so that losing it opens no page unasked."""
-    building: Shelf | None = None
-    """A shelf that no revision names yet, for a stopped sync to resume."""
+    has_holds: bool = field(default=False, name="held")
+    """Whether the carryover should have holds, so that losing it opens no page unasked."""
+    building: ChunkSet | None = None
+    """A chunk set that no revision names yet, for a stopped sync to resume."""
     generations: int = 0
     usage: dict[str, Usage] = {}
-    """By the shelf's name."""
+    """By the chunk set's name."""
     writer: str = ""
     """The fence: the token of the last sync that took the lease."""
 
@@ -89,6 +92,6 @@ class Head(Struct, frozen=True):
         )
 
     @property
-    def shelves(self) -> list[Shelf]:
+    def chunk_sets(self) -> list[ChunkSet]:
         """Those of the retained revisions, newest first."""
-        return list(dict.fromkeys(revision.shelf for revision in self.revisions))
+        return list(dict.fromkeys(revision.chunk_set for revision in self.revisions))

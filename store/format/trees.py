@@ -52,7 +52,7 @@ class Trees:
             return None, False
         parts = self.values(manifest.parts, Part)
         pages = {page.path: page for name in manifest.parts for page in parts.get(name, ())}
-        tree = Tree(pages, EmbeddingSettings(**manifest.embedding), manifest.shelf)
+        tree = Tree(pages, EmbeddingSettings(**manifest.embedding), manifest.chunk_set)
         whole = len(parts) == len(manifest.parts)
         if whole:
             with self._mutex:
@@ -64,7 +64,7 @@ class Trees:
         names = [revision.manifest for revision in head.revisions]
         for manifest in self.values(names, Manifest).values():
             names += manifest.parts
-        return {*names, head.ledger, head.log} - {""}
+        return {*names, head.carryover, head.log} - {""}
 
     def keep(self, head: Head) -> None:
         """Forgets all that the head does not need."""
@@ -96,8 +96,8 @@ class Trees:
         for part in _parts(tree):
             name, same = known.get(part[0].path, ("", ()))
             names.append(name if same == part else packed(part))
-        manifest = Manifest(tree.embedding.model_dump(mode="json"), tree.shelf, tuple(names))
-        return Revision(packed(manifest), tree.shelf, len(tree.pages)), values, records
+        manifest = Manifest(tree.embedding.model_dump(mode="json"), tree.chunk_set, tuple(names))
+        return Revision(packed(manifest), tree.chunk_set, len(tree.pages)), values, records
 
     def remember(self, values: dict[str, Any]) -> None:
         with self._mutex:

@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from store.errors import StoreError
-from store.locking.versioned_value import Register
+from store.locking.versioned_value import VersionedValue
 
 Waiting = Callable[[str], None]
 """Called with the holder's name before each pause. It may raise to give up."""
@@ -44,26 +44,26 @@ def lock_file(path: Path, waiting: Waiting) -> Iterator[None]:
 
 
 @contextmanager
-def lease(register: Register, seconds: float, waiting: Waiting) -> Iterator[str]:
+def lease(versioned: VersionedValue, seconds: float, waiting: Waiting) -> Iterator[str]:
     """Renewed until the block ends. It only spares work: the head's fence keeps the store safe."""
     token, done = secrets.token_hex(8), threading.Event()
 
     def take(duration: float, *, free_too: bool = False) -> Lease:
-        number, value = register.read()
-        held = msgspec.json.decode(value or "{}", type=Lease)
-        if held.token == token or (free_too and held.expires < time.time()):
+        number, value = versioned.read()
+        current = msgspec.json.decode(value or "{}", type=Lease)
+        if current.token == token or (free_too and current.expires < time.time()):
             mine = Lease(_me(), token, time.time() + duration if duration else 0)
-            if register.swap(number, msgspec.json.encode(mine).decode()):
+            if versioned.swap(number, msgspec.json.encode(mine).decode()):
                 return mine
-        return held
+        return current
 
     def renew() -> None:
         while not done.wait(seconds / 3):
             with suppress(StoreError):  # The sync's own next call reports it.
                 take(seconds)
 
-    while (held := take(seconds, free_too=True)).token != token:
-        waiting(held.holder or "another process")
+    while (current := take(seconds, free_too=True)).token != token:
+        waiting(current.holder or "another process")
         time.sleep(0.5)
     renewing = threading.Thread(target=renew, name="lease", daemon=True)
     renewing.start()

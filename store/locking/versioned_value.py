@@ -12,7 +12,7 @@ from store.backends.records import Record, Records
 from store.errors import StoreError
 
 
-class Register:
+class VersionedValue:
     def __init__(self, records: Records, collection: str, first: Callable[[], int] = lambda: 1):
         self._records = records
         self._collection = collection

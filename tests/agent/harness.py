@@ -62,7 +62,7 @@ class Running:
     streamed: bool = False
 
     def publish(self, pages=PAGES, access=ACCESS):
-        self.app.state.site.snapshot = snapshot(pages, access)
+        self.app.state.site.serve(snapshot(pages, access))
 
     def headers(self, *groups, user="ann"):
         return {"Authorization": f"Bearer {self.app.state.tokens.issue(user, groups)}"}

@@ -46,7 +46,7 @@ def test_crash_at_each_write_leaves_a_whole_revision_and_loses_no_stored_chunk(t
             break
         except Crash:
             outcomes.append([before, after].index(project.served()))
-        records, [collection] = project.records, project.tree().shelf.collections
+        records, [collection] = project.records, project.tree().chunk_set.collections
         stored = records.ids(collection)
         embedded = project.new_syncer().run().chunks_embedded
         assert embedded == len(project.tree().chunk_ids - stored)
@@ -95,7 +95,7 @@ def test_any_history_with_crashes_ends_equal_to_a_fresh_sync(tmp_path_factory, e
     store, ids = project.open(), sorted(fresh.tree().chunk_ids)
     assert (store.vectors(project.tree(), ids) == fresh.open().vectors(fresh.tree(), ids)).all()
     trees = map(store.tree, store.status()["retained"])
-    assert chunk_count(project) == len({(t.shelf, id) for t in trees for id in t.chunk_ids})
+    assert chunk_count(project) == len({(t.chunk_set, id) for t in trees for id in t.chunk_ids})
 
 
 def test_rebuild_resumes(project):

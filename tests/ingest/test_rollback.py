@@ -81,6 +81,6 @@ def test_nothing_to_roll_back_to(project):
 def test_revision_that_has_lost_a_chunk_is_not_served_again(project):
     tree = project.tree()
     project.sync({"/a.md": page("bad")})
-    project.records.delete(tree.shelf.collections[0], tree.pages["/a.md"].chunks, 2**62)
+    project.records.delete(tree.chunk_set.collections[0], tree.pages["/a.md"].chunks, 2**62)
     with pytest.raises(DocshellError, match="lost chunks"):
         project.roll_back()

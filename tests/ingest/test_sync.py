@@ -102,7 +102,7 @@ def test_new_model_is_built_beside_the_old_one(project, change):
     assert tree.embedding == project.tables["embedding"]
     assert project.open().vectors(tree, list(tree.chunk_ids)).shape == (2, 8)
     project.sync(pages("c"))
-    assert old.shelf.collections[0] not in project.record_counts()
+    assert old.chunk_set.collections[0] not in project.record_counts()
 
 
 def test_model_that_changed_behind_its_name_is_refused_until_a_rebuild(project):
@@ -147,8 +147,12 @@ def test_leftovers_go_after_200_rounds(project):
     project.sync(pages("a", "b"))
     for round in range(200):
         project.sync({"/a.md": page(f"round{round}")})
-    # Two revisions of one part and a manifest each, the ledger and the log.
-    assert project.record_counts() == {"head": 1, "tree": 6, project.tree().shelf.collections[0]: 3}
+    # Two revisions of one part and a manifest each, the carryover and the log.
+    assert project.record_counts() == {
+        "head": 1,
+        "tree": 6,
+        project.tree().chunk_set.collections[0]: 3,
+    }
 
 
 def test_site_that_outgrows_its_collections_is_spread_without_embedding(project, monkeypatch):
@@ -156,7 +160,7 @@ def test_site_that_outgrows_its_collections_is_spread_without_embedding(project,
     project.sync(pages("a"))
     project.sync({"/b.md": page("b", 11)})
     assert project.sync().chunks_embedded == 0
-    assert project.tree().shelf.size == 3
+    assert project.tree().chunk_set.size == 3
     assert project.served() == {**pages("a"), "/b.md": page("b", 11)}
     assert len(project.embedder.inputs) == 12
 

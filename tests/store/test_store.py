@@ -5,7 +5,7 @@ from store.backends.records import MAX_TEXT
 from store.embedding.settings import EmbeddingSettings
 from store.errors import StoreError
 from store.format import blobs
-from store.format.head import Head, Ledger
+from store.format.head import Carryover, Head
 from store.page import Heading, Page
 from store.settings import StoreSettings
 from store.status import Status
@@ -29,7 +29,7 @@ def store():
 
 def commit(store, pages):
     writer = Writer(store, keep=2)
-    writer.commit(lambda _: (Tree(pages, EmbeddingSettings()), Ledger()), "sync")
+    writer.commit(lambda _: (Tree(pages, EmbeddingSettings()), Carryover()), "sync")
     return store.head()
 
 
@@ -68,7 +68,7 @@ def test_commit_that_loses_a_race_is_planned_again_on_the_winner(store):
         titles.append(state.pages["/p500.md"].title)
         if len(titles) == 1:
             commit(store, edited("rival"))
-        return Tree({"/p500.md": state.pages["/p500.md"]}, EmbeddingSettings()), Ledger()
+        return Tree({"/p500.md": state.pages["/p500.md"]}, EmbeddingSettings()), Carryover()
 
     Writer(store, keep=2).commit(plan, "sync")
     assert titles == ["first", "rival"]
@@ -76,7 +76,7 @@ def test_commit_that_loses_a_race_is_planned_again_on_the_winner(store):
 
 
 def test_store_of_another_format_is_neither_read_nor_written(store):
-    store.register.swap(0, msgspec.json.encode(Head(format=99)).decode())
+    store.versioned.swap(0, msgspec.json.encode(Head(format=99)).decode())
     for use in store.head, lambda: commit(store, PAGES):
         with pytest.raises(StoreError, match="has format 99"):
             use()

@@ -16,7 +16,7 @@ from store.errors import DocshellError
 
 if TYPE_CHECKING:
     from evals.questions import Question
-    from evals.report import Report
+    from evals.report import EvalReport
     from evals.runner import Runner
 
 app = typer.Typer(help="Measure search or answers on a file of questions.", no_args_is_help=True)
@@ -89,7 +89,7 @@ def answers(
     config_file: ConfigOption = None,
 ) -> None:
     """Compare the systems agent, shell and rag. The main score is correct."""
-    from agent.docs import Caller
+    from agent.docs import DocsCaller
     from docshell.cli.progress import progress_bar
     from docshell.config.loading import load_config
     from evals.answers import SCORES, SYSTEMS, choose_models, evaluate_answers
@@ -99,7 +99,7 @@ def answers(
 
     names, floors = chosen(system, SYSTEMS), parse_floors(fail_under or (), SCORES, "correct")
     config, asked = load_config(config_file), read_questions(questions)
-    models, caller = choose_models(config, judge), Caller("eval", frozenset(groups or ()))
+    models, caller = choose_models(config, judge), DocsCaller("eval", frozenset(groups or ()))
     check_writable(html)
     with progress_bar() as embedding:
         subject = open_subject(config, asked.sample(sample), caller.groups, embedding)
@@ -131,7 +131,9 @@ def running(name: str, questions: Sequence["Question"]) -> Iterator["Runner"]:
         yield Runner(name, questions, Tracing().client, status.update)
 
 
-def finish(report: "Report", floors: dict[str, float], file: Path | None, as_json: bool) -> None:
+def finish(
+    report: "EvalReport", floors: dict[str, float], file: Path | None, as_json: bool
+) -> None:
     from docshell.terminal import write
     from evals.display import html, print_table
     from evals.floors import shortfalls

@@ -18,6 +18,7 @@ def export(
     from docshell.cli.client import check, connect
     from docshell.config.loading import load_config
     from docshell.server.discovery import open_site
+    from fsserver.snapshot.view import View
 
     # Files already there might be the source itself, or pages exported for a wider group.
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -25,7 +26,7 @@ def export(
     config = load_config(config_file)
     snapshot = open_site(config).reload()
     if snapshot:
-        view = snapshot.view(set(groups or ()))
+        view = View(snapshot, set(groups or ()))
         texts = {path: bytes(view.read(path)) for path in view.numbers}
     else:
         # During the first sync only the running server has the pages.

@@ -16,10 +16,10 @@ def mcp(
 ) -> None:
     """Sync the docs and serve them over MCP on stdio."""
     from docshell.config.loading import load_config
-    from docshell.server.worker import Worker
+    from docshell.server.worker import SyncWorker
 
     config = load_config(config_file, source)
-    worker = None if no_sync else Worker.of(config)
+    worker = None if no_sync else SyncWorker.of(config)
     if worker:
         worker.spawn()
 

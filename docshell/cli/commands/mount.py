@@ -36,7 +36,7 @@ def mount(
         site.current()
         make_empty(folder)
         ready = f"Mounted at {folder}. Ctrl-C unmounts."
-        files = DocsFiles(lambda: site.current().view(mine), lambda: typer.echo(ready, err=True))
+        files = DocsFiles(lambda: site.view(mine), lambda: typer.echo(ready, err=True))
         serve_files(files, str(top))
 
 

@@ -23,7 +23,7 @@ def serve(
     from docshell.config.loading import load_config
     from docshell.logs import start_logs
     from docshell.server.listen import address, http_server, listen
-    from docshell.server.worker import Worker
+    from docshell.server.worker import SyncWorker
 
     config = load_config(config_file, source)
     given = {key: value for key, value in {"host": host, "port": port}.items() if value is not None}
@@ -32,7 +32,7 @@ def serve(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ExitStack() as stack:
         listener = stack.enter_context(listen(config.server.host, config.server.port))
-        worker = None if no_sync else Worker.of(config)
+        worker = None if no_sync else SyncWorker.of(config)
         if worker:
             worker.spawn()
             stack.callback(worker.stop)

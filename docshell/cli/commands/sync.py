@@ -18,7 +18,7 @@ from store.errors import DocshellError
 
 if TYPE_CHECKING:
     from docshell.config.loading import Config
-    from ingest.report import Report
+    from ingest.report import SyncReport
     from ingest.sync import Syncer
 
 log = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ def sync(
     # These are answers to one sync's question, so a worker does not repeat them for ever.
     once = {"force": force, "rebuild": rebuild}
     repeats = every is not None or cron is not None
-    last: Report | None = None
+    last: SyncReport | None = None
 
     with progress_bar() as progress:
         syncer = Syncer(config.data, config.fresh, lambda: notify(config), progress, say=log.info)
@@ -117,7 +117,7 @@ def _repeat(
         os._exit(0)
 
 
-def _show(report: "Report", as_json: bool, last: "Report | None") -> None:
+def _show(report: "SyncReport", as_json: bool, last: "SyncReport | None") -> None:
     if as_json:
         write(sys.stdout, json.dumps(report.as_json()) + "\n")
     else:

@@ -26,7 +26,7 @@ class Metadata(c.Structure):
     )  # fmt: skip
 
 
-class Entry(c.Structure):
+class FolderEntry(c.Structure):
     _fields_ = (("name", Bytes), ("metadata", Metadata))
 
 
@@ -119,9 +119,11 @@ class Capsule:
     def _list(self, path: str, out: Any) -> None:
         listed = self._ask("list", path)
         names = [c.create_string_buffer(name.encode()) for name, _, _ in listed]
-        entries = (Entry * (len(listed) + 1))()
+        entries = (FolderEntry * (len(listed) + 1))()
         for n, (name, (_, folder, size)) in enumerate(zip(names, listed, strict=True)):
-            entries[n] = Entry(Bytes(c.addressof(name), len(name) - 1), _metadata(folder, size))
+            entries[n] = FolderEntry(
+                Bytes(c.addressof(name), len(name) - 1), _metadata(folder, size)
+            )
         self._lent[c.addressof(entries)] = [entries, names]
         out[0] = Bytes(c.addressof(entries), len(listed))
 

@@ -12,14 +12,14 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from fsserver.shell import limits
-from fsserver.shell.call import Call
+from fsserver.shell.call import ShellCall
 from fsserver.shell.limits import LimitError
 
 KEPT = 4
 USES = 2000
 """A worker is replaced after this many scripts, so that nothing can build up in it."""
 START = (
-    "import sys; sys.path[:] = sys.argv[1:]; import fsserver.shell.language.worker as w; w.main()"
+    "import sys; sys.path[:] = sys.argv[1:]; import fsserver.shell.bashkit.worker as w; w.main()"
 )
 
 
@@ -29,7 +29,7 @@ def _end(process: "subprocess.Popen[bytes]", connection: Connection) -> None:
     connection.close()
 
 
-class Worker:
+class InterpreterProcess:
     def __init__(self) -> None:
         ours, theirs = socket.socketpair()
         with ours, theirs:
@@ -45,25 +45,25 @@ class Worker:
         self.end = weakref.finalize(self, _end, self.process, self._connection)
         self.uses = 0
 
-    def exchange(self, call: Call, message: Any) -> Any:
+    def exchange(self, call: ShellCall, message: Any) -> Any:
         """Sends a message and waits for the next one, until the call's deadline."""
         try:
             self._connection.send_bytes(marshal.dumps(message))
             if not self._connection.poll(call.time_left()):
                 raise call.out_of_time()
-            return marshal.loads(self._connection.recv_bytes(2 * limits.HELD_BYTES))
+            return marshal.loads(self._connection.recv_bytes(2 * limits.COLLECTED_BYTES))
         except (EOFError, OSError):
             raise LimitError(
                 f"stopped at the limit of memory ({limits.WORKER_BYTES // 2**20} MB) or of depth."
             ) from None
 
 
-_idle: list[Worker] = []
+_idle: list[InterpreterProcess] = []
 _places = threading.BoundedSemaphore(limits.WORKERS)
 
 
 @contextmanager
-def _place(call: Call) -> Iterator[None]:
+def _place(call: ShellCall) -> Iterator[None]:
     if not _places.acquire(timeout=call.time_left()):
         raise LimitError("the shell is busy. Try again.")
     try:
@@ -72,19 +72,19 @@ def _place(call: Call) -> Iterator[None]:
         _places.release()
 
 
-def _take() -> Worker:
+def _take() -> InterpreterProcess:
     while True:
         try:
             worker = _idle.pop()
         except IndexError:
-            return Worker()
+            return InterpreterProcess()
         if worker.process.poll() is None:
             return worker
         worker.end()
 
 
 @contextmanager
-def borrow(call: Call) -> Iterator[Worker]:
+def borrow(call: ShellCall) -> Iterator[InterpreterProcess]:
     # A script inside a script shares its place: waiting for another could deadlock.
     with nullcontext() if call.scripts else _place(call):
         worker = _take()

@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Any
 
 from fsserver.shell import limits
-from fsserver.shell.bashkit.pool import Worker, borrow
+from fsserver.shell.bashkit.pool import InterpreterProcess, borrow
 from fsserver.shell.bashkit.prepare import OURS, SEPARATE, prepare, renumbered
 from fsserver.shell.bashkit.streams import INPUT, OUTPUT
-from fsserver.shell.call import Call, os_error
+from fsserver.shell.call import ShellCall, os_error
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Failure, Output, Process, decode, encode, hold, too_much
+from fsserver.shell.process import CommandError, Output, Process, collect, decode, encode, too_much
 
 RUNS_COMMANDS = {"sh", "bash", "env", "timeout", "nice", "nohup", "command", "eval", "awk", "gawk"}
 CUT_SHORT = re.compile(rb"^\w+: [^\n]{0,40}\blimit\b[^\n]{0,20} exceeded.*", re.M)
@@ -38,7 +38,7 @@ def run_program(process: Process, commands: Collection[str]) -> Output:
             argv[n] = f"/dev/.pipe{n}"
             own[argv[n]] = process.pipes[arg]
     if process.stdin is not None:
-        own[INPUT] = hold(process.stdin)
+        own[INPUT] = collect(process.stdin)
     script = " ".join("'" + arg.replace("'", "'\\''") + "'" for arg in argv[1:])
     needed = commands if argv[0] in RUNS_COMMANDS else ()
     yield from _run(process, f"{shlex.quote(argv[0])} {script}", needed, own, piped=True)
@@ -83,7 +83,7 @@ def _run(
 
 def _command(
     parent: Process,
-    worker: Worker,
+    worker: InterpreterProcess,
     argv: list[str],
     cwd: str,
     env: dict[str, str],
@@ -93,7 +93,7 @@ def _command(
     def stdin() -> Output:
         # Only on demand: inside `while read`, every command is offered the loop's whole input.
         if not has_stdin:
-            raise Failure(f"has no input. In a pipe, write its name plainly: {argv[0]}")
+            raise CommandError(f"has no input. In a pipe, write its name plainly: {argv[0]}")
         yield worker.exchange(parent.call, "stdin")[0]
 
     process = Process(
@@ -102,11 +102,11 @@ def _command(
     )  # fmt: skip
     if process.depth > 2 * limits.NESTING:
         raise LimitError("commands are nested too deep.")
-    stdout = hold(process.execute(process))
-    return stdout, hold(process.errors), process.status
+    stdout = collect(process.execute(process))
+    return stdout, collect(process.errors), process.status
 
 
-def _file(call: Call, operation: str, typed: str) -> tuple[int, Any]:
+def _file(call: ShellCall, operation: str, typed: str) -> tuple[int, Any]:
     try:
         path = call.locate(typed)
         if operation == "read":

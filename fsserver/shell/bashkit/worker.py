@@ -21,7 +21,7 @@ from fsserver.shell.bashkit.filesystem_abi import Capsule
 from fsserver.shell.bashkit.streams import INPUT, OUTPUT
 
 
-class Worker:
+class Interpreter:
     def __init__(self, server: Connection) -> None:
         self._server = server
         self._capsule = Capsule(self._file)
@@ -58,7 +58,7 @@ class Worker:
         if piped:
             # bashkit keeps 1 MB of what a script prints, but all of what it writes to a file.
             self._own[OUTPUT] = b""
-            if len(self._own.get(INPUT, b"")) > limits.HELD_BYTES // 4:
+            if len(self._own.get(INPUT, b"")) > limits.COLLECTED_BYTES // 4:
                 # A redirected file counts twice towards bashkit's own limit, and a pipe once.
                 script = f"docshell-input | {script}"
             elif INPUT in self._own:
@@ -118,4 +118,4 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (limits.WORKER_BYTES, limits.WORKER_BYTES))
-    Worker(Connection(0)).serve()
+    Interpreter(Connection(0)).serve()

@@ -6,15 +6,15 @@ from fsserver.shell import limits
 from fsserver.shell.commands.cat import joined
 from fsserver.shell.commands.layout import columns
 from fsserver.shell.options import parse
-from fsserver.shell.process import Output, Process, decode, encode, hold, lines, too_much
+from fsserver.shell.process import Output, Process, collect, decode, encode, lines, too_much
 
 OPTIONS = "t,table s,separator= o,output-separator= c,output-width= x,fillrows"
 
 
 def column(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
-    text = decode(hold(joined(process, options.operands or ["-"])))
-    if len(text) > limits.HELD_BYTES // 16:
+    text = decode(collect(joined(process, options.operands or ["-"])))
+    if len(text) > limits.COLLECTED_BYTES // 16:
         raise too_much()
     items = [line for line in text.split("\n") if line.strip()]
     if "table" in options:
@@ -29,7 +29,7 @@ def column(process: Process) -> Output:
         for row in rows:
             cells = enumerate(row + [""] * (len(widths) - len(row)))
             padded = (cell + " " * (widths[n] - columns(cell)) * (n < last) for n, cell in cells)
-            yield hold(encode(glue * (n > 0) + cell) for n, cell in enumerate(padded)) + b"\n"
+            yield collect(encode(glue * (n > 0) + cell) for n, cell in enumerate(padded)) + b"\n"
     elif items:
         room = (max(map(columns, items)) + 8) // 8 * 8
         count = max(min(options.number("output-width", 80), 1000) // room, 1)

@@ -4,7 +4,7 @@ import re
 
 from fsserver.shell.commands.cat import joined
 from fsserver.shell.options import parse
-from fsserver.shell.process import Failure, Output, Process, encode, whole_lines
+from fsserver.shell.process import CommandError, Output, Process, encode, whole_lines
 
 OPTIONS = (
     "b,bytes= c,characters= f,fields= d,delimiter= s,only-delimited complement output-delimiter= n"
@@ -16,15 +16,15 @@ def cut(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
     kinds = [name for name, _ in options.given if name in ("bytes", "characters", "fields")]
     if len(kinds) != 1:
-        raise Failure("you must specify one list of bytes, characters, or fields")
+        raise CommandError("you must specify one list of bytes, characters, or fields")
     by_field, delimiter = kinds == ["fields"], encode(options.value("delimiter", "\t")) or b"\0"
     if len(delimiter) != 1 or (not by_field and options.last("delimiter", "only-delimited")):
-        raise Failure("the delimiter must be a single character, and goes with -f")
+        raise CommandError("the delimiter must be a single character, and goes with -f")
     spans = _spans(options.value(kinds[0]), "complement" in options)
     glue = encode(options.value("output-delimiter")) or delimiter * by_field
     whole = "only-delimited" not in options
     if len(glue) > 16:
-        raise Failure("the output delimiter is longer than 16 bytes")
+        raise CommandError("the output delimiter is longer than 16 bytes")
     # Fields past the last one named need not be split, unless they are joined anew.
     most = -1 if glue != delimiter or not spans else max(spans[-1].start, spans[-1].stop % LAST)
 
@@ -49,10 +49,10 @@ def _spans(text: str, complement: bool) -> list[slice]:
     for item in re.split("[, ]", text, maxsplit=100):
         found = re.fullmatch("([0-9]{0,12})(-?)([0-9]{0,12})", item)
         if not found or not (found[1] or found[3]):
-            raise Failure(f"invalid list: '{text}'")
+            raise CommandError(f"invalid list: '{text}'")
         low, high = int(found[1] or 1), int(found[3] or (LAST if found[2] else found[1]))
         if not 0 < low <= high:
-            raise Failure("positions are numbered from 1, and a range cannot decrease")
+            raise CommandError("positions are numbered from 1, and a range cannot decrease")
         bounds.append((low - 1, high))
     merged: list[int] = []
     for low, high in sorted(bounds):

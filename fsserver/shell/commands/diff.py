@@ -8,7 +8,7 @@ from fsserver.shell import globs
 from fsserver.shell.commands.diff_lines import Change, changes
 from fsserver.shell.commands.layout import padded
 from fsserver.shell.options import Options, parse
-from fsserver.shell.process import Failure, Output, Process, decode, encode, lines
+from fsserver.shell.process import CommandError, Output, Process, decode, encode, lines
 
 OPTIONS = """
 u U= unified? q,brief s,report-identical-files r,recursive N,new-file x,exclude= i,ignore-case
@@ -22,7 +22,7 @@ def diff(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
     options.choice("color", "never", "auto")
     if len(options.operands) != 2:
-        raise Failure("needs two paths. Usage: diff [OPTION]... OLD NEW")
+        raise CommandError("needs two paths. Usage: diff [OPTION]... OLD NEW")
     old, new = options.operands
     compare = _Comparison(process, options)
     inside = [compare.names(typed) is not None for typed in (old, new)]
@@ -105,7 +105,7 @@ class _Comparison:
     def _read(self, typed: str) -> bytes:
         try:
             return self.process.read(typed)
-        except Failure:
+        except CommandError:
             if "new-file" in self.options:
                 return b""
             raise

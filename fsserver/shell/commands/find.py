@@ -9,11 +9,11 @@ from collections import deque
 
 import numpy as np
 
-from fsserver.shell.commands.find_search import Search
+from fsserver.shell.commands.find_search import FindRun
 from fsserver.shell.commands.find_tests import ACTIONS, Test, primary
 from fsserver.shell.entries import entries_of
 from fsserver.shell.options import number
-from fsserver.shell.process import Failure, Output, Process
+from fsserver.shell.process import CommandError, Output, Process
 
 DEEPEST = 50
 IGNORED = ("-follow", "-xdev", "-mount", "-noleaf", "-nowarn", "-daystart")
@@ -27,11 +27,11 @@ def find(process: Process) -> Output:
     roots = []
     while args and not re.fullmatch(r"-.+|[(!]", args[0], re.S):
         roots.append(args.popleft())
-    search = Search(process, entries_of(process.call.view))
-    parser = _Parser(args, search)
+    search = FindRun(process, entries_of(process.call.view))
+    parser = _ExpressionParser(args, search)
     test = parser.expression(0) if args else list
     if args:
-        raise Failure("invalid expression; you have too many ')'")
+        raise CommandError("invalid expression; you have too many ')'")
     if not parser.acts:
         test = _all([test, primary("-print", args, search)])
     entries = search.entries
@@ -66,8 +66,8 @@ def _without(places: list[int], others: list[int]) -> list[int]:
     return [n for n in places if n not in gone]
 
 
-class _Parser:
-    def __init__(self, args: deque[str], search: Search) -> None:
+class _ExpressionParser:
+    def __init__(self, args: deque[str], search: FindRun) -> None:
         self.args, self.search = args, search
         self.acts, self.shallowest, self.deepest = False, 0, 2**40
 
@@ -76,7 +76,7 @@ class _Parser:
 
     def expression(self, depth: int) -> Test:
         if depth > DEEPEST:
-            raise Failure(f"the expression is nested more than {DEEPEST} deep")
+            raise CommandError(f"the expression is nested more than {DEEPEST} deep")
         choices = [self.conjunction(depth)]
         while self.take("-o", "-or"):
             choices.append(self.conjunction(depth))
@@ -101,13 +101,13 @@ class _Parser:
         while self.take("!", "-not"):
             negated = not negated
         if not self.args or self.args[0] in ("-o", "-or", "-a", "-and", ")"):
-            raise Failure("invalid expression; an operator lacks its operand")
+            raise CommandError("invalid expression; an operator lacks its operand")
         word = self.args.popleft()
         test: Test = list
         if word == "(":
             test = self.expression(depth + 1)
             if not self.take(")"):
-                raise Failure("invalid expression; I was expecting to find a ')' somewhere")
+                raise CommandError("invalid expression; I was expecting to find a ')' somewhere")
         elif word in ("-maxdepth", "-mindepth"):
             limit = number(self.args.popleft() if self.args else "", f"argument to {word}")
             setattr(self, "deepest" if word == "-maxdepth" else "shallowest", limit)

@@ -7,10 +7,10 @@ import numpy as np
 from fsserver.shell import limits
 from fsserver.shell.commands.xargs import batches
 from fsserver.shell.entries import Entries
-from fsserver.shell.process import Output, Process, decode, hold, lines, too_much
+from fsserver.shell.process import Output, Process, collect, decode, lines, too_much
 
 
-class Search:
+class FindRun:
     def __init__(self, process: Process, entries: Entries) -> None:
         self.process, self.entries = process, entries
         self.regex_type, self.depth_first = "emacs", False
@@ -38,7 +38,7 @@ class Search:
 
     def print(self, places: list[int], texts: list[str], end: str) -> list[int]:
         self._held += sum(map(len, texts))
-        if self._held > limits.HELD_BYTES:
+        if self._held > limits.COLLECTED_BYTES:
             raise too_much()
         self._prints.append((places, texts, end))
         return places
@@ -70,7 +70,7 @@ class Search:
                 folder, path = folder or "/", "./" + name
             child = self.process.child([arg.replace("{}", path) for arg in argv], folder)
             child.stopped = False
-            self.print([n], [decode(hold(child.execute(child)))], "")
+            self.print([n], [decode(collect(child.execute(child)))], "")
             passed += [n] * (child.status == 0)
         return passed
 

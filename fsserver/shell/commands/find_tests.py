@@ -10,11 +10,11 @@ import numpy as np
 
 from fsserver.shell import globs
 from fsserver.shell.commands import metadata
-from fsserver.shell.commands.find_search import Search
+from fsserver.shell.commands.find_search import FindRun
 from fsserver.shell.commands.percent import formatter
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
-from fsserver.shell.process import Failure, encode
+from fsserver.shell.process import CommandError, encode
 
 Test = Callable[[list[int]], list[int]]
 ACTIONS = ("-print", "-print0", "-printf", "-exec", "-execdir", "-delete", "-ls")
@@ -23,12 +23,12 @@ SIZES = {"c": 1, "w": 2, "": 512, "b": 512, "k": 2**10, "M": 2**20, "G": 2**30}
 DATED = re.compile(r"-[acm](time|min)|-[ac]?newer\w*")
 
 
-def primary(word: str, args: deque[str], search: Search) -> Test:
+def primary(word: str, args: deque[str], search: FindRun) -> Test:
     entries = search.entries
 
     def argument() -> str:
         if not args:
-            raise Failure(f"missing argument to `{word}'")
+            raise CommandError(f"missing argument to `{word}'")
         return args.popleft()
 
     def where(values: Callable[[list[int]], list[str]], fits: globs.Test) -> Test:
@@ -51,7 +51,7 @@ def primary(word: str, args: deque[str], search: Search) -> Test:
         case "-type" | "-xtype":
             kinds = argument().split(",")
             if not set(kinds) <= set("fdlbcps"):
-                raise Failure(f"Unknown argument to -type: {','.join(kinds)}")
+                raise CommandError(f"Unknown argument to -type: {','.join(kinds)}")
             if ("f" in kinds) == ("d" in kinds):
                 return list if "f" in kinds else lambda places: []
             return lambda places: search.where(places, (entries.pages >= 0) == ("f" in kinds))
@@ -65,7 +65,7 @@ def primary(word: str, args: deque[str], search: Search) -> Test:
         case "-size":
             text = argument()
             if not (found := re.fullmatch(r"([+-]?)([0-9]{1,15})([cwbkMG]?)", text)):
-                raise Failure(f"invalid argument `{text}' to `-size'")
+                raise CommandError(f"invalid argument `{text}' to `-size'")
             compare = {"+": operator.gt, "-": operator.lt, "": operator.eq}[found[1]]
             fits = compare(-(-entries.sizes // SIZES[found[3]]), int(found[2]))
             return lambda places: search.where(places, fits)
@@ -88,10 +88,10 @@ def primary(word: str, args: deque[str], search: Search) -> Test:
     if word in CONSTANTS:
         return list if CONSTANTS[word] else lambda places: []
     if DATED.fullmatch(word):
-        raise Failure(f"unsupported predicate `{word}': pages have no dates")
+        raise CommandError(f"unsupported predicate `{word}': pages have no dates")
     if not word.startswith("-"):
-        raise Failure(f"paths must precede expression: `{word}'. Is a pattern unquoted?")
-    raise Failure(f"unsupported predicate `{word}'")
+        raise CommandError(f"paths must precede expression: `{word}'. Is a pattern unquoted?")
+    raise CommandError(f"unsupported predicate `{word}'")
 
 
 def _permitted(text: str) -> Callable[[int], bool]:
@@ -106,13 +106,13 @@ def _permitted(text: str) -> Callable[[int], bool]:
             rights = sum(4 >> "rwx".index(right) for right in set(found[2]))
             bits |= sum(rights << 3 * "ogu".index(who) for who in set(whose))
         else:
-            raise Failure(f"unsupported mode ‘{text}’ for -perm")
+            raise CommandError(f"unsupported mode ‘{text}’ for -perm")
     if kind == "/":
         return lambda mode: bool(mode & bits or not bits)
     return lambda mode: (mode & bits if kind else mode) == bits
 
 
-def _regex(search: Search, source: str, fold: bool) -> Pattern:
+def _regex(search: FindRun, source: str, fold: bool) -> Pattern:
     kind = search.regex_type
     dialect: Dialect = "extended" if re.search("extended|egrep|awk", kind) else "basic"
     if kind in ("emacs", "findutils-default"):
@@ -120,29 +120,29 @@ def _regex(search: Search, source: str, fold: bool) -> Pattern:
         swap = {"+": r"\+", "?": r"\?", r"\+": "+", r"\?": "?"}
         source = re.sub(r"\[[^]]*\]|\\.|[+?]", lambda found: swap.get(found[0], found[0]), source)
     elif dialect == "basic" and not re.search("basic|grep|sed|^ed$", kind):
-        raise Failure(f"Unknown regular expression type ‘{kind}’")
+        raise CommandError(f"Unknown regular expression type ‘{kind}’")
     return Pattern(search.process.call, [source], dialect, "i" * fold, "line")
 
 
-def _exec(args: deque[str], search: Search, in_folder: bool) -> Test:
+def _exec(args: deque[str], search: FindRun, in_folder: bool) -> Test:
     argv: list[str] = []
     while args and args[0] != ";" and not (args[0] == "+" and argv[-1:] == ["{}"]):
         argv.append(args.popleft())
     if not args or not argv:
-        raise Failure("missing argument to `-exec'")
+        raise CommandError("missing argument to `-exec'")
     if args.popleft() == ";":
         return lambda places: search.run_each(places, argv, in_folder)
     if in_folder:
-        raise Failure(r"unsupported: `-execdir ... +'. End it with \; or use -exec.")
+        raise CommandError(r"unsupported: `-execdir ... +'. End it with \; or use -exec.")
     return search.batch(argv[:-1])
 
 
-def _each(value: Callable[[Search, int], object]) -> Callable[[Search, list[int]], list[str]]:
+def _each(value: Callable[[FindRun, int], object]) -> Callable[[FindRun, list[int]], list[str]]:
     return lambda search, places: [str(value(search, n)) for n in places]
 
 
-FIELDS: dict[str, Callable[[Search, list[int]], list[str]]] = {
-    "p": Search.paths,
+FIELDS: dict[str, Callable[[FindRun, list[int]], list[str]]] = {
+    "p": FindRun.paths,
     "f": lambda search, places: [
         name + "/" * (path[1:].endswith("/"))
         for name, path in zip(search.names(places), search.paths(places), strict=True)

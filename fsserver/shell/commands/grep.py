@@ -7,10 +7,10 @@ from fsserver.shell.entries import Entries
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
-from fsserver.shell.grep.query import Mode, Query
+from fsserver.shell.grep.query import GrepQuery, Mode
 from fsserver.shell.grep.sources import Sources, Trouble, Walk
 from fsserver.shell.options import Options, parse
-from fsserver.shell.process import Failure, Output, Process, decode, encode
+from fsserver.shell.process import CommandError, Output, Process, decode, encode
 
 OPTIONS = """
 E,extended-regexp F,fixed-strings G,basic-regexp P,perl-regexp e,regexp= f,file=
@@ -59,7 +59,7 @@ def patterns_and_operands(process: Process, options: Options) -> tuple[list[str]
     sources, operands = options.values("regexp"), options.operands
     if not sources and "file" not in options:
         if not operands:
-            raise Failure(f"no pattern. Usage: {process.name} [OPTION]... PATTERN [PATH]...")
+            raise CommandError(f"no pattern. Usage: {process.name} [OPTION]... PATTERN [PATH]...")
         sources, operands = operands[:1], operands[1:]
     listed = (decode(process.read(typed)) for typed in options.values("file"))
     more = [line for text in listed if text for line in text.removesuffix("\n").split("\n")]
@@ -73,10 +73,10 @@ def names_a_folder(process: Process, operands: list[str]) -> bool:
         return False
 
 
-def _query(process: Process, options: Options, sources: list[str], names: bool) -> Query:
+def _query(process: Process, options: Options, sources: list[str], names: bool) -> GrepQuery:
     chosen = {DIALECTS[name] for name in (process.name, *dict(options.given)) if name in DIALECTS}
     if len(chosen) > 1:
-        raise Failure("conflicting matchers specified")
+        raise CommandError("conflicting matchers specified")
     dialect: Dialect = chosen.pop() if chosen else "basic"
     records = "null-data" in options
     flags = "i" * (options.last("ignore-case", "no-ignore-case") == "ignore-case")
@@ -88,7 +88,7 @@ def _query(process: Process, options: Options, sources: list[str], names: bool) 
     context = options.last("context", "after-context", "before-context")
     mode = options.last("quiet") or options.last("files-with-matches", "files-without-match")
     unlimited = options.value("max-count", "-").startswith("-")
-    return Query(
+    return GrepQuery(
         Pattern(process.call, sources, dialect, flags, whole, records),
         MODES[mode or options.last("count")],
         invert="invert-match" in options,

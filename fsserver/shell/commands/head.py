@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from fsserver.shell.options import Options, number, parse
-from fsserver.shell.process import Output, Process, encode, hold
+from fsserver.shell.process import Output, Process, collect, encode
 
 OPTIONS = "n,lines= c,bytes= q,silent,quiet v,verbose z,zero-terminated"
 
@@ -19,7 +19,7 @@ def head(process: Process) -> Output:
 
     def part(chunks: Output) -> Output:
         if sign == "-":
-            data = hold(chunks)
+            data = collect(chunks)
             yield data[: _start_of_last(data, count, end)]
             return
         left = count
@@ -49,7 +49,7 @@ def tail(process: Process) -> Output:
             fresh += chunk
             if len(fresh) > len(kept):
                 kept, fresh = kept + fresh, bytearray()
-                kept = hold([kept[_start_of_last(kept, count, end) :]])
+                kept = collect([kept[_start_of_last(kept, count, end) :]])
         kept += fresh
         yield kept[_start_of_last(kept, count, end) :]
 

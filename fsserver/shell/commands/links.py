@@ -11,7 +11,7 @@ import numpy as np
 from fsserver.shell.commands.toc import pages_named
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.scan import matching_lines
-from fsserver.shell.grep.text import Files, text_of
+from fsserver.shell.grep.text import ScannedFiles, text_of
 from fsserver.shell.options import parse
 from fsserver.shell.process import Output, Process, decode, lines
 from fsserver.snapshot.view import View
@@ -107,7 +107,7 @@ def _candidates(process: Process, path: str, names: set[str]) -> list[str]:
     view = process.call.view
     text, firsts, lasts = text_of(view.snapshot)
     pages = np.flatnonzero(view.visible)
-    files = Files(text, firsts[pages], lasts[pages], lambda places: [])
+    files = ScannedFiles(text, firsts[pages], lasts[pages], lambda places: [])
     hits = matching_lines(Pattern(process.call, sorted(names), "fixed"), files)
     found = set(pages[files.owners(hits)].tolist())
     if ENDING.sub("", path, 1) == path.rpartition("/")[0]:

@@ -4,7 +4,7 @@ from collections import deque
 
 from fsserver.shell.entries import entries_of
 from fsserver.shell.options import parse
-from fsserver.shell.process import Failure, Output, Process, lines
+from fsserver.shell.process import CommandError, Output, Process, lines
 
 CHARS = 8000
 TITLE_CHARS = 80
@@ -15,12 +15,12 @@ MORE_CHARS = 16
 def map_(process: Process) -> Output:
     options = parse(process.args, "c,chars=")
     if len(options.operands) > 1:
-        raise Failure("takes one path. Usage: map [--chars N] [PATH]")
+        raise CommandError("takes one path. Usage: map [--chars N] [PATH]")
     typed = options.operands[0] if options.operands else "."
     try:
         path = process.locate(typed)
     except OSError as error:
-        raise Failure(f"{typed}: {error.strerror}") from None
+        raise CommandError(f"{typed}: {error.strerror}") from None
     outline = _Outline(process, path)
     yield lines(outline.rows(options.number("chars", CHARS)))
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from fsserver.shell import limits
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Failure
+from fsserver.shell.process import CommandError
 
 Source = TypeVar("Source")
 Items = TypeVar("Items", list[int], list[str])
@@ -35,13 +35,13 @@ def formatter(
             continue
         name = part.lstrip("%-.0123456789") or part[-1]
         if name not in fields:
-            raise Failure(f"unsupported format '%{name}'")
+            raise CommandError(f"unsupported format '%{name}'")
         columns.append(fields[name])
         template += part.removesuffix(name) + "s"
     room = len(template) + sum(map(int, re.findall(r"%-?([0-9]+)", template))) + 30 * len(columns)
 
     def fill(source: Source, items: Items) -> list[str]:
-        if room * len(items) > 2 * limits.HELD_BYTES:
+        if room * len(items) > 2 * limits.COLLECTED_BYTES:
             raise LimitError("the format would print too much. Shorten it, or narrow the path.")
         rows = zip(*(column(source, items) for column in columns), strict=True)
         return [template % row for row in rows] if columns else [template % ()] * len(items)

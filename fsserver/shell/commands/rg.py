@@ -10,11 +10,11 @@ from fsserver.shell.entries import entries_of
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
-from fsserver.shell.grep.query import Query
+from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.report import Reporter
 from fsserver.shell.grep.sources import Sources, Trouble, Walk
 from fsserver.shell.options import Options, parse
-from fsserver.shell.process import Failure, Output, Process, encode, lines
+from fsserver.shell.process import CommandError, Output, Process, encode, lines
 
 OPTIONS = """
 e,regexp= f,file= F,fixed-strings P,pcre2 engine= U,multiline multiline-dotall
@@ -35,7 +35,7 @@ no-follow one-file-system mmap no-mmap z,search-zip E,encoding=
 def rg(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
     if "pretty" in options and "color" not in options:
-        raise Failure("unsupported option '--pretty': there is no colour. Use -n --heading.")
+        raise CommandError("unsupported option '--pretty': there is no colour. Use -n --heading.")
     options.choice("color", "never", "auto")
     options.choice("encoding", "utf-8", "utf8", "UTF-8", "auto")
     options.choice("sort", "path", "none", "modified", "created", "accessed")
@@ -66,18 +66,18 @@ def rg(process: Process) -> Output:
     if engine.query.most != 0:
         yield from engine.search(Sources(engine, walk, complain, "<stdin>").of(operands))
     if operands == [""] and not engine.searched and engine.query.most != 0:
-        raise Failure("No files were searched: a glob or a type filtered all of them out.")
+        raise CommandError("No files were searched: a glob or a type filtered all of them out.")
     process.status = engine.status(complain.found)
 
 
-def _engine(process: Process, query: Query) -> Engine:
+def _engine(process: Process, query: GrepQuery) -> Engine:
     if not query.report:
         return Engine(process, query)
     if query.multiline:
-        raise Failure(f"unsupported: --{query.report} with a match across lines")
+        raise CommandError(f"unsupported: --{query.report} with a match across lines")
     reshaped = query.mode not in ("lines", "quiet") or query.replacement is not None
     if query.report == "json" and reshaped:
-        raise Failure("unsupported: --json with -c, -l or -r")
+        raise CommandError("unsupported: --json with -c, -l or -r")
     return Reporter(process, query)
 
 
@@ -106,11 +106,13 @@ def _pattern(process: Process, options: Options, sources: list[str]) -> Pattern:
     if multiline and pattern.may_match_newline:
         return Pattern(process.call, sources, dialect, flags, whole, across_lines=True)
     if pattern.names_newline and not perl:
-        raise Failure(r"the literal '\n' is not allowed in a regex. Add -U to match across lines.")
+        raise CommandError(
+            r"the literal '\n' is not allowed in a regex. Add -U to match across lines."
+        )
     return pattern
 
 
-def _query(process: Process, options: Options, sources: list[str], several: bool) -> Query:
+def _query(process: Process, options: Options, sources: list[str], several: bool) -> GrepQuery:
     mode = options.last("quiet") or options.last("count", "count-matches")
     mode = mode or options.last("files-with-matches", "files-without-match")
     if mode == "count" and "only-matching" in options:
@@ -126,7 +128,7 @@ def _query(process: Process, options: Options, sources: list[str], several: bool
         options.number("after-context", around),
     )
     separated = (before or after) and not options.last("no-context-separator", "passthru")
-    return Query(
+    return GrepQuery(
         _pattern(process, options, sources),
         MODES[mode],
         invert="invert-match" in options,

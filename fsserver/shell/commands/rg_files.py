@@ -1,11 +1,11 @@
 """Which files ripgrep searches: globs, types, sizes and dot files."""
 
 from fsserver.shell import globs
-from fsserver.shell.call import Call
+from fsserver.shell.call import ShellCall
 from fsserver.shell.entries import Entries, entries_of
 from fsserver.shell.grep.sources import Walk
 from fsserver.shell.options import Options, number
-from fsserver.shell.process import Failure
+from fsserver.shell.process import CommandError
 
 MARKDOWN = "*.markdown *.md *.mdown *.mdwn *.mdx *.mkd *.mkdn"
 TYPES = {
@@ -20,7 +20,7 @@ TYPES = {
 }  # fmt: skip
 
 
-def walk_of(call: Call, options: Options) -> Walk:
+def walk_of(call: ShellCall, options: Options) -> Walk:
     types = _types(options)
     rules = [
         (glob, name == "iglob" or "glob-case-insensitive" in options)
@@ -88,6 +88,6 @@ def _types(options: Options) -> list[tuple[bool, globs.Test]]:
     for option, name in options.given:
         if option in ("type", "type-not"):
             if name not in known:
-                raise Failure(f"unrecognized file type: {name}")
+                raise CommandError(f"unrecognized file type: {name}")
             rules.append((option == "type", globs.matcher(known[name].split())))
     return rules

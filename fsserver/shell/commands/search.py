@@ -1,7 +1,7 @@
 """search: ranked passages."""
 
 from fsserver.shell.options import parse
-from fsserver.shell.process import Failure, Output, Process, decode, lines
+from fsserver.shell.process import CommandError, Output, Process, decode, lines
 from store.errors import DocshellError
 
 OPTIONS = "k,n,top= path= l,files-with-matches mode="
@@ -14,16 +14,18 @@ def search(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
     operands = options.operands or [decode(process.read("-")).strip()]
     if not operands[0] or len(operands) > 2:
-        raise Failure(f'Usage: {process.name} [-k COUNT] [-l] "QUERY" [PATH]. Quote the query.')
+        raise CommandError(
+            f'Usage: {process.name} [-k COUNT] [-l] "QUERY" [PATH]. Quote the query.'
+        )
     query, typed = [*operands, options.value("path", ".")][:2]
     mode = options.choice("mode", "hybrid", "keyword", "vector") or "hybrid"
     try:
         path = process.locate(typed)
         receipt = rank(process.call.view, query, path, options.number("top", 8), mode)  # type: ignore[arg-type]
     except OSError as error:
-        raise Failure(f"{typed}: {error.strerror}") from None
+        raise CommandError(f"{typed}: {error.strerror}") from None
     except DocshellError as error:
-        raise Failure(str(error)) from None
+        raise CommandError(str(error)) from None
     if receipt.notice:
         process.warn(receipt.notice, None)
     process.status = int(not receipt.results)

@@ -6,20 +6,20 @@ from decimal import Decimal
 
 from fsserver.shell.commands.layout import columns
 from fsserver.shell.options import parse
-from fsserver.shell.process import Failure, Output, Process, decode, encode, hold
+from fsserver.shell.process import CommandError, Output, Process, collect, decode, encode
 
 NUMBER = r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})"
 
 
 def offline(process: Process) -> Output:
-    raise Failure("there is no network here, only the documentation")
+    raise CommandError("there is no network here, only the documentation")
 
 
 def write(process: Process) -> Output:
     """bashkit's `rm -f` and `chown` report success, and its `touch` another reason."""
     paths = [arg for arg in process.args if not arg.startswith("-")]
     paths = paths or ["/tmp"] * (process.name == "mktemp")
-    raise Failure(
+    raise CommandError(
         f"cannot change '{paths[-1]}': Read-only file system" if paths else "missing operand"
     )
 
@@ -28,7 +28,7 @@ def sleep(process: Process) -> Output:
     seconds = 0.0
     for arg in process.args or [""]:
         if not (found := re.fullmatch(r"([0-9]+\.?[0-9]*|\.[0-9]+|inf(?:inity)?)([smhd]?)", arg)):
-            raise Failure(f"invalid time interval ‘{arg}’")
+            raise CommandError(f"invalid time interval ‘{arg}’")
         seconds += float(found[1]) * {"m": 60, "h": 3600, "d": 86400}.get(found[2], 1)
     if seconds >= process.call.time_left():
         raise process.call.out_of_time()
@@ -53,14 +53,14 @@ def seq(process: Process) -> Output:
     options = parse(args, "s,separator= w,equal-width f,format=")
     texts = [text.strip() for text in options.operands]
     if not 1 <= len(texts) <= 3 or not all(re.fullmatch(NUMBER, text) for text in texts):
-        raise Failure("Usage: seq [FIRST [STEP]] LAST")
+        raise CommandError("Usage: seq [FIRST [STEP]] LAST")
     last = Decimal(texts[-1])
     value, step = (Decimal(text) for text in [*texts[:-1], "1", "1"][:2])
     form = options.value("format")
     if not step or (
         form and not re.fullmatch(r"[^%]{0,99}%[-0]?\d?\d?(\.\d?\d)?[gfe][^%]{0,99}", form)
     ):
-        raise Failure("invalid increment or format")
+        raise CommandError("invalid increment or format")
     places = max(len(text.partition(".")[2]) for text in texts[:-1] or [""])
     width = max(len(texts[0]), len(f"{last:.{places}f}")) * ("equal-width" in options)
     separator, lead = options.value("separator", "\n"), ""
@@ -78,7 +78,7 @@ def file(process: Process) -> Output:
     width = max(map(columns, options.operands), default=0)
     for typed in options.operands:
         try:
-            data = hold(process.open(typed))
+            data = collect(process.open(typed))
             kind = "ASCII text" if data.isascii() else "Unicode text, UTF-8 text"
             kind = "JSON text data" if typed.endswith(".json") else kind
             mime = "application/json" if typed.endswith(".json") else "text/plain"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fsserver.shell.call import heading_ranges
 from fsserver.shell.entries import entries_of
 from fsserver.shell.options import parse
-from fsserver.shell.process import Failure, Output, Process, lines
+from fsserver.shell.process import CommandError, Output, Process, lines
 
 
 def toc(process: Process) -> Output:
@@ -26,7 +26,7 @@ def toc(process: Process) -> Output:
 def pages_named(process: Process, operands: list[str]) -> Iterator[tuple[str, bool]]:
     """The pages at or under each operand, and whether the output has to tell them apart."""
     if not operands:
-        raise Failure(f"no path. Usage: {process.name} PATH...")
+        raise CommandError(f"no path. Usage: {process.name} PATH...")
     call = process.call
     for typed in operands:
         try:

@@ -4,7 +4,7 @@ from fsserver.shell import globs
 from fsserver.shell.commands.layout import version_key
 from fsserver.shell.entries import entries_of
 from fsserver.shell.options import Options, parse
-from fsserver.shell.process import Failure, Output, Process, lines
+from fsserver.shell.process import CommandError, Output, Process, lines
 
 OPTIONS = """
 a d f i F L= P= I= s h r v U n N l du prune matchdirs ignore-case noreport dirsfirst filesfirst
@@ -40,7 +40,7 @@ class _Drawing:
         self.flags = {name for name, _ in options.given}
         self.deepest, self.most = options.number("L", 2**40), options.number("filelimit", 0)
         if not self.deepest:
-            raise Failure("Invalid level, must be greater than 0.")
+            raise CommandError("Invalid level, must be greater than 0.")
         self.wanted, self.ignored = (
             globs.matcher(
                 [glob.rstrip("/") for value in options.values(name) for glob in value.split("|")],

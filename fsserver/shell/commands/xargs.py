@@ -6,7 +6,7 @@ from itertools import islice
 
 from fsserver.shell.commands.percent import unescape
 from fsserver.shell.options import Options, parse
-from fsserver.shell.process import Failure, Output, Process, decode, encode
+from fsserver.shell.process import CommandError, Output, Process, decode, encode
 
 OPTIONS = """
 0,null d,delimiter= a,arg-file= I= i,replace? n,max-args= L,max-lines= r,no-run-if-empty
@@ -57,14 +57,14 @@ def batches(argv: list[str], items: Iterable[str], most: int = 0) -> Iterator[li
 
 def _filled(argv: list[str], mark: str, item: str) -> list[str]:
     if sum(arg.count(mark) for arg in argv) * len(item) > 8 * LINE_BYTES:
-        raise Failure("argument list too long")
+        raise CommandError("argument list too long")
     return [arg.replace(mark, item) for arg in argv]
 
 
 def _groups(rows: Iterator[list[str]], count: int) -> Iterator[list[list[str]]]:
     while group := list(islice(rows, min(count, LINE_BYTES))):
         if sum(map(len, group)) >= LINE_BYTES:
-            raise Failure("argument list too long")
+            raise CommandError("argument list too long")
         yield group
 
 
@@ -81,12 +81,12 @@ def _rows(process: Process, options: Options, text: str, whole: bool) -> Iterato
     """The items of each line. With `whole`, blanks do not part them."""
     end = "\0" if "null" in options else unescape(options.value("delimiter"))
     if len(end) > 1:
-        raise Failure(f"invalid input delimiter '{end}': it must be one character")
+        raise CommandError(f"invalid input delimiter '{end}': it must be one character")
     for found in re.finditer("([^{0}]*){0}|([^{0}]+)".format(re.escape(end or "\n")), text):
         line = found[1] or found[2] or ""
         process.call.time_left()
         if len(line) > 8 * LINE_BYTES:
-            raise Failure("argument line too long")
+            raise CommandError("argument line too long")
         if end:
             yield [line]
         elif not re.search(r"""['"\\]""", line):

@@ -4,7 +4,7 @@ import re
 
 from fsserver.shell.globs import CLASSES, literal
 from fsserver.shell.grep import syntax as s
-from fsserver.shell.process import Failure
+from fsserver.shell.process import CommandError
 
 # Under C.UTF-8, GNU's classes hold all of Unicode. Perl's and Rust's hold ASCII.
 UNICODE_CLASSES = CLASSES | {
@@ -48,7 +48,7 @@ class ClassReader:
 
     def next(self) -> str:
         if self.at == len(self.pattern):
-            raise Failure("Unmatched [, [^, [:, [., or [=")
+            raise CommandError("Unmatched [, [^, [:, [., or [=")
         self.at += 1
         return self.pattern[self.at - 1]
 
@@ -81,11 +81,11 @@ class ClassReader:
             code = int(found[1] or found[2], 16)
             if code < 0xD800 or 0xE000 <= code <= 0x10FFFF:
                 return s.Char(chr(code), self.fold)
-        raise Failure(f"unsupported escape '\\{char}' in the pattern")
+        raise CommandError(f"unsupported escape '\\{char}' in the pattern")
 
     def bracket(self) -> s.Node:
         if self.posix and self.match(r":[a-z]+:\]"):
-            raise Failure("character class syntax is [[:space:]], not [:space:]")
+            raise CommandError("character class syntax is [[:space:]], not [:space:]")
         negated, start = self.take("^"), self.at
         members, complements = "", []
         while self.at == start or not self.take("]"):
@@ -97,7 +97,7 @@ class ClassReader:
             elif self.match(r"-(?!\])"):
                 high = self.member()
                 if not isinstance(high, s.Char) or high.char < low.char:
-                    raise Failure("Invalid range end")
+                    raise CommandError("Invalid range end")
                 members += f"{literal(low.char)}-{literal(high.char)}"
             else:
                 members += literal(low.char)
@@ -115,11 +115,11 @@ class ClassReader:
         if found := self.match(r"\[:([a-z]+):\]"):
             classes = UNICODE_CLASSES if self.posix else ASCII_CLASSES
             if found[1] not in classes:
-                raise Failure("Invalid character class name")
+                raise CommandError("Invalid character class name")
             return s.Class(classes["alpha" if self.fold and found[1][-2:] == "er" else found[1]])
         if self.posix and (found := self.match(r"\[([.=])(.)\1\]")):
             return s.Char(found[2])
         if self.dialect == "rust" and self.match(r"\[|&&"):
-            raise Failure(r"nested classes are not supported. Write \[ for a bracket.")
+            raise CommandError(r"nested classes are not supported. Write \[ for a bracket.")
         char = self.next()
         return self.escaped() if char == "\\" and not self.posix else s.Char(char)

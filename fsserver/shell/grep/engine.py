@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from fsserver.shell.grep.printer import Printer
-from fsserver.shell.grep.query import Query
+from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.scan import matching_lines
-from fsserver.shell.grep.text import FIRST_BATCH, LARGEST_BATCH, NONE, Files, ranges
+from fsserver.shell.grep.text import FIRST_BATCH, LARGEST_BATCH, NONE, ScannedFiles, ranges
 from fsserver.shell.process import Output, Process, lines
 
 
 class Engine:
-    def __init__(self, process: Process, query: Query) -> None:
+    def __init__(self, process: Process, query: GrepQuery) -> None:
         self.process, self.query = process, query
         self.printer = Printer(process, query)
         self.matched = self.searched = False
@@ -29,7 +29,7 @@ class Engine:
             return 0
         return 2 if trouble else 1
 
-    def search(self, sources: Iterable[Files]) -> Output:
+    def search(self, sources: Iterable[ScannedFiles]) -> Output:
         # The sources are read to their end even so: they report the missing operands.
         for files in sources:
             for batch in (
@@ -43,7 +43,7 @@ class Engine:
             if self.finished and self.query.mode == "quiet":
                 return
 
-    def _batch(self, files: Files) -> Output:
+    def _batch(self, files: ScannedFiles) -> Output:
         query = self.query
         self.process.call.time_left()
         self.searched, self._batches = True, min(self._batches + 1, 8)
@@ -70,10 +70,10 @@ class Engine:
         elif query.mode != "quiet":
             yield self._counts(files, shown, counts)
 
-    def _found(self, files: Files, hits: np.ndarray) -> None:
+    def _found(self, files: ScannedFiles, hits: np.ndarray) -> None:
         """Told of each batch's matching lines, for a subclass that counts them."""
 
-    def _select(self, files: Files) -> np.ndarray:
+    def _select(self, files: ScannedFiles) -> np.ndarray:
         query = self.query
         if query.multiline:
             hits = np.unique(np.concatenate([NONE, *map(np.array, self._spanned(files))]))
@@ -88,7 +88,7 @@ class Engine:
         every = files.every_line()
         return np.delete(every, every.searchsorted(hits))
 
-    def _without_binary(self, files: Files, hits: np.ndarray) -> tuple[np.ndarray, bytes]:
+    def _without_binary(self, files: ScannedFiles, hits: np.ndarray) -> tuple[np.ndarray, bytes]:
         query, nuls, owners = self.query, files.first_nuls(), files.owners(hits)
         textual = hits[nuls[owners] < 0]
         if query.binary == "skip" or (query.ripgrep and files.walked):
@@ -106,7 +106,7 @@ class Engine:
                 self.process.warn(f"{name}: binary file matches", None)
         return textual, lines(report)
 
-    def _spanned(self, files: Files) -> Iterable[range]:
+    def _spanned(self, files: ScannedFiles) -> Iterable[range]:
         """The lines of each match, when a match may cross lines."""
         starts = files.text.starts
         self.printer.spans = []
@@ -120,7 +120,7 @@ class Engine:
                     low, high = starts.searchsorted(ends, "right")
                     yield range(low - 1, high)
 
-    def _counts(self, files: Files, hits: np.ndarray, counts: np.ndarray) -> bytes:
+    def _counts(self, files: ScannedFiles, hits: np.ndarray, counts: np.ndarray) -> bytes:
         query = self.query
         if query.multiline and not query.invert:
             at = files.text.starts.searchsorted([start for start, _ in self.printer.spans], "right")

@@ -5,7 +5,7 @@ from typing import Literal
 
 from fsserver.shell.grep import syntax as s
 from fsserver.shell.grep.classes import ClassReader
-from fsserver.shell.process import Failure
+from fsserver.shell.process import CommandError
 
 Dialect = Literal["fixed", "basic", "extended", "perl", "rust"]
 DEEPEST = 40
@@ -20,10 +20,10 @@ def parse(pattern: str, dialect: Dialect, flags: str = "", groups_before: int = 
     """`flags` are Perl's, and "E" makes ^ and $ the edges of the text and not of each line."""
     if dialect == "fixed":
         return s.Series(tuple(s.Char(char, "i" in flags) for char in pattern))
-    return _Parser(pattern, dialect, flags, groups_before).choice(0)
+    return _PatternParser(pattern, dialect, flags, groups_before).choice(0)
 
 
-class _Parser(ClassReader):
+class _PatternParser(ClassReader):
     def __init__(self, pattern: str, dialect: Dialect, flags: str, groups_before: int) -> None:
         super().__init__(pattern, dialect, flags)
         self.groups_before, self.groups = groups_before, 0
@@ -32,7 +32,7 @@ class _Parser(ClassReader):
 
     def choice(self, depth: int) -> s.Node:
         if depth > DEEPEST:
-            raise Failure(f"the pattern is nested more than {DEEPEST} deep")
+            raise CommandError(f"the pattern is nested more than {DEEPEST} deep")
         items = [self.series(depth)]
         while self.take(self.mark + "|"):
             items.append(self.series(depth))
@@ -47,12 +47,12 @@ class _Parser(ClassReader):
             literal = self.dialect == "basic" and items in ([], [s.START])
             if not literal and (repeat := self.repeat()):
                 if not items and not self.posix:
-                    raise Failure("repetition operator with nothing to repeat")
+                    raise CommandError("repetition operator with nothing to repeat")
                 inner = item = items.pop() if items else s.Series(())
                 for _ in range(3):
                     inner = inner.item if isinstance(inner, s.Repeat) else inner
                 if isinstance(inner, s.Repeat):
-                    raise Failure("too many repetition operators in a row")
+                    raise CommandError("too many repetition operators in a row")
                 items.append(s.Repeat(item, *repeat))
             else:
                 items.append(self.atom(depth, first=not items))
@@ -73,9 +73,11 @@ class _Parser(ClassReader):
             least = int(found[1] or 0)
             most = int(found[3]) if found[3] else None if found[2] else least
             if most is not None and most < least:
-                raise Failure("Invalid content of \\{\\}")
+                raise CommandError("Invalid content of \\{\\}")
         elif self.dialect in ("basic", "rust") and self.take(self.mark + "{"):
-            raise Failure("Unmatched \\{" if self.posix else r"unescaped '{'. Write \{, or use -F.")
+            raise CommandError(
+                "Unmatched \\{" if self.posix else r"unescaped '{'. Write \{, or use -F."
+            )
         else:
             return None
         manner = None if self.posix else self.match(r"[?+]" if self.dialect == "perl" else r"\?")
@@ -85,7 +87,7 @@ class _Parser(ClassReader):
         if self.take(self.mark + "("):
             return self.group(depth)
         if self.dialect != "extended" and self.take(self.mark + ")"):
-            raise Failure("Unmatched ) or \\)")
+            raise CommandError("Unmatched ) or \\)")
         char, anywhere = self.next(), self.dialect != "basic"
         if char == "^" and (anywhere or first):
             return s.EDGE_START if "E" in self.flags else s.START
@@ -110,29 +112,29 @@ class _Parser(ClassReader):
                 opening = f"(?P<{found[1]}>"
             elif found := self.match(r"<?[=!]|>"):
                 if self.dialect == "rust":
-                    raise Failure("look-around is not supported without -P")
+                    raise CommandError("look-around is not supported without -P")
                 opening = "(?" + found[0]
             else:
-                raise Failure(f"unsupported group '(?{self.pattern[self.at : self.at + 1]}'")
+                raise CommandError(f"unsupported group '(?{self.pattern[self.at : self.at + 1]}'")
         self.groups += s.captures(opening)
         item = self.choice(depth + 1)
         if not self.take(self.mark + ")"):
-            raise Failure("Unmatched ( or \\(")
+            raise CommandError("Unmatched ( or \\(")
         self.flags = outer
         return s.Group(item, opening) if opening else s.Series((item,))
 
     def escape(self) -> s.Node:
         if self.at == len(self.pattern):
-            raise Failure("Trailing backslash")
+            raise CommandError("Trailing backslash")
         assertions = {"perl": PERL_ASSERTIONS, "rust": RUST_ASSERTIONS | EDGES}
         known = assertions.get(self.dialect, POSIX_ASSERTIONS)
         if self.pattern[self.at] in known:
             return known[self.next()]
         if found := self.match("[1-9]"):
             if self.dialect == "rust":
-                raise Failure("backreferences are not supported without -P")
+                raise CommandError("backreferences are not supported without -P")
             if int(found[0]) > self.groups:
-                raise Failure("Invalid back reference")
+                raise CommandError("Invalid back reference")
             return s.Backreference(int(found[0]) + self.groups_before, self.fold)
         if self.dialect == "perl":
             if found := self.match(r"(?s)Q(.*?)(?:\\E|\Z)"):

@@ -14,14 +14,14 @@ import regex
 from re2 import _re2
 
 from fsserver.shell import limits
-from fsserver.shell.call import Call
+from fsserver.shell.call import ShellCall
 from fsserver.shell.grep import rewrite
 from fsserver.shell.grep import syntax as s
 from fsserver.shell.grep.needles import EDGES, Needle
 from fsserver.shell.grep.parser import Dialect, parse
 from fsserver.shell.grep.required import Requirement, requirements
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Failure, decode, encode
+from fsserver.shell.process import CommandError, decode, encode
 
 UNANCHORED = _re2.RE2.Anchor.UNANCHORED
 RE2_STEPS = 50_000_000
@@ -35,7 +35,7 @@ RE2_PROPERTIES = 24
 class Pattern:
     def __init__(
         self,
-        call: Call,
+        call: ShellCall,
         sources: Sequence[str],
         dialect: Dialect,
         flags: str = "",
@@ -109,7 +109,7 @@ class Pattern:
             flags = regex.M | (regex.POSIX if rivals else 0)
             return regex.compile(rewrite.source_of(self.node, True), flags, cache_pattern=False)
         except regex.error as error:
-            raise Failure(f"invalid pattern: {error.msg}") from None
+            raise CommandError(f"invalid pattern: {error.msg}") from None
 
     @cached_property
     def _turns(self) -> int:
@@ -167,8 +167,8 @@ class Pattern:
             position, last = end + (start == end), end
 
 
-def _too_large() -> Failure:
-    return Failure(f"the pattern is too large (over {limits.PATTERN_SIZE:,} parts)")
+def _too_large() -> CommandError:
+    return CommandError(f"the pattern is too large (over {limits.PATTERN_SIZE:,} parts)")
 
 
 def _compile(node: s.Node, longest: bool) -> Any:
@@ -176,5 +176,5 @@ def _compile(node: s.Node, longest: bool) -> Any:
     options.never_nl, options.longest_match, options.log_errors = True, longest, False
     compiled = _re2.RE2(b"(?m)" + rewrite.source_of(node, False).encode(), options)
     if not compiled.ok():
-        raise Failure(f"invalid pattern: {decode(compiled.error())[:200]}")
+        raise CommandError(f"invalid pattern: {decode(compiled.error())[:200]}")
     return compiled.Match

@@ -10,9 +10,18 @@ import numpy as np
 import regex
 
 from fsserver.shell import limits
-from fsserver.shell.grep.query import Query
-from fsserver.shell.grep.text import Files, changes, ranges
-from fsserver.shell.process import Failure, Output, Process, bounded, decode, encode, hold, too_much
+from fsserver.shell.grep.query import GrepQuery
+from fsserver.shell.grep.text import ScannedFiles, changes, ranges
+from fsserver.shell.process import (
+    CommandError,
+    Output,
+    Process,
+    bounded,
+    collect,
+    decode,
+    encode,
+    too_much,
+)
 
 REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.A)
 NUMBERED = 4096
@@ -25,12 +34,12 @@ def _numbers() -> np.ndarray:
 
 
 class Printer:
-    def __init__(self, process: Process, query: Query) -> None:
+    def __init__(self, process: Process, query: GrepQuery) -> None:
         self.process, self.query = process, query
         self.spans: list[tuple[int, int]] = []
         """The batch's matches, when they may cross lines."""
         if len(query.separator) > 200:
-            raise Failure("the separator is longer than 200 bytes")
+            raise CommandError("the separator is longer than 200 bytes")
         self._printed, self._size = False, 64
         self._last = (-1, -1)
         """The file and line that would follow the last row without a gap."""
@@ -43,7 +52,7 @@ class Printer:
             (query.only_matching, query.columns, query.trim, query.widest, query.offsets)
         )
 
-    def print(self, files: Files, hits: np.ndarray, matching: np.ndarray) -> Output:
+    def print(self, files: ScannedFiles, hits: np.ndarray, matching: np.ndarray) -> Output:
         """`matching` also has the lines past -m, which rg marks when they come as context."""
         query = self.query
         if not len(hits):
@@ -64,7 +73,7 @@ class Printer:
             self.process.call.time_left()
             yield self._rows(files, rows[part], owners[part], is_hit[part])
 
-    def _with_context(self, files: Files, hits: np.ndarray) -> np.ndarray:
+    def _with_context(self, files: ScannedFiles, hits: np.ndarray) -> np.ndarray:
         owners = files.owners(hits)
         lows = np.maximum(hits - self.query.before, files.firsts[owners])
         highs = np.minimum(hits + self.query.after + 1, files.lasts[owners])
@@ -72,7 +81,7 @@ class Printer:
         return ranges(lows, highs)
 
     def _rows(
-        self, files: Files, rows: np.ndarray, owners: np.ndarray, is_hit: np.ndarray
+        self, files: ScannedFiles, rows: np.ndarray, owners: np.ndarray, is_hit: np.ndarray
     ) -> bytes:
         """Built as columns, so that the only work for each line in Python is to slice it."""
         query, text = self.query, files.text
@@ -140,7 +149,7 @@ class Printer:
             some = some if self.query.ripgrep else [found for found in some if found[0]]
             parts += map(regex.Match.group, some)
             starts += map(regex.Match.start, some)
-            if len(parts) > limits.HELD_BYTES // 32:
+            if len(parts) > limits.COLLECTED_BYTES // 32:
                 raise too_much()
         sizes = map(len, lines) if text.isascii() else map(len, text.split("\n"))
         ends = np.cumsum(np.fromiter(sizes, np.int64) + 1)
@@ -159,14 +168,14 @@ class Printer:
         has_match = hit != query.invert
         if query.only_matching and not (query.ripgrep and not has_match):
             found = self._matches(line) if has_match else ()
-            return hold(row(at, self._fit(part)) for at, part in found if part or query.ripgrep)
+            return collect(row(at, self._fit(part)) for at, part in found if part or query.ripgrep)
         starts = [0]
         if has_match and query.columns:
             starts = [start for start, _ in query.pattern.spans(line)] or starts
         if has_match and query.replacement is not None:
             line = self._replaced(line)
         body = self._fit(line, hit)
-        return hold(row(start, body) for start in (starts if query.each_match else starts[:1]))
+        return collect(row(start, body) for start in (starts if query.each_match else starts[:1]))
 
     def _matches(self, line: bytes) -> Iterator[tuple[int, bytes]]:
         pattern = self.query.pattern
@@ -184,7 +193,7 @@ class Printer:
                     done = found.end()
             yield encode(text[done:])
 
-        return hold(parts())
+        return collect(parts())
 
     def _expand(self, found: "regex.Match[str]") -> bytes:
         def parts() -> Output:
@@ -198,7 +207,7 @@ class Printer:
             yield encode(template[done:])
 
         self.process.call.time_left()
-        return hold(parts())
+        return collect(parts())
 
     def _fit(self, line: bytes, hit: bool = True) -> bytes:
         query = self.query
@@ -209,7 +218,7 @@ class Printer:
             return encode(decode(line)[: query.widest]) + b" [... omitted end of long line]"
         return b"[Omitted long %b line]" % (b"matching" if hit else b"context")
 
-    def _across_lines(self, files: Files) -> Output:
+    def _across_lines(self, files: ScannedFiles) -> Output:
         """Each line of each match, for -U with -o or -r."""
         query, text = self.query, files.text
         for start, end in self.spans:

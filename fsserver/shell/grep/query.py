@@ -9,7 +9,7 @@ Mode = Literal["lines", "count", "count-matches", "with-matches", "without-match
 
 
 @dataclass(frozen=True)
-class Query:
+class GrepQuery:
     pattern: Pattern
     mode: Mode = "lines"
     invert: bool = False

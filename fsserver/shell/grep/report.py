@@ -9,8 +9,8 @@ import numpy as np
 
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.printer import Printer
-from fsserver.shell.grep.query import Query
-from fsserver.shell.grep.text import Files
+from fsserver.shell.grep.query import GrepQuery
+from fsserver.shell.grep.text import ScannedFiles
 from fsserver.shell.limits import LimitError
 from fsserver.shell.process import Output, Process, bounded, encode, lines
 
@@ -34,7 +34,7 @@ def _text(data: bytes) -> dict[str, str]:
     return {"text": data.decode(errors="replace")}
 
 
-def _tally(query: Query, files: Files, hits: np.ndarray) -> Counter[str]:
+def _tally(query: GrepQuery, files: ScannedFiles, hits: np.ndarray) -> Counter[str]:
     starts = files.text.starts
     matches = len(hits)
     if not query.invert:
@@ -52,7 +52,7 @@ def _tally(query: Query, files: Files, hits: np.ndarray) -> Counter[str]:
 class Reporter(Engine):
     """An engine that counts all that it finds, and ends with the totals."""
 
-    def __init__(self, process: Process, query: Query) -> None:
+    def __init__(self, process: Process, query: GrepQuery) -> None:
         super().__init__(process, query)
         self._totals = Counter(dict.fromkeys(LABELS, 0))
         if query.report == "json":
@@ -62,7 +62,7 @@ class Reporter(Engine):
     def finished(self) -> bool:
         return self.matched and self.process.stopped
 
-    def search(self, sources: Iterable[Files]) -> Output:
+    def search(self, sources: Iterable[ScannedFiles]) -> Output:
         for chunk in super().search(sources):
             self._totals["bytes_printed"] += len(chunk) * (self.query.mode == "lines")
             yield chunk
@@ -71,13 +71,13 @@ class Reporter(Engine):
         else:
             yield lines(["", *(f"{self._totals[key]} {label}" for key, label in LABELS.items())])
 
-    def _found(self, files: Files, hits: np.ndarray) -> None:
+    def _found(self, files: ScannedFiles, hits: np.ndarray) -> None:
         self._totals.update(_tally(self.query, files, hits))
         self._common = False  # The first match of a file will not do.
 
 
 class _JsonPrinter(Printer):
-    def print(self, files: Files, hits: np.ndarray, matching: np.ndarray) -> Output:
+    def print(self, files: ScannedFiles, hits: np.ndarray, matching: np.ndarray) -> Output:
         owners = files.owners(hits)
         for n in np.unique(owners).tolist():
             if self.process.stopped:
@@ -92,7 +92,7 @@ class _JsonPrinter(Printer):
             yield printed + _message("end", path=path, binary_offset=None, stats=stats)
 
     def _lines(
-        self, file: Files, path: dict[str, str], hits: np.ndarray, marked: set[int]
+        self, file: ScannedFiles, path: dict[str, str], hits: np.ndarray, marked: set[int]
     ) -> Output:
         rows = self._with_context(file, hits)
         first, starts = int(file.firsts[0]), file.text.starts

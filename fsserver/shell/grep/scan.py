@@ -4,13 +4,13 @@ import numpy as np
 
 from fsserver.shell.grep.pattern import UNANCHORED, Pattern
 from fsserver.shell.grep.required import Requirement
-from fsserver.shell.grep.text import LARGEST_BATCH, NONE, Files, Text, changes
+from fsserver.shell.grep.text import LARGEST_BATCH, NONE, ScannedFiles, Text, changes
 from fsserver.shell.grep.window import Window
 
 Runs = list[tuple[int, int]]
 
 
-def matching_lines(pattern: Pattern, files: Files, first_only: bool = False) -> np.ndarray:
+def matching_lines(pattern: Pattern, files: ScannedFiles, first_only: bool = False) -> np.ndarray:
     """Ascending line numbers. With `first_only`, a file's later matches may be left out."""
     if pattern.matches_all:
         return files.every_line()
@@ -23,7 +23,7 @@ def matching_lines(pattern: Pattern, files: Files, first_only: bool = False) -> 
     return found[0] if len(found) == 1 else np.concatenate([NONE, *found])
 
 
-def _windows(pattern: Pattern, files: Files) -> list[Runs]:
+def _windows(pattern: Pattern, files: ScannedFiles) -> list[Runs]:
     """The files' runs, cut at lines so that no step is long or large."""
     most = 2 * LARGEST_BATCH if pattern.requirements else min(2 * LARGEST_BATCH, pattern.reach)
     windows: list[Runs] = [[]]
@@ -43,10 +43,10 @@ def _windows(pattern: Pattern, files: Files) -> list[Runs]:
 def _by_needles(pattern: Pattern, text: Text, runs: Runs) -> np.ndarray:
     window = Window(text, runs)
     best, *others = pattern.requirements
-    sure, unsure = _holding(pattern, best, window)
+    sure, unsure = _containing(pattern, best, window)
     if others and len(unsure) * 1500 > others[0].cost * len(window.array):
-        held = _holding(pattern, others[0], window)[1]
-        unsure = np.intersect1d(unsure, held, assume_unique=True)
+        found = _containing(pattern, others[0], window)[1]
+        unsure = np.intersect1d(unsure, found, assume_unique=True)
     if pattern.folds and len(text.odd_cases):
         bounds = text.odd_cases.searchsorted(runs).tolist()
         odd = _lines_at(text, [text.odd_cases[low:high] for low, high in bounds if low < high])
@@ -59,7 +59,7 @@ def _by_needles(pattern: Pattern, text: Text, runs: Runs) -> np.ndarray:
     return np.sort(np.concatenate([sure, _verified(pattern, text, unsure)]), kind="stable")
 
 
-def _holding(
+def _containing(
     pattern: Pattern, required: Requirement, window: Window
 ) -> tuple[np.ndarray, np.ndarray]:
     """Lines that are sure to match, and lines that may."""
@@ -109,7 +109,7 @@ def _by_regex(pattern: Pattern, text: Text, runs: Runs) -> np.ndarray:
     return lines if pattern.exact and not unchecked else _verified(pattern, text, lines)
 
 
-def _first_lines(pattern: Pattern, files: Files) -> np.ndarray:
+def _first_lines(pattern: Pattern, files: ScannedFiles) -> np.ndarray:
     text, match = files.text, pattern.quick
     starts, ends = text.starts[files.firsts], text.starts[files.lasts]
     if (ends - starts).sum() > pattern.reach:

@@ -7,9 +7,9 @@ import numpy as np
 
 from fsserver.shell.entries import Entries, entries_of
 from fsserver.shell.grep.engine import Engine
-from fsserver.shell.grep.query import Query
-from fsserver.shell.grep.text import Files, text_of
-from fsserver.shell.process import STDIN, Process, hold, whole_lines
+from fsserver.shell.grep.query import GrepQuery
+from fsserver.shell.grep.text import ScannedFiles, text_of
+from fsserver.shell.process import STDIN, Process, collect, whole_lines
 
 PART = 4096
 """Files looked up at once, so that `| head` does not pay for all of a large site."""
@@ -71,10 +71,10 @@ class Sources:
         return self.engine.process
 
     @property
-    def query(self) -> Query:
+    def query(self) -> GrepQuery:
         return self.engine.query
 
-    def of(self, operands: list[str]) -> Iterator[Files]:
+    def of(self, operands: list[str]) -> Iterator[ScannedFiles]:
         """An empty operand is the current folder, which then does not show in names."""
         entries = entries_of(self.process.call.view)
         places: list[int] = []
@@ -103,14 +103,18 @@ class Sources:
                 yield from self._folder(entries, place, typed, self.walk)
             else:
                 self.complain(typed, "Is a directory")
-                yield Files.single(b"", typed)
+                yield ScannedFiles.single(b"", typed)
         if places:
             yield from self._named(entries, places, names)
 
-    def _named(self, entries: Entries, places: list[int], names: list[str]) -> Iterator[Files]:
+    def _named(
+        self, entries: Entries, places: list[int], names: list[str]
+    ) -> Iterator[ScannedFiles]:
         return self._pages(entries, np.array(places), lambda at: [names[n] for n in at.tolist()])
 
-    def _folder(self, entries: Entries, root: int, typed: str, walk: Walk) -> Iterator[Files]:
+    def _folder(
+        self, entries: Entries, root: int, typed: str, walk: Walk
+    ) -> Iterator[ScannedFiles]:
         places = walk.files(entries, root, typed)
         return self._pages(
             entries, places, lambda at: entries.shown(places[at].tolist(), root, typed), True
@@ -122,23 +126,23 @@ class Sources:
         places: np.ndarray,
         names: Callable[[np.ndarray], list[str]],
         walked: bool = False,
-    ) -> Iterator[Files]:
+    ) -> Iterator[ScannedFiles]:
         call = self.process.call
         if self.query.terminator != b"\n":
             for n, name in zip(places.tolist(), names(np.arange(len(places))), strict=True):
-                yield Files.single(call.read(entries.paths[n]), name, self.query.terminator)
+                yield ScannedFiles.single(call.read(entries.paths[n]), name, self.query.terminator)
             return
         text, firsts, lasts = text_of(call.view.snapshot)
 
         size = 1 if walked and self.walk and self.walk.backwards else PART
 
-        def part(low: int) -> Files:
+        def part(low: int) -> ScannedFiles:
             pages = entries.pages[places[low : low + size]]
 
             def paths(at: np.ndarray) -> list[str]:
                 return [entries.paths[n] for n in places[at + low].tolist()]
 
-            return Files(
+            return ScannedFiles(
                 text, firsts[pages], lasts[pages], lambda at: names(at + low), paths, walked
             )
 
@@ -146,7 +150,7 @@ class Sources:
             if not self.engine.finished:
                 yield part(low)
 
-    def _stream(self, typed: str) -> Iterator[Files]:
+    def _stream(self, typed: str) -> Iterator[ScannedFiles]:
         query, chunks = self.query, self.process.open(typed)
         name = self.stdin_name if typed == STDIN[0] else typed
         counts = query.numbers or query.offsets or query.context or query.most is not None
@@ -155,8 +159,8 @@ class Sources:
         ):
             # No line depends on another, so the input need not be held.
             for part in whole_lines(chunks):
-                yield Files.single(part, name)
+                yield ScannedFiles.single(part, name)
                 if self.engine.finished:
                     return
         else:
-            yield Files.single(hold(chunks), name, query.terminator)
+            yield ScannedFiles.single(collect(chunks), name, query.terminator)

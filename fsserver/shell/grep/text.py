@@ -49,7 +49,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Files:
+class ScannedFiles:
     """Files in ascending order in one text. File n is the lines `range(firsts[n], lasts[n])`."""
 
     text: Text
@@ -63,12 +63,12 @@ class Files:
     """Whether they were found in a folder, and not named."""
 
     @classmethod
-    def single(cls, data: bytes, name: str, terminator: bytes = b"\n") -> "Files":
+    def single(cls, data: bytes, name: str, terminator: bytes = b"\n") -> "ScannedFiles":
         text = Text(data + terminator * (data[-1:] not in (terminator, b"")), terminator)
         firsts, lasts = np.array([0]), np.array([len(text.starts) - 1])
         return cls(text, firsts, lasts, lambda places: [name] * len(places))
 
-    def batches(self, size: int) -> Iterator["Files"]:
+    def batches(self, size: int) -> Iterator["ScannedFiles"]:
         reached = np.cumsum(self.text.starts[self.lasts] - self.text.starts[self.firsts])
         low = 0
         while low < len(reached):
@@ -76,8 +76,8 @@ class Files:
             yield self.part(low, high)
             low, size = high, min(4 * size, LARGEST_BATCH)
 
-    def part(self, low: int, high: int) -> "Files":
-        return Files(
+    def part(self, low: int, high: int) -> "ScannedFiles":
+        return ScannedFiles(
             self.text,
             self.firsts[low:high],
             self.lasts[low:high],

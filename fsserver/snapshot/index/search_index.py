@@ -6,23 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fsserver.snapshot.index.term_index import BATCH, Index, segments_of
+from fsserver.snapshot.index.term_index import BATCH, TermIndex, segments_of
 from store.page import Page
 
 
 @dataclass(frozen=True, eq=False)
-class Catalog:
+class SearchIndex:
     pages: Sequence[Page]
-    chunks: Index
-    names: Index
+    chunks: TermIndex
+    names: TermIndex
     """One row a page: its title and its path."""
     norms: np.ndarray
     """The length of the sum of each page's vectors."""
 
     @classmethod
-    def of(cls, pages: Sequence[Page], chunks: Index, previous: "Catalog | None") -> "Catalog":
+    def of(
+        cls, pages: Sequence[Page], chunks: TermIndex, previous: "SearchIndex | None"
+    ) -> "SearchIndex":
         """Pages that `previous` has too are not looked at again."""
-        empty = Index.empty()
+        empty = TermIndex.empty()
         previous = previous or cls((), empty, empty, np.empty(0))
         known = {_key(page): n for n, page in enumerate(previous.pages)}
         taken = np.array([known.get(_key(page), -1) for page in pages], np.int64)

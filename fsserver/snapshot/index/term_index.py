@@ -22,7 +22,7 @@ FIXED_POINT = 2.0**24
 
 
 @dataclass(frozen=True, eq=False)
-class Index:
+class TermIndex:
     segments: tuple[Segment, ...]
     rows: np.ndarray
     """The row of each place, counted through all segments."""
@@ -33,7 +33,7 @@ class Index:
     @classmethod
     def of(
         cls, segments: Iterable[Segment], rows: np.ndarray, pages: np.ndarray, page_count: int
-    ) -> "Index":
+    ) -> "TermIndex":
         """Merges small segments, so that they stay few, and drops rows once many are unused."""
         groups: list[list[Segment]] = []
         for segment in segments:
@@ -54,16 +54,16 @@ class Index:
         return cls(tuple(kept), (np.cumsum(keep) - 1)[rows], pages, page_count)
 
     @classmethod
-    def empty(cls) -> "Index":
+    def empty(cls) -> "TermIndex":
         return cls((), np.empty(0, np.int64), np.empty(0, np.int64), 0)
 
     def extended(
         self, segments: Sequence[Segment], taken: np.ndarray, pages: np.ndarray, page_count: int
-    ) -> "Index":
+    ) -> "TermIndex":
         """The next index. `taken` counts through this one's places, then the new rows."""
         fresh = sum(map(len, self.segments)) + np.arange(sum(map(len, segments)))
         rows = np.append(self.rows, fresh)[taken]
-        return Index.of([*self.segments, *segments], rows, pages, page_count)
+        return TermIndex.of([*self.segments, *segments], rows, pages, page_count)
 
     @cached_property
     def lengths(self) -> np.ndarray:

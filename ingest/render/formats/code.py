@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from ingest.render.data import decode
-from ingest.render.finish import Draft
+from ingest.render.finish import UnlinkedPage
 from ingest.render.reading import Reading
 from store.page import Heading
 
@@ -24,11 +24,11 @@ DEFINITION = re.compile(
 PREAMBLE = ("@", "#", "//", "/*", "*", "--")
 
 
-def read(data: bytes, reading: Reading) -> list[Draft]:
+def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     return [unchanged(data, reading)]
 
 
-def unchanged(data: bytes, reading: Reading, definitions: bool = True) -> Draft:
+def unchanged(data: bytes, reading: Reading, definitions: bool = True) -> UnlinkedPage:
     decode(data)
     text = data.decode("utf-8-sig").replace("\0", "\ufffd")
     lines = text.split("\n")
@@ -40,4 +40,6 @@ def unchanged(data: bytes, reading: Reading, definitions: bool = True) -> Draft:
                 start -= 1
             name = next(filter(None, found.groups()[1:]))
             headings.append(Heading(start + 1, 3 if found[1] else 2, name, name))
-    return Draft(posixpath.basename(reading.name), text, headings=tuple(headings), is_prose=False)
+    return UnlinkedPage(
+        posixpath.basename(reading.name), text, headings=tuple(headings), is_prose=False
+    )

@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 
 from ingest.render import front_matter
 from ingest.render.data import decode, word_set
-from ingest.render.finish import Draft, finish
+from ingest.render.finish import UnlinkedPage, finish
 from ingest.render.front_matter import FrontMatter
 from ingest.render.markdown import html
 from ingest.render.markdown.convert import elements
@@ -25,7 +25,7 @@ CHROME = re.compile(
 )
 
 
-def read(data: bytes, reading: Reading) -> list[Draft]:
+def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     front = front_matter.of(".html", decode(data))
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True

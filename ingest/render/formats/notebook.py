@@ -5,14 +5,14 @@ from typing import Any
 
 from ingest.render import front_matter
 from ingest.render.data import Unreadable, decode, items, line, parse, string, table
-from ingest.render.finish import Draft, finish
+from ingest.render.finish import UnlinkedPage, finish
 from ingest.render.markdown.convert import markdown
 from ingest.render.reading import Reading
 
 COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
-def read(data: bytes, reading: Reading) -> list[Draft]:
+def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     text = decode(data)
     notebook = table(parse(text.strip() or '{"cells": []}', "json"))
     if not isinstance(notebook.get("cells"), list):

@@ -9,7 +9,7 @@ from typing import Any
 
 from ingest.render import markers
 from ingest.render.data import decode, items, line, parse, table
-from ingest.render.finish import Draft, finish
+from ingest.render.finish import UnlinkedPage, finish
 from ingest.render.formats.code import unchanged
 from ingest.render.formats.operation import (
     HIDING,
@@ -28,7 +28,7 @@ VERSION = re.compile(
 )
 
 
-def read(data: bytes, reading: Reading) -> list[Draft]:
+def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     asked = reading.catalog.named(reading.name)
     if not ((b"openapi" in data or b"swagger" in data) and VERSION.search(data)):
         return [unchanged(data, reading, definitions=False)] if asked else []

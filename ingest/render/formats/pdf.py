@@ -5,13 +5,13 @@ import logging
 from dataclasses import replace
 
 from ingest.render.data import Unreadable, line
-from ingest.render.finish import Draft, file_title, finish
+from ingest.render.finish import UnlinkedPage, file_title, finish
 from ingest.render.languages import detect
 from ingest.render.placeholders import Anchor, clean
 from ingest.render.reading import Reading
 
 
-def read(data: bytes, reading: Reading) -> list[Draft]:
+def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     try:
         import pypdf
     except ImportError:

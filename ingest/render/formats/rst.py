@@ -18,8 +18,8 @@ from ingest.render import directives as sphinx
 from ingest.render import front_matter
 from ingest.render.data import decode
 from ingest.render.excerpts import excerpt
-from ingest.render.finish import Draft, finish
-from ingest.render.formats.rst_writer import TAB, Captured, Role, Writer
+from ingest.render.finish import UnlinkedPage, finish
+from ingest.render.formats.rst_writer import TAB, Captured, MarkdownWriter, Role
 from ingest.render.reading import Reading
 
 DIRECTIVE = re.compile(r"\.\. +(?:\|[^|\n]+\| +)?([\w:.+-]+?) ?::(?=\s|$)")
@@ -45,13 +45,13 @@ class Capture(Directive):
         return [Captured(directive=directive)]
 
 
-def read(data: bytes, reading: Reading) -> list[Draft]:
+def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     text = reading.adopt(front_matter.of(reading.name, decode(data)))
     return [finish(restructured(text, reading), reading)]
 
 
 def restructured(text: str, reading: Reading) -> str:
-    writer = Writer(reading, _parse)
+    writer = MarkdownWriter(reading, _parse)
     if reading.site.prolog.strip():
         writer.learn(_parse(reading.site.prolog))
     return writer.document(_inlined(text + "\n", reading))

@@ -22,7 +22,7 @@ class Role(nodes.Inline, nodes.Element):
     pass
 
 
-class Writer:
+class MarkdownWriter:
     def __init__(self, reading: Reading, parse: Callable[[str], nodes.document]) -> None:
         self.reading, self.hold, self.parse = reading, reading.hold, parse
         self.targets: dict[str, str] = {}

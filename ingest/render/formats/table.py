@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ingest.render.data import word_set
 
 if TYPE_CHECKING:
-    from ingest.render.finish import Draft
+    from ingest.render.finish import UnlinkedPage
     from ingest.render.reading import Reading
 
 READERS = {
@@ -31,5 +31,5 @@ def extension(name: str) -> str:
     return last.lower() if dot and last != "code" else ""
 
 
-def reader(kind: str) -> "Callable[[bytes, Reading], list[Draft]]":
+def reader(kind: str) -> "Callable[[bytes, Reading], list[UnlinkedPage]]":
     return import_module(f"ingest.render.{READERS[kind]}").read

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ingest.render.generators import docusaurus, hugo, mintlify, mkdocs, sphinx
 from ingest.render.generators.site import Configs, Site, under
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 
 READERS: dict[str, Callable[[str, Configs], list[Site]]] = {
     **dict.fromkeys(("docs.json", "mint.json", ".mintignore"), mintlify.sites),
@@ -67,7 +67,7 @@ def unconfigured(configs: Configs) -> Site:
     return Site(root)
 
 
-def find_root(files: Files) -> str:
+def find_root(files: SourceFiles) -> str:
     """The folder that holds a repository's docs."""
     configs = Configs(replace(files, root=""))
     for site in find_sites(configs):

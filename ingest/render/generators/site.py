@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from ingest.render.data import Unreadable, decode, items, line
 from ingest.render.front_matter import FrontMatter
 from ingest.render.markers import Meta
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 
 if TYPE_CHECKING:
     from ingest.render.reading import Reading
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Configs:
     """Reads config files, and notes which, so that a change to one is seen."""
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: SourceFiles) -> None:
         self.files = files
         self.stamps: dict[str, str] = {}
         self.problems: dict[str, str] = {}

@@ -8,7 +8,7 @@ import re
 
 from ingest.render import front_matter
 from ingest.render.data import decode
-from ingest.render.finish import Draft, finish
+from ingest.render.finish import UnlinkedPage, finish
 from ingest.render.markdown import (
     components,
     containers,
@@ -28,7 +28,7 @@ from ingest.render.reading import Reading
 MYST = ("```{", ":::{", ")=\n")
 
 
-def read(data: bytes, reading: Reading) -> list[Draft]:
+def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     text = markdown(reading.adopt(front_matter.split(decode(data))), reading)
     if "openapi" in reading.meta:
         from ingest.render.formats.openapi import embedded

@@ -2,6 +2,7 @@ import pytest
 
 from fsserver.search.search import search
 from fsserver.snapshot.snapshot import Snapshot
+from fsserver.snapshot.view import View
 from store.chunk import Chunk
 from store.page import Page
 
@@ -33,7 +34,7 @@ def view_of(texts, hidden=()):
         access = (("staff",),) if path in hidden else ()
         facts = {"language": language, "family": name, "archived": folder.isdigit()}
         pages.append(Page(path, "", (chunk.id,), access, **facts))
-    return Snapshot.of("r", pages, {chunk.id: chunk for chunk in chunks.values()}).view()
+    return View(Snapshot.of("r", pages, {chunk.id: chunk for chunk in chunks.values()}))
 
 
 def files(view, query, **options):

@@ -2,6 +2,7 @@ import pytest
 
 from fsserver.search.search import MAX_K, MAX_QUERY, NOT_EMBEDDED, search
 from fsserver.snapshot.snapshot import Snapshot
+from fsserver.snapshot.view import View
 from store.chunk import Chunk
 from store.errors import DocshellError
 from store.page import Heading, Page
@@ -24,7 +25,7 @@ DOCS = {
 
 @pytest.fixture(scope="module")
 def view():
-    return make_snapshot(DOCS).view()
+    return View(make_snapshot(DOCS))
 
 
 def files(view, query, **options):
@@ -70,7 +71,7 @@ def test_a_line_that_was_cut_into_chunks_is_given_whole_and_once_with_its_anchor
     parts = [Chunk(text, "T") for text in ("# T\n\n", "## Up\n", "one apple, ", "two apples\n")]
     headings = Heading(1, 1, "t", "T"), Heading(3, 2, "up", "Up")
     page = Page("/t.md", "T", tuple(p.id for p in parts), url="https://d.test/t", headings=headings)
-    view = Snapshot.of("r", [page], {part.id: part for part in parts}).view()
+    view = View(Snapshot.of("r", [page], {part.id: part for part in parts}))
     [hit] = search(view, "apple").results
     assert (hit.lines, hit.content) == ("4:4", "one apple, two apples\n")
     assert hit.url == "https://d.test/t#up"
@@ -83,7 +84,7 @@ def test_a_path_is_whole_segments(view, path):
 
 def test_the_path_filter_comes_before_the_top_k():
     docs = {f"/a/{n}.md": f"# Apple\napple apple {n}\n" for n in range(600)}
-    view = make_snapshot({**docs, "/b/x.md": "# X\nMany words, and one apple.\n"}).view()
+    view = View(make_snapshot({**docs, "/b/x.md": "# X\nMany words, and one apple.\n"}))
     assert files(view, "apple", path="/b", k=1) == ["/b/x.md"]
     everything = files(view, "apple", k=10**9)
     assert len(everything) == MAX_K
@@ -91,13 +92,13 @@ def test_the_path_filter_comes_before_the_top_k():
 
 
 def test_of_two_like_pages_the_one_nearer_the_top_comes_first():
-    view = make_snapshot({"/a/b/c/d.md": "# Apple\n", "/z/y.md": "# Apple\n"}).view()
+    view = View(make_snapshot({"/a/b/c/d.md": "# Apple\n", "/z/y.md": "# Apple\n"}))
     assert files(view, "apple") == ["/z/y.md", "/a/b/c/d.md"]
 
 
 def test_one_long_page_does_not_fill_the_list_but_gives_several_passages():
     long = "# Long\n" + "".join(f"## Part {n}\napple apple\n" for n in range(20))
-    view = make_snapshot({"/long.md": long, "/short.md": "# Short\napple pie\n"}).view()
+    view = View(make_snapshot({"/long.md": long, "/short.md": "# Short\napple pie\n"}))
     assert "/short.md" in files(view, "apple", k=3)
     assert files(view, "apple", path="/long.md", k=5) == ["/long.md"] * 5
 
@@ -123,13 +124,13 @@ def test_results_without_vectors_say_so(view):
 
 
 def test_docs_without_pages_find_nothing():
-    assert files(make_snapshot({}).view(), "apple") == []
+    assert files(View(make_snapshot({})), "apple") == []
 
 
 def test_a_hidden_folder_is_missing_and_its_words_are_not_completed():
     docs = {"/a.md": "# A\nplain\n", "/secret/b.md": "# B\nplainclothes\n"}
     snapshot = make_snapshot(docs, {"/secret/b.md": ["staff"]})
-    assert files(snapshot.view({"staff"}), "plainclo") == ["/secret/b.md"]
-    assert files(snapshot.view(), "plainclo") == []
+    assert files(View(snapshot, {"staff"}), "plainclo") == ["/secret/b.md"]
+    assert files(View(snapshot), "plainclo") == []
     with pytest.raises(DocshellError, match="No page or folder"):
-        search(snapshot.view(), "plain", path="/secret")
+        search(View(snapshot), "plain", path="/secret")

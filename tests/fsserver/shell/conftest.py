@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.shell_reference import missing, read_tree, reference
 from fsserver.shell.run import run
+from fsserver.snapshot.view import View
 from tests.support.snapshots import make_snapshot
 
 
@@ -22,5 +23,5 @@ def real(texts):
 
 @pytest.fixture(scope="session")
 def sh(texts):
-    view = make_snapshot(texts).view()
+    view = View(make_snapshot(texts))
     return lambda command: run(view, command)

@@ -4,6 +4,7 @@ import pytest
 
 from fsserver.shell.describe import DESCRIPTION
 from fsserver.shell.run import run
+from fsserver.snapshot.view import View
 from tests.support.snapshots import make_snapshot
 
 
@@ -28,7 +29,7 @@ def test_a_section_holds_its_subsections_and_no_more(sh):
 @pytest.mark.parametrize("form", ["cat {}", "sed '' {}", "grep -h . {}", 'echo "$(<{})"'])
 def test_a_path_opens_as_a_link_spells_it(form):
     texts = {"/c#/why?.md": "# Why\n", "/a%20b.md": "literal\n", "/a b.md": "decoded\n"}
-    view = make_snapshot(texts).view()
+    view = View(make_snapshot(texts))
     for typed in ("/c%23/why%3F.md", "c%23/why%3F.md#why"):
         result = run(view, form.format(typed))
         assert (result.stdout, result.stderr, result.touched) == ("# Why\n", "", {"/c#/why?.md"})
@@ -60,7 +61,7 @@ def test_links_in_every_spelling_are_found_from_both_ends():
     texts["/v1/c.md"] = (
         '<Card href="/a">\n[ref]: a/index.md\n```\n[x](/a)\n```\n`[x](/a)` ![x](/a)\n'
     )
-    view = make_snapshot({**texts, "/v1/a/index.md": "# A\n"}).view()
+    view = View(make_snapshot({**texts, "/v1/a/index.md": "# A\n"}))
     sources = run(view, "backlinks /v1/a/index.md | cut -f1").stdout
     assert sources.split() == [f"/v1/a/b/{n}.md:1" for n in range(5)] + ["/v1/c.md:1", "/v1/c.md:2"]
     assert run(view, "links v1 | cut -f1").stdout == sources
@@ -144,7 +145,7 @@ def test_absolute_paths_print_as_typed(sh):
 
 
 def test_an_empty_site_has_a_working_shell():
-    view = make_snapshot({}).view()
+    view = View(make_snapshot({}))
     assert run(view, "ls; find; map; grep -r x || echo none").stdout == ".\n/  (0 pages)\nnone\n"
 
 

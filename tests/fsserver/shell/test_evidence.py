@@ -4,6 +4,7 @@ import pytest
 
 from fsserver.shell.evidence import lines_read
 from fsserver.shell.run import run
+from fsserver.snapshot.view import View
 from store.chunk import digest
 from tests.support.snapshots import make_snapshot
 
@@ -12,7 +13,7 @@ PAGES = {
     "/d/b-1:x.md": "# B\nsame\n  indented 語\n",
     "/secret.md": "# Secret\nsame\n",
 }
-VIEW = make_snapshot(PAGES, {"/secret.md": ["staff"]}).view()
+VIEW = View(make_snapshot(PAGES, {"/secret.md": ["staff"]}))
 A, B = "/a.md", "/d/b-1:x.md"
 
 

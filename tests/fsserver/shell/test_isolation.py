@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from fsserver.shell.run import run
+from fsserver.snapshot.view import View
 from tests.fsserver.shell import generated
 from tests.fsserver.shell.test_fidelity import COMMANDS
 from tests.support.snapshots import make_snapshot
@@ -25,8 +26,8 @@ MADE_FOR_DOCS = [
 def test_a_caller_sees_a_site_that_never_had_the_hidden_pages(texts, seed):
     random = Random(seed)
     hidden = set(random.sample(sorted(texts), random.randint(3, 12)))
-    narrowed = make_snapshot(texts, dict.fromkeys(hidden, ("staff",))).view({"partners"})
-    never = make_snapshot({path: texts[path] for path in texts.keys() - hidden}).view()
+    narrowed = View(make_snapshot(texts, dict.fromkeys(hidden, ("staff",))), {"partners"})
+    never = View(make_snapshot({path: texts[path] for path in texts.keys() - hidden}))
     kinds = (generated.grep, generated.rg, generated.find)
     commands = MADE_FOR_DOCS + COMMANDS[seed::6] + [kind(random) for kind in kinds * 30]
     for command in commands:
@@ -39,21 +40,21 @@ def test_a_caller_sees_a_site_that_never_had_the_hidden_pages(texts, seed):
 
 def test_a_member_sees_the_hidden_pages(texts):
     snapshot = make_snapshot(texts, {"/guides/auth.md": ["staff"]})
-    assert run(snapshot.view({"staff"}), "grep -rl OAuth").stdout == "guides/auth.md\n"
-    assert run(snapshot.view(), "grep -rl OAuth").exit_code == 1
+    assert run(View(snapshot, {"staff"}), "grep -rl OAuth").stdout == "guides/auth.md\n"
+    assert run(View(snapshot), "grep -rl OAuth").exit_code == 1
 
 
 def test_an_encoded_name_finds_no_hidden_page():
     texts = {"/c#.md": "open\n", "/c%23.md": "secret\n", "/f#.md": "secret\n"}
-    narrowed = make_snapshot(texts, {"/c%23.md": ["staff"], "/f#.md": ["staff"]}).view()
-    never = make_snapshot({"/c#.md": "open\n"}).view()
+    narrowed = View(make_snapshot(texts, {"/c%23.md": ["staff"], "/f#.md": ["staff"]}))
+    never = View(make_snapshot({"/c#.md": "open\n"}))
     command = "cat c%23.md f%23.md; sed p f%23.md; ls f%23.md/x"
     assert run(narrowed, command) == run(never, command)
     assert run(narrowed, command).stdout == "open\n"
 
 
 def test_a_hidden_line_cannot_use_up_the_time():
-    view = make_snapshot({"/a.md": "ab\n", "/b.md": "a" * 99 + "!b\n"}, {"/b.md": ["staff"]}).view()
+    view = View(make_snapshot({"/a.md": "ab\n", "/b.md": "a" * 99 + "!b\n"}, {"/b.md": ["staff"]}))
     assert run(view, "grep -rP '^(a|a|aa)+(?=b)'").stdout == "a.md:ab\n"
 
 

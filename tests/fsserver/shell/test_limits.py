@@ -14,6 +14,7 @@ from fsserver.shell import limits
 from fsserver.shell.bashkit import pool
 from fsserver.shell.commands.table import COMMANDS
 from fsserver.shell.run import run
+from fsserver.snapshot.view import View
 from tests.fsserver.shell.test_fidelity import COMMANDS as TYPED
 from tests.support.snapshots import make_snapshot
 
@@ -22,7 +23,7 @@ LINE = "a line of 文字 about jobs\n"
 
 @pytest.fixture(scope="module")
 def large():
-    view = make_snapshot({f"/{n:03}.md": LINE * 1000 for n in range(200)}).view()
+    view = View(make_snapshot({f"/{n:03}.md": LINE * 1000 for n in range(200)}))
     return lambda command: run(view, command)
 
 

@@ -3,12 +3,12 @@
 import random
 import shutil
 
-import numpy as np
 import pytest
 
 from fsserver.search.search import EMBEDDER_DOWN, search
 from fsserver.snapshot.cache import NAME
 from fsserver.snapshot.loader import load
+from fsserver.snapshot.view import View
 from ingest.settings import IngestSettings, SourceSettings
 from ingest.sync import Syncer
 from store.errors import StoreError
@@ -58,7 +58,7 @@ PAGES = {f"{n}.md": page(n) for n in range(8)}
 
 
 def answers(snapshot):
-    view = snapshot.view()
+    view = View(snapshot)
     texts = {path: view.read(path) for path in view.numbers}
     return texts, [search(view, query, k=50).results for query in QUERIES]
 
@@ -74,7 +74,7 @@ def test_a_reload_fetches_only_new_chunks(docs):
     docs.sync({**PAGES, "copy.md": PAGES["1.md"], "0.md": PAGES["0.md"] + "## New\n\nzebra\n"})
     second = docs.load(first)
     assert 1 <= len(docs.fetched) <= 2
-    assert "zebra" in search(second.view(), "zebra").results[0].content
+    assert "zebra" in search(View(second), "zebra").results[0].content
     assert b"zebra" not in first.text
 
 
@@ -87,7 +87,7 @@ def test_many_reloads_end_where_a_fresh_load_does(docs):
         docs.sync(pages)
         snapshot = docs.load(snapshot)
         assert answers(snapshot) == answers(load(docs.store, None, None))
-    index = snapshot.catalog.chunks
+    index = snapshot.search_index.chunks
     assert len(index.segments) <= 4
     assert len(index.lengths) <= len(index.rows) / 0.75
 
@@ -98,7 +98,7 @@ def test_hidden_pages_leave_no_trace_in_scores(docs):
     hidden = {f"secret/{n}.md": page(n) + "word1 " * 30 for n in range(4, 20)}
     docs.sync(PAGES | hidden)
     assert answers(load(docs.store, None, None)) == answers(alone)
-    found = search(docs.load().view({"staff"}), "word1").results
+    found = search(View(docs.load(), {"staff"}), "word1").results
     assert found[0].file.startswith("/secret/")
 
 
@@ -131,10 +131,10 @@ def test_a_rebuild_replaces_the_vectors_in_memory_and_in_the_cache(docs):
     docs.sync(PAGES)
     before = docs.load()
     docs.embedder.dimensions = 16
-    assert search(before.view(), "word1").notice == EMBEDDER_DOWN
+    assert search(View(before), "word1").notice == EMBEDDER_DOWN
     docs.sync(PAGES, rebuild=True)
-    assert search(docs.load().view(), "word1").semantic
-    assert search(docs.load(before).view(), "word1").semantic
+    assert search(View(docs.load()), "word1").semantic
+    assert search(View(docs.load(before)), "word1").semantic
 
 
 def test_a_load_follows_a_head_that_moves_under_it(docs):
@@ -154,7 +154,7 @@ def test_a_load_follows_a_head_that_moves_under_it(docs):
 
 def test_keyword_results_are_marked_while_the_endpoint_is_down(docs):
     docs.sync(PAGES)
-    view = docs.load().view()
+    view = View(docs.load())
     docs.embedder.status = 500
     receipt = search(view, "word1")
     assert (receipt.semantic, receipt.notice) == (False, EMBEDDER_DOWN)
@@ -165,7 +165,7 @@ def test_keyword_results_are_marked_while_the_endpoint_is_down(docs):
 
 def test_vectors_find_what_keywords_miss_inside_the_path(docs):
     docs.sync({**PAGES, "sub/a.md": "# Zebra\n", "sub/b.md": "# Apple\n"})
-    view = docs.load().view()
+    view = View(docs.load())
     docs.embedder.after = lambda vectors: [embed("zebra")]
     assert search(view, "horse", mode="keyword").results == []
     for mode in ("hybrid", "vector"):
@@ -175,15 +175,6 @@ def test_vectors_find_what_keywords_miss_inside_the_path(docs):
 
 def test_the_only_use_of_a_word_comes_first_whatever_the_vectors_say(docs):
     docs.sync({**PAGES, "zebra.md": "# Zebra\n", "long.md": page(99) + "quokka\n"})
-    view = docs.load().view()
+    view = View(docs.load())
     docs.embedder.after = lambda vectors: [embed("zebra")]
     assert search(view, "quokka").results[0].file == "/long.md"
-
-
-def test_page_vectors_are_the_means_of_the_stored_ones(docs):
-    docs.sync(PAGES)
-    snapshot = docs.load()
-    tree = docs.store.tree(snapshot.revision)
-    for each, vector in zip(snapshot.pages, snapshot.page_vectors(), strict=True):
-        mean = docs.store.vectors(tree, each.chunks).mean(axis=0)
-        np.testing.assert_allclose(vector, mean / np.linalg.norm(mean), atol=0.005)

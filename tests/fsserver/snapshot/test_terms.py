@@ -8,7 +8,7 @@ from rank_bm25 import BM25Plus
 
 from fsserver.snapshot.index.keywords import B, Corpus
 from fsserver.snapshot.index.segment import Segment
-from fsserver.snapshot.index.term_index import Index
+from fsserver.snapshot.index.term_index import TermIndex
 from fsserver.snapshot.index.terms import count_terms, hashes, terms
 
 
@@ -66,7 +66,7 @@ def test_scores_are_those_of_rank_bm25_on_the_counted_documents(k1):
     texts = [" ".join(random.choice(words, random.integers(1, 60))) for _ in range(90)]
     places = np.arange(len(texts))
     segments = [Segment.of(texts[low:high]) for low, high in ((0, 60), (60, 70), (70, 90))]
-    index = Index.of(segments, places, places, len(texts))
+    index = TermIndex.of(segments, places, places, len(texts))
     copies = random.integers(0, 3, len(texts))
     counted = np.repeat(places, copies)
     # Without its delta, BM25+ is BM25 with a term weight that is never negative.

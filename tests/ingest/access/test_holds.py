@@ -99,7 +99,7 @@ def test_rename_together_with_its_rule_needs_no_hold(project):
 def test_store_that_has_lost_its_holds_does_not_open_the_pages(project):
     project.move("/internal", "/team")
     project.sync()
-    project.records.delete("tree", blobs.ids([project.open().read_head()[1].ledger]), 2**62)
+    project.records.delete("tree", blobs.ids([project.open().read_head()[1].carryover]), 2**62)
     with pytest.raises(DocshellError, match="lost its note"):
         project.new_syncer().run()
     assert set(project.served()) == OPEN

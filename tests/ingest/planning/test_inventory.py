@@ -18,7 +18,7 @@ def test_chunk_deleted_with_chromas_own_client_is_restored_and_a_stray_removed(o
     tree, counts = on_chroma.tree(), on_chroma.record_counts()
     settings = chromadb.Settings(anonymized_telemetry=False)
     with chromadb.PersistentClient(on_chroma.data / "chroma", settings) as client:
-        collection = client.get_collection(f"docshell.{tree.shelf.collections[0]}")
+        collection = client.get_collection(f"docshell.{tree.chunk_set.collections[0]}")
         collection.delete(ids=list(tree.pages["/a.md"].chunks))
         collection.add(ids=["stray"], embeddings=np.ones((1, 384)))
     with pytest.raises(StoreError, match="missing"):
@@ -45,7 +45,7 @@ def test_verify_repairs_a_vector_index(on_chroma, damage):
 def test_verify_finds_changed_content(project, what):
     project.sync(pages("a", "b"))
     tree, records = project.tree(), project.records
-    [collection], [id] = tree.shelf.collections, tree.pages["/a.md"].chunks
+    [collection], [id] = tree.chunk_set.collections, tree.pages["/a.md"].chunks
     record, vector = records.get(collection, [id])[id], records.vectors(collection, [id])[id]
     spoilt = Record(id, "tampered", record.note) if what == "text" else record
     records.put(collection, [spoilt], 0, [vector * (what == "text")])

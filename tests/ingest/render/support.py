@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ingest.render.renderer import Renderer
 from ingest.settings import SourceSettings
-from ingest.sources.files import Files
+from ingest.sources.files import SourceFiles
 
 
 def source(texts, reads=None, unreadable=None, **settings):
@@ -18,7 +18,7 @@ def source(texts, reads=None, unreadable=None, **settings):
         return data[name]
 
     stamps = {name: hashlib.sha1(content).hexdigest() for name, content in data.items()}
-    files = Files(stamps, read, settings.get("root", ""), unreadable=unreadable or {})
+    files = SourceFiles(stamps, read, settings.get("root", ""), unreadable=unreadable or {})
     return SourceSettings(**{"location": "docs", **settings}), files
 
 

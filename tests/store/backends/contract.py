@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from store.backends.records import MAX_NOTE, MAX_TEXT, Record
-from store.locking.versioned_value import Register
+from store.locking.versioned_value import VersionedValue
 from store.store import open_store
 from tests.support.embeddings import embedding_server
 from tests.support.syncing import Project, page, pages
@@ -92,7 +92,7 @@ class Contract:
         assert set(records.get("things", ["old", "new"])) == {"new"}
 
     def test_one_of_several_rivals_wins_a_swap_and_a_late_one_loses(self, connect):
-        registers = [Register(connect(), "head") for _ in range(4)]
+        registers = [VersionedValue(connect(), "head") for _ in range(4)]
         with ThreadPoolExecutor(4) as pool:
             won = list(pool.map(lambda n: registers[n].swap(0, f"rival {n}"), range(4)))
         assert sorted(won) == [0, 0, 0, 1]

@@ -1,10 +1,12 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from langchain_openai import ChatOpenAI
 
-from docshell.integrations.backend import DocsBackend
+from docshell import DocsBackend
 from tests.support.models import call, in_order, model_server
 from tests.support.site import free_port, serve
 
@@ -122,3 +124,10 @@ def test_a_failure_is_an_error_and_never_an_empty_result(site):
         results = (broken.ls("/"), broken.glob("*"), broken.grep("keys"), broken.read("/keys.md"))
         assert all(result.error for result in results)
         assert broken.search("keys").startswith("Error: ")
+
+
+def test_it_imports_in_a_script_named_as_one_of_our_packages(tmp_path):
+    (tmp_path / "store.py").touch()
+    (tmp_path / "agent.py").write_text("from docshell import DocsBackend\nprint(DocsBackend().ls)")
+    run = subprocess.run([sys.executable, "agent.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert "DocsBackend.ls" in run.stdout, run.stderr

@@ -50,3 +50,5 @@ class Page:
     archived: bool = False
     """True for a version other than the current one."""
     broken_links: tuple[str, ...] = ()
+    position: int = 0
+    """Its place in the site's own navigation, counted from 1; 0 if that does not list it."""

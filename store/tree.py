@@ -48,4 +48,4 @@ class Changes:
 
 
 def _shown(page: Page) -> Page:
-    return replace(page, fingerprint="", origin="")
+    return replace(page, fingerprint="", origin="", position=0)

@@ -19,7 +19,8 @@ from fsserver.snapshot.view import View
 from store.errors import DocshellError
 
 SEARCH = "/.search"
-"""Left out of the root's listing, or `rg --hidden` would search for ".ignore" and obey the hits."""
+"""Reading a file in this folder searches for its name. The folder is not listed, because
+`rg --hidden` would enter it, read ".ignore" there, and take the hits for rules."""
 
 log = logging.getLogger(__name__)
 
@@ -27,14 +28,15 @@ log = logging.getLogger(__name__)
 class DocsFiles(mfusepy.Operations):
     use_ns = True
 
-    def __init__(self, view: Callable[[], View], mounted: Callable[[], None]) -> None:
+    def __init__(self, view: Callable[[], View], on_mounted: Callable[[], None]) -> None:
         """`view` gives the current view, and is called for every operation."""
         self.view = view
-        self.mounted = mounted
+        self.on_mounted = on_mounted
+        self.was_mounted = False
         self.opened: dict[int, bytes] = {}
         """What each open file held when it was opened, so that no reader sees two revisions."""
         self.handles = itertools.count(1)
-        # The kernel asks for a receipt's size before its text. Only the current view is kept.
+        # The kernel asks for a receipt's size and then its text, and one search must serve both.
         self.receipt = lru_cache(maxsize=64)(receipt)
         self.seen, self.changed = view(), time.time_ns()
 
@@ -54,7 +56,8 @@ class DocsFiles(mfusepy.Operations):
         return self.receipt(view, name.replace("%2F", "/"))
 
     def init(self, path: str) -> None:
-        self.mounted()
+        self.was_mounted = True
+        self.on_mounted()
 
     def getattr(self, path: str, fh: Any = None) -> dict[str, int]:
         view = self.current()
@@ -85,7 +88,7 @@ class DocsFiles(mfusepy.Operations):
     def open(self, path: str, file: Any) -> int:
         text = self.content(self.current(), path)
         file.fh = next(self.handles)
-        # The kernel's page cache is shared by all readers and ends at the size it last saw.
+        # Bypass the kernel's cache, which would mix the revisions that two readers have open.
         file.direct_io = 1
         self.opened[file.fh] = text
         return 0
@@ -115,6 +118,9 @@ def serve_files(files: DocsFiles, folder: str) -> None:
             files, folder, raw_fi=True, foreground=True, ro=True, fsname="docshell", attr_timeout=0
         )
     except RuntimeError as error:
+        # Some versions of libfuse report Ctrl-C as a failure, after they have unmounted.
+        if files.was_mounted:
+            return
         raise DocshellError(
             f"Cannot mount at {folder}. Check that FUSE is installed and that you may use"
             " /dev/fuse; `docshell export` writes the same files without it."

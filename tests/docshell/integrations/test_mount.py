@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from store.errors import DocshellError
 from tests.support.site import DOCSHELL, eventually, serve
 
 PAGES = {
@@ -109,3 +110,10 @@ def test_it_follows_a_sync_while_an_open_file_keeps_its_text(site, public):
 def test_a_folder_that_would_hide_or_feed_the_docs_is_refused(site, folder, message):
     ran = site.cli("mount", folder)
     assert ran.returncode == 1 and message in ran.stderr
+
+
+def test_a_failure_to_mount_says_so(tmp_path):
+    from docshell.integrations.mount import DocsFiles, serve_files
+
+    with pytest.raises(DocshellError, match="Cannot mount"):
+        serve_files(DocsFiles(lambda: None, pytest.fail), str(tmp_path / "missing"))

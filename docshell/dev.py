@@ -1,11 +1,10 @@
 """The entry point that `langgraph.json` names: all of `docshell serve`, beside LangGraph's API."""
 
-import asyncio
 import logging
 import os
 import threading
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from fastapi import APIRouter, FastAPI
 from langchain_core.runnables import RunnableConfig
@@ -16,6 +15,7 @@ from docshell.config.loading import Config, load_config
 from docshell.server.announce import announce
 from docshell.server.app import build_app
 from docshell.server.discovery import noted
+from docshell.server.docs_app import off_loop
 from store.errors import DocshellError
 
 log = logging.getLogger(__name__)
@@ -29,16 +29,12 @@ def _build() -> FastAPI:
 
     @asynccontextmanager
     async def announced(_: FastAPI) -> AsyncIterator[None]:
-        # The server fails any file operation on its event loop.
-        stack, url = ExitStack(), os.environ["LANGGRAPH_API_URL"]
-        await asyncio.to_thread(stack.enter_context, noted(config, url))
-        # Loaded now, so that the first run does not count as a slow start.
-        await app.state.chat.assistant()
-        threading.Thread(target=_announce, args=(app, config, url), daemon=True).start()
-        try:
+        url = os.environ["LANGGRAPH_API_URL"]
+        async with off_loop(noted(config, url)):
+            # LangGraph warns of a graph that is slow to load, so it is loaded before the first run.
+            await app.state.chat.assistant()
+            threading.Thread(target=_announce, args=(app, config, url), daemon=True).start()
             yield
-        finally:
-            await asyncio.to_thread(stack.close)
 
     app.include_router(APIRouter(lifespan=announced))
     return app

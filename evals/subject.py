@@ -5,7 +5,7 @@ from collections.abc import Callable, Set
 from dataclasses import dataclass
 
 from docshell.config.loading import Config, load_config
-from docshell.server.discovery import open_site
+from docshell.server.site import open_site
 from evals.gold import place_gold
 from evals.questions import Question, QuestionSet
 from fsserver.snapshot.view import View

@@ -41,11 +41,15 @@ def check(response: httpx.Response) -> httpx.Response:
 
 @contextmanager
 def _own_server(config: Config, chat: bool) -> Iterator[str]:
-    from docshell.server.app import build_app, build_docs_app
+    from docshell.server.docs_app import build_docs_app
     from docshell.server.listen import address, http_server, listen
 
-    whole = chat or config.server.docs_url
-    app = build_app(config, sync=False) if whole else build_docs_app(config)
+    if chat or config.server.docs_url:
+        from docshell.server.app import build_app
+
+        app = build_app(config, sync=False)
+    else:
+        app = build_docs_app(config)
     if app.state.site:
         app.state.site.reload()
         app.state.site.settled.set()
@@ -53,7 +57,7 @@ def _own_server(config: Config, chat: bool) -> Iterator[str]:
     server, listener = http_server(app), listen("127.0.0.1", 0)
 
     def run() -> None:
-        # Closing it ends a waiting request if the app could not start.
+        # If the app cannot start, closing the socket fails the request that waits on it.
         with listener:
             server.run([listener])
 

@@ -9,10 +9,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from pydantic import TypeAdapter
 
 from agent.chat.conversations import Unanswered
-from agent.chat.service import Chat
 from docshell.insights.duplicates import Duplicates, near_duplicates
 from fsserver.search.search import Mode, search
 from fsserver.site import LiveSite
@@ -52,7 +52,7 @@ class Gap:
     nearest: list[dict[str, str]]
 
 
-def routes(site: LiveSite, chat: Chat) -> APIRouter:
+def routes(site: LiveSite) -> APIRouter:
     router = APIRouter()
     duplicates: WeakKeyDictionary[Snapshot, list[Duplicates]] = WeakKeyDictionary()
 
@@ -80,9 +80,11 @@ def routes(site: LiveSite, chat: Chat) -> APIRouter:
             "duplicates": [asdict(pages) for pages in duplicates[snapshot]],
         }
 
-    @router.get("/admin/gaps")
-    async def gaps() -> dict[str, Any]:
-        return await asyncio.to_thread(report, await chat.unanswered())
+    @router.post("/admin/gaps", include_in_schema=False)
+    async def gaps(request: Request) -> dict[str, Any]:
+        """The report for the questions in the body, which `GET /admin/gaps` sends."""
+        unanswered = TypeAdapter(list[Unanswered]).validate_json(await request.body())
+        return await asyncio.to_thread(report, unanswered)
 
     return router
 
@@ -101,7 +103,10 @@ def group(unanswered: Sequence[Unanswered], embedder: Embedder | None) -> list[l
 
 
 def merged(groups: list[list[Unanswered]], embedder: Embedder) -> list[list[Unanswered]]:
-    """Each wording joins the closest earlier one that leads a group, so that no chain drifts."""
+    """Each wording joins the group whose first wording is closest to it.
+
+    Comparing with every member would let a group drift, one small step at a time, to another topic.
+    """
     texts = [asked[0].question[:MAX_QUESTION] for asked in groups]
     probes, vectors = np.split(embedder.documents([*UNRELATED, *texts]), [len(UNRELATED)])
     floor = (probes @ probes.T)[np.triu_indices(len(probes), 1)].mean()

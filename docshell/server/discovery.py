@@ -1,10 +1,9 @@
-"""A config's tokens and site, and how its running servers are found."""
+"""A config's tokens, and how its running servers are found."""
 
 import json
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import httpx
 
@@ -13,21 +12,11 @@ from docshell.config.loading import Config
 from fsserver.http.tokens import Tokens
 from store.chunk import digest
 
-if TYPE_CHECKING:
-    from fsserver.site import LiveSite
-
 log = logging.getLogger(__name__)
 
 
 def open_tokens(config: Config) -> Tokens:
     return Tokens(config.secret, config.auth)
-
-
-def open_site(config: Config) -> "LiveSite":
-    from fsserver.site import LiveSite
-    from store.store import open_store
-
-    return LiveSite(open_store(config.store, config.data), config.data / "snapshot")
 
 
 def site_id(config: Config) -> str:

@@ -1,31 +1,60 @@
-"""For an agent that runs apart from fsserver: the chat page's reads, passed on as its caller."""
+"""Requests passed on to the docs server, as their caller."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import httpx
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import Request, Response
+from fastapi.exception_handlers import http_exception_handler
+from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.background import BackgroundTask
+from starlette.routing import Route
 
 from fsserver.http.tokens import Tokens
 
-READS = ("/health", "/pages", "/pages/{path:path}", "/page", "/llms.txt", "/admin/status")
-CALLS = ("/exec", "/search", "/admin/reload", "/admin/sync")
+# No other header is passed on, since it may hold a credential or belong to one connection.
+PASSED = ("accept", "allow", "content-type", "retry-after")
 
 
-def routes(docs: httpx.AsyncClient, tokens: Tokens) -> APIRouter:
-    async def forward(request: Request) -> Response:
+class DocsProxy:
+    def __init__(self, docs: httpx.AsyncClient, tokens: Tokens) -> None:
+        self.docs = docs
+        self.tokens = tokens
+
+    async def on_not_found(self, request: Request, error: Any) -> Response:
+        """An agent that runs apart passes on whatever it has no route for.
+
+        This is a handler for 404, because a catch-all route would hide the routes that
+        `langgraph dev` adds after ours.
+        """
+        if isinstance(request.scope.get("route"), Route):
+            return await http_exception_handler(request, error)
+        return await self.forward(request, request.method, await request.body())
+
+    async def forward(self, request: Request, method: str, body: bytes) -> Response:
         caller = request.state.caller
-        token = tokens.issue(caller.id, caller.groups, caller.admin)
+        token = self.tokens.issue(caller.id, caller.groups, caller.admin)
+        # One leading slash, so that no path is taken for the address of another host.
+        path = "/" + request.scope["raw_path"].decode("latin-1").lstrip("/")
+        passed_on = self.docs.build_request(
+            method,
+            path,
+            params=request.url.query,
+            content=body,
+            headers={**_passed(request.headers), "authorization": f"Bearer {token}"},
+        )
         try:
-            reply = await docs.request(
-                request.method,
-                request.scope["raw_path"].decode("latin-1"),
-                params=request.url.query,
-                content=await request.body(),
-                headers={"Authorization": f"Bearer {token}"},
-            )
+            reply = await self.docs.send(passed_on, stream=True)
         except httpx.HTTPError:
-            raise HTTPException(502, "The docs server is down. Check [server] docs_url.") from None
-        return Response(reply.content, reply.status_code, media_type=reply.headers["content-type"])
+            down = "The docs server is down. Check [server] docs_url."
+            return JSONResponse({"detail": down}, 502)
+        close = BackgroundTask(reply.aclose)
+        return StreamingResponse(
+            reply.aiter_bytes(), reply.status_code, _passed(reply.headers), background=close
+        )
 
-    router = APIRouter()
-    for path in READS + CALLS:
-        router.add_api_route(path, forward, methods=["GET" if path in READS else "POST"])
-    return router
+
+def _passed(headers: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: value for name, value in headers.items() if name in PASSED or name.startswith("mcp-")
+    }

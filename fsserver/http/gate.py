@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import cookie_parser
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -15,6 +16,8 @@ from fsserver.settings import ServerSettings
 from store.errors import DocshellError
 
 MAX_BODY = 1024 * 1024
+# A report of gaps is asked for with thousands of questions in the body.
+MAX_ADMIN_BODY = 64 * MAX_BODY
 LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 VISITOR = "x-docshell-visitor"
 
@@ -35,9 +38,13 @@ class Gate:
         try:
             self._check(headers)
             caller, visitor = await self._identify(headers)
-            if scope["path"].startswith("/admin/") and not caller.admin:
+            for_admins = scope["path"].startswith("/admin/")
+            if for_admins and not caller.admin:
                 fix = "This needs an admin token. Make one with `docshell token --admin`."
                 raise HTTPException(401 if caller.anonymous else 403, fix)
+            limit = MAX_ADMIN_BODY if for_admins else MAX_BODY
+            if int(headers.get("content-length", 0)) > limit:
+                raise HTTPException(413, f"The request is over the limit of {limit:,} bytes.")
         except HTTPException as refusal:
             challenge = {"WWW-Authenticate": "Bearer"} if refusal.status_code == 401 else None
             reply = JSONResponse({"detail": refusal.detail}, refusal.status_code, challenge)
@@ -51,12 +58,13 @@ class Gate:
                 message["headers"] = own + self._marks(scope, {name for name, _ in own}, visitor)
             await send(message)
 
-        await self.app(scope, receive, send_marked)
+        await RequestBodyLimitMiddleware(self.app, limit)(scope, receive, send_marked)
 
     def _check(self, headers: Headers) -> None:
         host = headers.get("host", "").lower()
         name = _hostname(f"//{host}")
-        # DNS rebinding needs a name, so a server that is open to the network takes any address.
+        # Another site can point its own name at this server (DNS rebinding), so names are checked.
+        # An IP address cannot be misused in that way.
         if name not in self.hosts and not (self.settings.host not in LOOPBACK and _is_ip(name)):
             raise HTTPException(421, "Unknown Host. Add it to [server] allowed_hosts.")
         origin = headers.get("origin")
@@ -64,12 +72,10 @@ class Gate:
             origin is None
             or origin.partition("://")[2] == host
             or origin in self.settings.origins
-            # A proxy may have rewritten Host.
+            # A proxy may have put its own name in Host, while Origin still has the public one.
             or (name not in self.named_hosts and _hostname(origin) in self.named_hosts)
         ):
             raise HTTPException(403, "Unknown Origin. Add it to [server] origins.")
-        if int(headers.get("content-length", 0)) > MAX_BODY:
-            raise HTTPException(413, f"The request is over the limit of {MAX_BODY:,} bytes.")
 
     async def _identify(self, headers: Headers) -> tuple[Caller, str | None]:
         """The caller, and the signed id to hand to them if they are new."""

@@ -17,7 +17,7 @@ def export(
     """Write the pages that the caller may see as files."""
     from docshell.cli.client import check, connect
     from docshell.config.loading import load_config
-    from docshell.server.discovery import open_site
+    from docshell.server.site import open_site
     from fsserver.snapshot.view import View
 
     # Files already there might be the source itself, or pages exported for a wider group.

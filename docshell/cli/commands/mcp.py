@@ -23,7 +23,7 @@ def mcp(
     if worker:
         worker.spawn()
 
-    from docshell.server.discovery import open_site
+    from docshell.server.site import open_site
     from docshell.server.worker import kept_current
     from fsserver.http.mcp import build_server
     from fsserver.reads import Reads

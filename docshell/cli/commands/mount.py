@@ -16,7 +16,7 @@ def mount(
 ) -> None:
     """Mount the pages that the caller may see as read-only files, until Ctrl-C."""
     from docshell.config.loading import load_config
-    from docshell.server.discovery import open_site
+    from docshell.server.site import open_site
 
     try:
         from docshell.integrations.mount import DocsFiles, serve_files

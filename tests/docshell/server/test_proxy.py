@@ -1,0 +1,54 @@
+"""An agent that runs apart from the docs."""
+
+import pytest
+
+from tests.support.models import model_server
+from tests.support.site import serve, serving
+
+PAGES = {"a.md": "# Apples\n\nPrune in winter.\n", "hr/pay.md": "# Pay\n\nFridays.\n"}
+ENV = {"DOCSHELL_SECRET": "shared by the docs and the agent, and long enough"}
+
+
+@pytest.fixture(scope="module")
+def front(tmp_path_factory):
+    folder, rule = tmp_path_factory.mktemp("apart"), '[access]\n"/hr" = ["staff"]'
+    with serve(folder / "docs", PAGES, rule, ENV) as docs, model_server() as model:
+        model.script = lambda request: "The docs do not say."
+        chat = "[chat]\nquestions_per_minute = 0\n"
+        toml = f'[server]\ndocs_url = "{docs.url}"\n{chat}{model.toml}'
+        (folder / "docshell.toml").write_text(toml)
+        with serving(folder, env=ENV) as front:
+            front.behind = docs
+            yield front
+
+
+def test_gaps_join_the_agents_questions_to_the_docs_pages(front):
+    front.client.post("/query", json={"message": "Are apples sweet?"}).raise_for_status()
+    assert front.client.get("/admin/gaps").status_code == 401
+    [gap] = front.client.get("/admin/gaps", headers=front.headers(admin=True)).json()["gaps"]
+    assert (gap["question"], gap["nearest"][0]["file"]) == ("Are apples sweet?", "/a.md")
+    assert "nearest: /a.md" in front.cli("gaps").stdout
+
+
+def test_more_questions_than_an_ordinary_request_may_hold_are_reported(front):
+    asked = [{"question": "x" * 1000, "time": "", "reason": "no citation", "comment": None}] * 2000
+    admin = front.headers(admin=True)
+    reply = front.behind.client.post("/admin/gaps", json=asked, headers=admin)
+    assert reply.json()["gaps"][0]["count"] == 2000
+
+
+def test_any_route_of_the_docs_server_is_passed_on_as_the_caller(front):
+    def cat(headers):
+        call = {"name": "docs_bash", "arguments": {"command": "cat hr/pay.md"}}
+        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+        accept = {"Accept": "application/json, text/event-stream"}
+        return front.client.post("/mcp", json=body, headers=accept | headers).text
+
+    assert "Fridays" in cat(front.headers("staff"))
+    assert "No such file" in cat({})
+    assert front.client.get("/page", params={"path": "/a.md"}).json()["title"] == "Apples"
+
+
+@pytest.mark.parametrize("path", ["/nothing", "/pages/hr/pay.md", "/conversations/x", "/static/x"])
+def test_what_neither_server_has_is_not_found(front, path):
+    assert front.client.get(path).status_code == 404

@@ -29,8 +29,8 @@ from tokenizers import Tokenizer
 from benchmarks.figure import Figure
 from benchmarks.render_oracle import LEFTOVER, Seen, read_markdown, read_rst
 from evals.baseline import MODEL
-from ingest.render.chunks import cut
 from ingest.render.renderer import Renderer, Rendering
+from ingest.render.text.chunks import cut
 from ingest.settings import SourceSettings
 from ingest.sources.folder import read_folder
 from store.page import Page

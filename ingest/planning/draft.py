@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from ingest.access.holds import hold_moved, standing_holds
 from ingest.access.moves import Move, find_moves
 from ingest.access.policy import NOBODY, Policy, prefixes
+from ingest.files import SourceFiles
 from ingest.render.renderer import Problem, Renderer, Rendering
 from ingest.settings import IngestSettings, SourceSettings
 from ingest.sources.fetch import fetch, shown
-from ingest.sources.files import SourceFiles
 from store.chunk import Chunk
 from store.errors import DocshellError
 from store.format.head import Carryover

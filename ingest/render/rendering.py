@@ -1,14 +1,11 @@
 """What the renderer hands to a sync."""
 
-from collections.abc import Callable
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from store.chunk import Chunk
-from store.page import Access, Page
-
-Rule = Callable[[str], Access]
-"""What `[access]` demands of a path."""
+from store.page import Page
 
 
 class Problem(NamedTuple):
@@ -24,11 +21,8 @@ class Rendering:
     failed: set[str] = field(default_factory=set)
     """Paths that could not be read, whose last version may stay."""
     problems: list[Problem] = field(default_factory=list)
-    left_out: dict[str, int] = field(default_factory=dict)
+    left_out: Counter[str] = field(default_factory=Counter)
     withdrawn: set[str] = field(default_factory=set)
     """Paths of files that a marker or the generator's config takes out."""
     counts: list[int] = field(default_factory=list)
     """For each source, its pages and those that failed."""
-
-    def leave_out(self, reason: str, count: int = 1) -> None:
-        self.left_out[reason] = self.left_out.get(reason, 0) + count

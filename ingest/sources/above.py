@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ingest.files import SourceFiles, under
 from ingest.render.generators.detect import ELSEWHERE, READERS, sites_of
-from ingest.render.generators.site import Configs, Site, under
-from ingest.sources.files import SourceFiles
+from ingest.render.generators.site import Configs, SiteRules
 from ingest.sources.listing import is_skipped
 
 _SECTIONS = ("_index.md", "index.md")
@@ -38,6 +38,7 @@ def with_configs(
     """`files`, with the configs outside `folder` that govern it and the files that those need."""
 
     def lifted(top: Path, paths: set[Path]) -> SourceFiles:
+        """The files named from `top`, with `paths` among them."""
         inside = folder.relative_to(top).as_posix()
         outer = {path.relative_to(top).as_posix(): path for path in sorted(paths)}
 
@@ -91,14 +92,14 @@ def _asked(files: SourceFiles, top: Path, near: list[Path]) -> Iterator[Path]:
         name = path.relative_to(top).as_posix()
         sites = [site for site in sites_of(name, configs) if not _is_output(files.inside, site)]
         governed = [site.folder for site in sites] + configs.unsafe
-        asked = [Path(os.path.normpath(top / other)) for other in configs.stamps]
+        asked = [Path(os.path.normpath(top / other)) for other in configs.asked]
         if name.endswith(".mintignore") or any(
             under(files.inside, each) or under(each, files.inside) for each in governed
         ):
             yield from (path, *asked)
 
 
-def _is_output(folder: str, site: Site) -> bool:
+def _is_output(folder: str, site: SiteRules) -> bool:
     """Whoever names docs/_build/html means the built site, from which hidden pages are gone."""
     is_built = site.generator == "sphinx" and under(folder, site.folder)
     return is_built and site.relative(folder).partition("/")[0] in ("_build", "build")

@@ -49,9 +49,9 @@ class _Busy(DownloadError):
 class Downloader:
     """Thread-safe. When the site asks one thread to wait, all do."""
 
-    def __init__(self, site: httpx.URL, folder: Path) -> None:
-        self._site = site
-        self._folder = folder
+    def __init__(self, site: httpx.URL, folder: Path, last: dict[str, Copy]) -> None:
+        """`last` has the copies of the last sync, by the URL that was asked for."""
+        self.site, self.folder, self.last = site, folder, last
         self._client = httpx.Client(
             auth=(site.username, site.password) if site.userinfo else None,
             headers={
@@ -70,7 +70,7 @@ class Downloader:
 
     def on_site(self, url: httpx.URL) -> httpx.URL | None:
         """The URL as it is to be requested, or None if it belongs to another site."""
-        site = self._site
+        site = self.site
         if url.scheme not in ("http", "https") or url.port != site.port:
             return None
         if url.host.removeprefix("www.") != site.host.removeprefix("www."):
@@ -78,9 +78,10 @@ class Downloader:
         scheme = "https" if site.scheme == "https" else url.scheme
         return url.copy_with(scheme=scheme, userinfo=b"", fragment=None)
 
-    def get(self, url: httpx.URL, last: Copy | None) -> Copy:
+    def get(self, url: httpx.URL) -> Copy:
         """Download, or confirm that the last copy is current. Raises DownloadError."""
-        if last and not (self._folder / last.digest).exists():
+        last = self.last.get(str(url))
+        if last and not (self.folder / last.digest).exists():
             last = None
         attempt = 1
         while True:
@@ -146,9 +147,9 @@ class Downloader:
         digest = hashlib.sha256(body).hexdigest()
         with self._lock:
             self._bytes += len(body)
-            partial = self._folder / "partial"
+            partial = self.folder / "partial"
             partial.write_bytes(body)
-            partial.replace(self._folder / digest)
+            partial.replace(self.folder / digest)
         media_type = reply.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         return Copy(
             str(reply.url), digest, media_type, reply.charset_encoding, _conditions(reply.headers)

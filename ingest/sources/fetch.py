@@ -10,11 +10,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ingest.files import SourceFiles
 from ingest.settings import SourceSettings
-from ingest.sources.files import SourceFiles
 from ingest.sources.folder import read_folder
 from ingest.sources.listing import clean_root
 from ingest.sources.location import kind, shown
+from ingest.sources.web import open_website
 
 __all__ = ["fetch", "shown"]
 
@@ -33,20 +34,22 @@ def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterat
     if which == "folder":
         yield read_folder(source.location, root)
         return
-    # GitPython and httpx are slow to import, and a folder needs neither.
+    open_remote = open_website
     if which == "git":
-        from ingest.sources.git import open_repository as open_remote
-    else:
-        from ingest.sources.web import open_website as open_remote
+        # GitPython cannot be imported without the git program, which no other source needs.
+        from ingest.sources import git
 
-    # One clone serves every root, and outlasts a token. A site's copies are those that were wanted.
+        open_remote = git.open_repository
+
+    # A clone has the whole repository, whatever the root or the credentials. A website's folder
+    # has only the pages that root, include and exclude let through.
     narrowed = (source.location, root, source.include, source.exclude)
     key = repr((shown(source.location), source.ref) if which == "git" else narrowed)
     folder = cache / f"{which}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
     folder.mkdir(parents=True, exist_ok=True)
     os.utime(folder)
     _forget_unused(cache)
-    # A singleton is re-entrant: a sync holds all its sources open, and two may share a folder.
+    # A singleton is re-entrant: a sync keeps all its sources open, and two may share a folder.
     with FileLock(f"{folder}.lock", is_singleton=True), open_remote(source, folder, reuse) as files:
         yield files
 

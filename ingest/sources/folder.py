@@ -6,8 +6,8 @@ from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
+from ingest.files import SourceFiles, under
 from ingest.sources.above import with_configs
-from ingest.sources.files import SourceFiles
 from ingest.sources.gitignore import Ignore
 from ingest.sources.limits import check_size
 from ingest.sources.listing import Listing, is_skipped
@@ -48,12 +48,9 @@ def check_folder(location: str) -> None:
         return
     if os.path.exists(path):
         raise DocshellError(f"{_typed(path)} is a file. Give its folder: {_typed(path.parent)}")
-    near = _nearest(path)
-    fix = (
-        f"Did you mean {_typed(near)}?"
-        if near
-        else "Give a folder, a git URL, or the URL of an llms.txt or a sitemap."
-    )
+    fix = "Give a folder, a git URL, or the URL of an llms.txt or a sitemap."
+    if near := _nearest(path):
+        fix = f"Did you mean {_typed(near)}?"
     raise DocshellError(f"No docs at {_typed(path)}. {fix}")
 
 
@@ -70,12 +67,11 @@ def _list(
     for entry in entries:
         name = prefix + entry.name
         if entry.is_dir(follow_symlinks=False):
-            if f"{root}/".startswith(f"{name}/"):
+            ignored = ignore.ignores(f"{entry.path}/")
+            if under(root, name):
                 # Like the top, the root was asked for by name, even if git ignores it.
-                folders.append((name, Ignore() if ignore.ignores(f"{entry.path}/") else ignore))
-            elif not (is_skipped(name) or ignore.ignores(f"{entry.path}/")) and (
-                listing.accepts(name)
-            ):
+                folders.append((name, Ignore() if ignored else ignore))
+            elif not (ignored or is_skipped(name)) and listing.accepts(name):
                 folders.append((name, ignore))
         elif ignore.ignores(entry.path) or not listing.accepts(name):
             continue

@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from ingest.files import SourceFiles, upwards
 from ingest.render.generators.detect import find_root
 from ingest.settings import SourceSettings
-from ingest.sources.files import SourceFiles
 from ingest.sources.limits import check_size
 from ingest.sources.listing import Listing, clean_root, is_skipped
 from ingest.sources.location import shown
@@ -22,7 +22,7 @@ try:
 except ImportError as error:  # GitPython looks for the program as it is imported
     raise DocshellError("A git source needs the git program. Install git.") from error
 
-# At debug level GitPython logs each command line, where a URL may hold a credential.
+# At debug level GitPython logs each command line, where a URL may have a credential.
 logging.getLogger("git.cmd").setLevel(logging.WARNING)
 
 FETCH_SECONDS = 900
@@ -81,7 +81,7 @@ class _Clone:
         return self._git.rev_parse("-q", "--verify", f"{_TIP}^{{commit}}", with_exceptions=False)
 
     def update(self, url: str, ref: str) -> str:
-        # The caller holds this clone's lock, so these were left by a git that was killed.
+        # The caller has this clone's lock, so these were left by a git that was killed.
         for lock in list(self._folder.rglob("*.lock")):
             lock.unlink()
         try:
@@ -110,7 +110,8 @@ class _Clone:
             for entry in tree.decode(errors="surrogateescape").split("\0")[:-1]:
                 details, _, name = entry.partition("\t")
                 mode, _, blob, size = details.split()
-                if _in_skipped_folder(name, root) or not listing.accepts(name):
+                is_tools = any(is_skipped(at, root) for at in upwards(posixpath.dirname(name)))
+                if is_tools or not listing.accepts(name):
                     continue
                 if mode == _SUBMODULE:
                     listing.left_out[name] = "git submodule"
@@ -158,13 +159,6 @@ class _Clone:
             self._damaged = True
             raise OSError("the clone is damaged; the next sync makes a new one")
         return data
-
-
-def _in_skipped_folder(name: str, root: str) -> bool:
-    while name := name.rpartition("/")[0]:
-        if is_skipped(name, root):
-            return True
-    return False
 
 
 def _explain(url: str, ref: str, stderr: str) -> str:

@@ -1,4 +1,4 @@
-"""How much a source may hold."""
+"""How large a source may be."""
 
 import errno
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
+from ingest.files import SourceFiles, under, upwards
 from ingest.sources import limits
-from ingest.sources.files import SourceFiles
 from store.errors import DocshellError
 
 # Control characters, and the surrogates that stand for bytes which are not UTF-8.
@@ -17,11 +17,9 @@ _MAX_HOPS = 8
 
 
 def is_skipped(folder: str, root: str = "") -> bool:
-    """Whether a folder holds tools' files, not docs. The way to `root` is always open."""
+    """Whether a folder is for tools' files, not docs. The way to `root` is always open."""
     name = folder.rpartition("/")[2]
-    return (name.startswith(".") or name == "node_modules") and not (
-        f"{root}/".startswith(f"{folder}/")
-    )
+    return (name.startswith(".") or name == "node_modules") and not (folder and under(root, folder))
 
 
 def clean_root(root: str | None) -> str:
@@ -47,7 +45,7 @@ class Listing:
         self.stamps[name] = stamp
         if len(self.stamps) > limits.MAX_FILES:
             raise DocshellError(
-                f"{self.place} holds more than {limits.MAX_FILES:,} files. "
+                f"{self.place} has more than {limits.MAX_FILES:,} files. "
                 "Give a source with only the docs in it."
             )
 
@@ -70,6 +68,7 @@ class Listing:
         return SourceFiles(
             self.stamps,
             read_listed,
+            self.place,
             root=root,
             links=aliases,
             version=version,
@@ -100,17 +99,14 @@ class Listing:
 
     def _resolve(self, name: str) -> str:
         for _ in range(_MAX_HOPS):
-            link = name
-            while link and link not in self.links:
-                link = link.rpartition("/")[0]
-            if not link:
+            if not (link := next((at for at in upwards(name) if at in self.links), "")):
                 break
             name = posixpath.normpath(self.links[link] + name[len(link) :])
         return name
 
     def _check_root(self, root: str) -> None:
         names = self.stamps.keys() | self.unreadable.keys() if root else ()
-        if root and not any(f"{name}/".startswith(f"{root}/") for name in names):
+        if root and not any(under(name, root) for name in names):
             folders = {posixpath.dirname(name) for name in names}
             folders |= {posixpath.dirname(folder) for folder in folders}
             near = get_close_matches(root, folders, n=1)

@@ -8,12 +8,14 @@ from urllib.parse import unquote
 
 import httpx
 
+from ingest.access.patterns import chooser
+from ingest.render.formats.table import suffixes
+from ingest.render.reading.catalog import Kind
 from ingest.settings import SourceSettings
-from ingest.sources.gitignore import chooser
 from ingest.sources.listing import UNPRINTABLE, clean_root
 
-TEXT_SUFFIXES = (".md", ".mdx", ".markdown", ".rst", ".txt", ".ipynb")
-_SUFFIXES = (*TEXT_SUFFIXES, ".html", ".htm", ".pdf")
+TEXT_SUFFIXES = suffixes(Kind.MARKUP, Kind.TEXT)
+_SUFFIXES = TEXT_SUFFIXES + suffixes(Kind.HTML, Kind.BINARY)
 SUFFIX_OF = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",

@@ -11,20 +11,13 @@ from pathlib import Path
 import httpx
 import msgspec
 
+from ingest.files import SourceFiles
 from ingest.settings import SourceSettings
+from ingest.sources import names
 from ingest.sources.download import CONCURRENCY, Copy, Downloader, DownloadError
-from ingest.sources.files import SourceFiles
 from ingest.sources.index import is_web_page, read_index
 from ingest.sources.listing import clean_root
 from ingest.sources.location import shown
-from ingest.sources.names import (
-    SUFFIX_OF,
-    TEXT_SUFFIXES,
-    file_name,
-    url_path,
-    wanted_by,
-    why_no_page,
-)
 from store.errors import DocshellError
 
 MAX_PAGES = 50_000
@@ -62,6 +55,7 @@ def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[
     yield SourceFiles(
         {name: f"{copy.digest}:{copy.charset}" for name, copy in visit.pages.items()},
         read,
+        shown(source.location),
         root=clean_root(source.root),
         urls={name: copy.url for name, copy in visit.pages.items()},
         unreadable=visit.unreadable,
@@ -76,30 +70,26 @@ def _visit(source: SourceSettings, folder: Path, last: dict[str, Copy]) -> _Visi
         raise DocshellError(
             f"{shown(source.location)} is not a valid URL. Check its spelling."
         ) from None
-    visit = _Visit()
-    with closing(Downloader(site, folder)) as downloader, ThreadPool(CONCURRENCY) as pool:
+    with closing(Downloader(site, folder, last)) as downloader, ThreadPool(CONCURRENCY) as pool:
 
         def get(url: httpx.URL) -> Copy | DownloadError:
             try:
-                return downloader.get(url, last.get(str(url)))
+                return downloader.get(url)
             except DownloadError as error:
                 return error
 
-        urls = _listed(site, wanted_by(source), downloader, folder, last, visit)
+        visit = _Visit()
+        urls = _listed(downloader, names.wanted_by(source), visit)
         results = dict(zip(urls, pool.map(get, urls, chunksize=1), strict=True))
-    _name_pages(results, folder, last, visit)
+    _name_pages(results, downloader, visit)
     return visit
 
 
 def _listed(
-    site: httpx.URL,
-    wanted: Callable[[httpx.URL], bool],
-    downloader: Downloader,
-    folder: Path,
-    last: dict[str, Copy],
-    visit: _Visit,
+    downloader: Downloader, wanted: Callable[[httpx.URL], bool], visit: _Visit
 ) -> list[httpx.URL]:
     """The pages that the index and those below it list, each once."""
+    site = downloader.site
 
     def on_site(base: str, links: list[str]) -> Iterator[httpx.URL]:
         for link in links:
@@ -118,11 +108,11 @@ def _listed(
     passed_over = 0
     for url in indexes:  # grows as it is read
         try:
-            copy = downloader.get(url, last.get(str(url)))
-            index = read_index(_body(copy, folder))
+            copy = downloader.get(url)
+            index = read_index(_body(copy, downloader.folder))
         except (DownloadError, ValueError) as error:
             status = getattr(error, "status", 0)
-            gone = status == 410 or (status == 404 and str(url) not in last)
+            gone = status == 410 or (status == 404 and str(url) not in downloader.last)
             if gone and url != indexes[0]:
                 visit.left_out[shown(str(url))] = "list of pages that does not exist"
                 continue
@@ -132,7 +122,7 @@ def _listed(
         if not (site.query and url == indexes[0]):
             visit.copies[str(url)] = copy
         for page in on_site(copy.url, index.pages):
-            if reason := why_no_page(page):
+            if reason := names.why_no_page(page):
                 visit.left_out[shown(str(page))] = reason
             elif wanted(page):
                 pages[page] = None
@@ -166,10 +156,7 @@ def _fix(error: Exception) -> str:
 
 
 def _name_pages(
-    results: dict[httpx.URL, Copy | DownloadError],
-    folder: Path,
-    last: dict[str, Copy],
-    visit: _Visit,
+    results: dict[httpx.URL, Copy | DownloadError], downloader: Downloader, visit: _Visit
 ) -> None:
     failed: dict[httpx.URL, str] = {}
     served: set[str] = set()
@@ -187,8 +174,8 @@ def _name_pages(
             else:
                 failed[url] = shown(f"{url} failed ({copy})")
             continue
-        name = file_name(url, SUFFIX_OF.get(copy.media_type))
-        if name and name.endswith(TEXT_SUFFIXES) and _is_error_page(copy, folder):
+        name = names.file_name(url, names.SUFFIX_OF.get(copy.media_type))
+        if name and name.endswith(names.TEXT_SUFFIXES) and _is_error_page(copy, downloader.folder):
             failed[url] = shown(f"{url} answered with a web page instead")
             continue
         visit.copies[str(url)] = copy
@@ -199,17 +186,17 @@ def _name_pages(
         else:
             visit.pages[name] = copy
             served.add(copy.url)
-            if name != url_path(url):
+            if name != names.url_path(url):
                 suffixes.add(posixpath.splitext(name)[1])
     for url, reason in failed.items():
-        # With no earlier copy at hand, the store may still hold the page, under any suffix
+        # With no earlier copy at hand, the store may still have the page, under any suffix
         # that this site's pages get.
         possible: set[str | None] = {*suffixes} or {".html"}
-        if copy_before := last.get(str(url)):
+        if copy_before := downloader.last.get(str(url)):
             visit.copies[str(url)] = copy_before
-            possible = {SUFFIX_OF.get(copy_before.media_type)}
+            possible = {names.SUFFIX_OF.get(copy_before.media_type)}
         for suffix in possible:
-            if (name := file_name(url, suffix)) and name not in visit.pages:
+            if (name := names.file_name(url, suffix)) and name not in visit.pages:
                 visit.unreadable[name] = reason
 
 

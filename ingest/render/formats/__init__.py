@@ -1,1 +1,1 @@
-"""One file for each format other than Markdown."""
+"""One file for each format, and the table that lists them."""

@@ -3,11 +3,15 @@
 import posixpath
 import re
 
-from ingest.render.data import decode
-from ingest.render.finish import UnlinkedPage
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.values import decode
 from store.page import Heading
 
+EXTENSIONS = (
+    "bash c cc cjs cpp cs css dart ex exs go graphql h hpp hs java jl js jsx kt lua m mjs php pl "
+    "proto ps1 py pyi r rb rs scala sh sql svelte swift tf toml ts tsx vue zig"
+)
 MODIFIERS = (
     r"(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract"
     r"|async|unsafe|override|open|data|sealed) +){0,5}+"
@@ -24,13 +28,13 @@ DEFINITION = re.compile(
 PREAMBLE = ("@", "#", "//", "/*", "*", "--")
 
 
-def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
-    return [unchanged(data, reading)]
+def read(reading: Reading) -> list[UnlinkedPage]:
+    return [unchanged(reading)]
 
 
-def unchanged(data: bytes, reading: Reading, definitions: bool = True) -> UnlinkedPage:
-    decode(data)
-    text = data.decode("utf-8-sig").replace("\0", "\ufffd")
+def unchanged(reading: Reading, definitions: bool = True) -> UnlinkedPage:
+    decode(reading.data)  # only to refuse what is not UTF-8: code keeps its line ends
+    text = reading.data.decode("utf-8-sig").replace("\0", "\ufffd")
     lines = text.split("\n")
     headings = []
     for index, line in enumerate(lines if definitions else ()):

@@ -6,18 +6,21 @@ from collections.abc import Iterator
 import lxml.html
 from lxml.html import HtmlElement
 
-from ingest.render import front_matter
-from ingest.render.data import decode, word_set
-from ingest.render.finish import UnlinkedPage, finish
-from ingest.render.front_matter import FrontMatter
+from ingest.access import markers
 from ingest.render.markdown import html
 from ingest.render.markdown.convert import elements
 from ingest.render.markdown.elements import VOID, Element
-from ingest.render.placeholders import Tag
-from ingest.render.reading import Reading
+from ingest.render.reading.finish import finish
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.render.text import front_matter
+from ingest.render.text.front_matter import FrontMatter
+from ingest.render.text.placeholders import Tag
+from ingest.values import word_set
 
 MAIN = ("//main", "//*[@role='main']", "//article", "//*[@id='content' or @id='main']", "//body")
 UNSEEN = word_set("script style template noscript nav svg head select dialog footer")
+OWN_LINE = html.BLOCKS | html.HEADINGS | {"ul", "ol", "li", "table", "dt"}
 CHROME = re.compile(
     r"(?:^|\s)(?:headerlink|hash-link|anchor-link|breadcrumbs?|sphinxsidebar|toc|linenos?|sr-only"
     r"|navheader|navfooter|table-of-contents"
@@ -25,22 +28,32 @@ CHROME = re.compile(
 )
 
 
-def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
-    front = front_matter.of(".html", decode(data))
-    parser = lxml.html.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
-    )
-    root = lxml.html.document_fromstring(front.body.encode() + b"<p>", parser)
+def metadata(text: str) -> FrontMatter:
+    front = front_matter.split(text)
+    metas = _parse(front.body).iter("meta")
+    tags = ((tag.get("name", ""), tag.get("content", "")) for tag in metas)
+    return front_matter.joined(FrontMatter(front.body, markers.of_tags(tags)), front)
+
+
+def read(reading: Reading) -> list[UnlinkedPage]:
+    root = _parse(reading.body)
     for node in root.xpath("//body//*[@hidden or @style or @class]"):
-        if _unseen(node):
+        if html.unseen(Element(Tag(node.tag), attrs=dict(node.attrib))):
             node.drop_tree()
     meta = {"lang": root.get("lang")}
     main = _main(root)
     if main.find(".//h1") is None:
         meta["title"] = root.xpath("string(//h1)").strip() or root.findtext(".//title")
-    reading.adopt(FrontMatter("", meta | front.meta, front.problem, front.unsafe))
+    reading.meta = meta | reading.meta
     text = elements("".join(_content(main, reading, main.tag == "body")), reading)
     return [finish(re.sub(r"(?m)^ (?=\S)| +$", "", text), reading)]
+
+
+def _parse(text: str) -> HtmlElement:
+    parser = lxml.html.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    return lxml.html.document_fromstring(text.encode() + b"<p>", parser)
 
 
 def _main(root: HtmlElement) -> HtmlElement:
@@ -48,20 +61,13 @@ def _main(root: HtmlElement) -> HtmlElement:
         if len(found := root.xpath(path)) == 1:
             main = found[0]
             articles = main.findall(".//article")
-            return (
-                articles[0]
-                if len(articles) == 1 and articles[0].find(".//h1") is not None
-                else main
-            )
+            is_titled = len(articles) == 1 and articles[0].find(".//h1") is not None
+            return articles[0] if is_titled else main
     return root
 
 
-def _unseen(node: HtmlElement) -> bool:
-    return html.unseen(Element(Tag(node.tag), attrs=dict(node.attrib)))
-
-
 def _content(node: HtmlElement, reading: Reading, whole_page: bool) -> Iterator[str]:
-    """The children of `node` as text and held tags, which is what Markdown's own HTML becomes."""
+    """The children of `node` as text and stashed tags, as the scanner leaves Markdown's HTML."""
     yield _text(node.text)
     for child in node:
         name = child.tag
@@ -71,23 +77,19 @@ def _content(node: HtmlElement, reading: Reading, whole_page: bool) -> Iterator[
         if name in UNSEEN or outside or _is_chrome(child):
             pass
         elif name == "pre":
-            yield f"\n\n{reading.hold.code(_code(child), _language(child))}\n\n"
+            yield f"\n\n{reading.stash.code(_code(child), _language(child))}\n\n"
         elif name in html.CODE:
-            yield reading.hold.span(_code(child))
+            yield reading.stash.span(_code(child))
         elif name not in html.NAMES:
             yield from _content(child, reading, whole_page)
         else:
             attrs = dict(child.attrib)
-            block = "\n" * (
-                name in html.BLOCKS
-                or name in html.HEADINGS
-                or name in ("ul", "ol", "li", "table", "dt")
-            )
-            yield block + reading.hold(Tag(name, attrs, empty=name in VOID))
+            block = "\n" * (name in OWN_LINE)
+            yield block + reading.stash(Tag(name, attrs, empty=name in VOID))
             if name not in VOID:
                 yield block
                 yield from _content(child, reading, whole_page)
-                yield reading.hold(Tag(name, closes=True))
+                yield reading.stash(Tag(name, closes=True))
         yield _text(child.tail)
 
 

@@ -3,18 +3,28 @@
 import re
 from typing import Any
 
-from ingest.render import front_matter
-from ingest.render.data import Unreadable, decode, items, line, parse, string, table
-from ingest.render.finish import UnlinkedPage, finish
 from ingest.render.markdown.convert import markdown
-from ingest.render.reading import Reading
+from ingest.render.reading.finish import finish
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.render.text import front_matter
+from ingest.render.text.front_matter import FrontMatter
+from ingest.values import Unreadable, items, line, lowered, parse, string, table
 
 COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
-def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
-    text = decode(data)
-    notebook = table(parse(text.strip() or '{"cells": []}', "json"))
+def metadata(text: str) -> FrontMatter:
+    """The notebook's own, and the front matter in its first cell. The body is still its JSON."""
+    notebook = table(parse(text.strip() or "{}", "json"))
+    first = table(next(iter(items(notebook.get("cells"))), None))
+    source = "" if first.get("cell_type") == "code" else _text(first.get("source"))
+    own = FrontMatter(text, lowered(notebook.get("metadata")))
+    return front_matter.joined(own, front_matter.split(source))
+
+
+def read(reading: Reading) -> list[UnlinkedPage]:
+    notebook = table(parse(reading.body.strip() or '{"cells": []}', "json"))
     if not isinstance(notebook.get("cells"), list):
         raise Unreadable("Not a notebook in format 4. Open it in Jupyter and save it again.")
     cells = [table(cell) for cell in notebook["cells"]]
@@ -22,7 +32,6 @@ def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     language = line(
         table(about, "language_info").get("name") or table(about, "kernelspec").get("language")
     )
-    reading.adopt(front_matter.of(".ipynb", text))
     if cells and cells[0].get("cell_type") != "code":
         cells[0] = cells[0] | {"source": front_matter.split(_text(cells[0].get("source"))).body}
     parts = []
@@ -35,10 +44,10 @@ def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
             parts.append(markdown(source, reading))
         elif cell.get("cell_type") == "code":
             if source.strip() and "remove-input" not in tags:
-                parts.append(reading.hold.code(source, language))
+                parts.append(reading.stash.code(source, language))
             outputs = [] if "remove-output" in tags else items(cell.get("outputs"))
             if shown := "".join(_output(table(output)) for output in outputs).rstrip():
-                parts.append(reading.hold.code(COLOUR.sub("", shown), "output"))
+                parts.append(reading.stash.code(COLOUR.sub("", shown), "output"))
     return [finish("\n\n".join(parts), reading)]
 
 

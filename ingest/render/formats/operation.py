@@ -4,16 +4,13 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import partial
-from typing import Any, NamedTuple
-from urllib.parse import unquote
+from typing import Any
 
-from ingest.render import markers
-from ingest.render.data import items, line, parse, string, table, truthy
+from ingest.access.api_markers import Operation, is_open, pointed
 from ingest.render.markdown.convert import markdown
 from ingest.render.markdown.elements import item
-from ingest.render.placeholders import clean
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.values import clean, items, line, parse, string, table, truthy
 
 MAX_DEPTH = 6
 MAX_FIELDS = 2000
@@ -21,47 +18,22 @@ MAX_FIELDS = 2000
 ORIGIN = object()
 """The key under which a merged schema notes which one it came from."""
 MARKUP = re.compile(r"[\n`<{&\\]|^[:/!?[]")
-HIDING = ("x-hidden", "x-excluded", "x-internal")
 LIMITS = ("default", "minimum", "maximum", "minLength", "maxLength", "pattern", "example")
-
-
-class Operation(NamedTuple):
-    method: str
-    path: str
-    body: dict[str, Any]
-    path_item: dict[str, Any]
-
-
-def is_hidden(node: Any) -> bool:
-    marked = any(truthy(table(node).get(key)) for key in HIDING)
-    return marked or ("x-mint" in table(node) and bool(markers.hidden(_mint(node))))
-
-
-def groups(node: Any) -> tuple[str, ...]:
-    return markers.groups(_mint(node))
-
-
-def is_open(node: Any) -> bool:
-    return not (is_hidden(node) or ("x-mint" in table(node) and groups(node)))
-
-
-def pointed(document: Any, pointer: str) -> dict[str, Any]:
-    keys = (unquote(key).replace("~1", "/").replace("~0", "~") for key in pointer.split("/")[1:])
-    return table(document, *keys)
-
-
-def _mint(node: Any) -> dict[str, Any]:
-    return table(node, "x-mint", "metadata") | table(node, "x-mint")
 
 
 def describe(operation: Operation, spec: dict[str, Any], name: str, reading: Reading) -> str:
     return "\n\n".join(filter(None, _Describer(spec, name, reading).parts(operation)))
 
 
+def _section(title: str, entries: Iterator[str]) -> str:
+    text = "\n".join(filter(None, entries))
+    return text and f"## {title}\n\n{text}"
+
+
 class _Describer:
     def __init__(self, spec: dict[str, Any], name: str, reading: Reading) -> None:
         self.spec, self.name, self.reading = spec, name, reading
-        self.span = reading.hold.span
+        self.span = reading.stash.span
         self.files: dict[str, Any] = {"": spec}
         self.spelled: set[int] = set()
         self.fields = 0
@@ -85,23 +57,8 @@ class _Describer:
             for key, values in facts.items()
             if any(values)
         )
-        yield from self._section(
-            "Authorization", self._security(body.get("security", spec.get("security")))
-        )
-        listed = [*items(operation.path_item.get("parameters")), *items(body.get("parameters"))]
-        parameters = {
-            (line(p.get("in")), line(p.get("name"))): p
-            for p in map(self._resolve, filter(is_open, listed))
-        }
-        yield from self._section(
-            "Parameters",
-            [
-                self._field(
-                    name, each.get("schema", each), truthy(each.get("required")), 0, each, place
-                )
-                for (place, name), each in parameters.items()
-            ],
-        )
+        yield _section("Authorization", self._security(body.get("security", spec.get("security"))))
+        yield _section("Parameters", self._parameters(operation))
         if (request := self._resolve(body.get("requestBody"))) and is_open(request):
             yield "## Request body"
             yield from self._payload(request)
@@ -112,26 +69,24 @@ class _Describer:
                 yield f"### {line(status)}"
                 yield from self._payload(response)
 
-    def _section(self, title: str, entries: list[str]) -> Iterator[str]:
-        if text := "\n".join(filter(None, entries)):
-            yield f"## {title}\n\n{text}"
+    def _parameters(self, operation: Operation) -> Iterator[str]:
+        """Those of the operation replace those of its path."""
+        owners = operation.path_item, operation.body
+        listed = (each for owner in owners for each in items(owner.get("parameters")))
+        resolved = map(self._resolve, filter(is_open, listed))
+        unique = {(line(each.get("in")), line(each.get("name"))): each for each in resolved}
+        for (place, name), each in unique.items():
+            required = truthy(each.get("required"))
+            yield self._field(name, each.get("schema", each), required, 0, each, place)
 
-    def _security(self, requirements: Any) -> list[str]:
-        schemes = table(self.spec, "components", "securitySchemes") | table(
-            self.spec, "securityDefinitions"
-        )
-        entries = []
+    def _security(self, requirements: Any) -> Iterator[str]:
+        schemes = table(self.spec, "components", "securitySchemes")
+        schemes = schemes | table(self.spec, "securityDefinitions")
         for requirement in items(requirements):
             for name, scopes in table(requirement).items():
                 scheme = self._resolve(schemes.get(name))
-                facts = [
-                    *(scheme.get(key) for key in ("type", "scheme", "in", "name")),
-                    *items(scopes),
-                ]
-                entries.append(
-                    self._entry(line(name), list(map(line, facts)), scheme.get("description"))
-                )
-        return entries
+                facts = [*map(scheme.get, ("type", "scheme", "in", "name")), *items(scopes)]
+                yield self._entry(line(name), list(map(line, facts)), scheme.get("description"))
 
     def _payload(self, node: dict[str, Any]) -> Iterator[str]:
         yield self._prose(node.get("description"))
@@ -148,7 +103,7 @@ class _Describer:
             named = [each.get("value") for each in examples if is_open(each)]
             for example in (content.get("example"), *named):
                 if example is not None:
-                    yield self.reading.hold.code(self._json(example, 2), "json")
+                    yield self.reading.stash.code(self._json(example, 2), "json")
 
     def _field(
         self,
@@ -205,10 +160,8 @@ class _Describer:
         about = ", ".join(filter(None, facts))
         head = f"{self.span(name)} ({about})" if name and about else self.span(name) or about
         prose = self._prose(description)
-        return item(
-            "- ",
-            "\n".join(filter(None, [f"{head}: {prose}" if prose else head, *(children or [])])),
-        )
+        lines = [f"{head}: {prose}" if prose else head, *(children or [])]
+        return item("- ", "\n".join(filter(None, lines)))
 
     def _kind(self, node: Any, schema: dict[str, Any]) -> str:
         kinds = " or ".join(map(line, items(schema.get("type"))))
@@ -219,11 +172,8 @@ class _Describer:
         """A schema with its `allOf` folded in."""
         self.reading.spend(20)
         resolved = self._resolve(node)
-        schema = {
-            **resolved,
-            **{k: v for k, v in table(node).items() if k != "$ref"},
-            ORIGIN: id(resolved),
-        }
+        beside = {key: value for key, value in table(node).items() if key != "$ref"}
+        schema: dict[Any, Any] = {**resolved, **beside, ORIGIN: id(resolved)}
         for part in items(resolved.get("allOf")) if depth < MAX_DEPTH else ():
             other = self._merged(part, depth + 1)
             properties = table(other, "properties") | table(schema, "properties")
@@ -242,8 +192,9 @@ class _Describer:
     def _file(self, target: str) -> Any:
         if target not in self.files:
             folder = posixpath.dirname(self.name)
-            include = partial(self.reading.include, snippet=False, parsed=True)
-            file = None if "://" in target else include(target, folder)
+            file = None
+            if "://" not in target:
+                file = self.reading.include(target, folder, snippet=False, parsed=True)
             syntax = "json" if target.endswith(".json") else "yaml"
             self.files[target] = parse(file.text, syntax, typed=True) if file else {}
         return self.files[target]

@@ -4,23 +4,24 @@ import io
 import logging
 from dataclasses import replace
 
-from ingest.render.data import Unreadable, line
-from ingest.render.finish import UnlinkedPage, file_title, finish
-from ingest.render.languages import detect
-from ingest.render.placeholders import Anchor, clean
-from ingest.render.reading import Reading
+from ingest.render.reading.finish import file_title, finish
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.render.text.languages import detect
+from ingest.render.text.placeholders import Anchor
+from ingest.values import Unreadable, clean, line
 
 
-def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
+def read(reading: Reading) -> list[UnlinkedPage]:
     try:
         import pypdf
     except ImportError:
         reading.hidden = 'PDF (pip install "docshell[pdf]" reads them)'
-        reading.expires = 0
+        reading.lookups.expires = 0
         return []
     logging.getLogger("pypdf").setLevel(logging.ERROR)
     try:
-        document = pypdf.PdfReader(io.BytesIO(data))
+        document = pypdf.PdfReader(io.BytesIO(reading.data))
         pages = [clean(page.extract_text()).replace("\r", "").strip() for page in document.pages]
         title = line(document.metadata.title) if document.metadata else ""
     except pypdf.errors.PyPdfError as error:
@@ -28,9 +29,9 @@ def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
     if not any(pages):
         reading.hidden = "PDF without text"
         return []
-    hold = reading.hold
+    stash = reading.stash
     sections = (
-        f"## Page {number}{hold(Anchor(f'page={number}'))}\n\n{hold(text)}"
+        f"## Page {number}{stash(Anchor(f'page={number}'))}\n\n{stash(text)}"
         for number, text in enumerate(pages, 1)
         if text
     )

@@ -6,25 +6,29 @@ docutils itself never opens a file or a URL.
 
 import re
 import textwrap
-import threading
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Directive, Parser, directives, roles, states
 from docutils.statemachine import string2lines
 
-from ingest.render import directives as sphinx
-from ingest.render import front_matter
-from ingest.render.data import decode
-from ingest.render.excerpts import excerpt
-from ingest.render.finish import UnlinkedPage, finish
 from ingest.render.formats.rst_writer import TAB, Captured, MarkdownWriter, Role
-from ingest.render.reading import Reading
+from ingest.render.markdown import directives as sphinx
+from ingest.render.markdown.excerpts import excerpt
+from ingest.render.reading.finish import finish
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.render.text import front_matter
+from ingest.render.text.front_matter import FrontMatter
 
 DIRECTIVE = re.compile(r"\.\. +(?:\|[^|\n]+\| +)?([\w:.+-]+?) ?::(?=\s|$)")
 ROLE = re.compile(r":([\w.+-]+(?::[\w.+-]+){0,3}):`|`:([\w:.+-]+):")
 INCLUDE = re.compile(r"^\.\. include:: *(\S.*)\n((?:[ \t]+:.*\n)*)", re.MULTILINE)
+FIELDS = re.compile(
+    r"((?:\s*+\.\.(?: (?![\w:-]+::).*+)?\n(?:\n*+ .*+\n)*+)*+)"  # comments and labels above them
+    r"((?:\s*+:[\w -]+:(?: .*)?(?:\n|\Z)(?: .*\n)*+)++)"
+)
 NATIVE = frozenset({"replace", "unicode"})
 
 
@@ -45,9 +49,18 @@ class Capture(Directive):
         return [Captured(directive=directive)]
 
 
-def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
-    text = reading.adopt(front_matter.of(reading.name, decode(data)))
-    return [finish(restructured(text, reading), reading)]
+def metadata(text: str) -> FrontMatter:
+    """The field list that opens a file, and any front matter above it."""
+    front = front_matter.split(text)
+    if not (found := FIELDS.match(front.body)):
+        return front
+    pairs = re.findall(r"(?m)^ *:([\w -]+):(.*(?:\n +[^ :].*)*)", found[2])
+    meta = {key.lower(): value.strip() or "true" for key, value in pairs}
+    return front_matter.joined(FrontMatter(f"{found[1]}\n{front.body[found.end() :]}", meta), front)
+
+
+def read(reading: Reading) -> list[UnlinkedPage]:
+    return [finish(restructured(reading.body, reading), reading)]
 
 
 def restructured(text: str, reading: Reading) -> str:
@@ -79,8 +92,8 @@ def _parse(text: str) -> nodes.document:
     for before, after in set(ROLE.findall(text)):
         roles.register_local_role(before or after, _role)  # type: ignore[arg-type]
     document = utils.new_document("", _settings())
-    lines = string2lines(_kept_tabs(text) if "\t" in text else text, convert_whitespace=True)
-    _machine(threading.get_ident()).run(lines, document)
+    lines = string2lines(_kept_tabs(text), convert_whitespace=True)
+    states.RSTStateMachine(states.state_classes, "Body").run(lines, document)
     return document
 
 
@@ -91,12 +104,6 @@ def _role(name: str, written: str, text: str, *_: Any, **__: Any) -> tuple[list[
 def _kept_tabs(text: str) -> str:
     """docutils turns tabs into spaces. Past a line's indentation they may be code, so hide them."""
     return re.sub(r"(?m)^( +|\t)(.*)", lambda line: line[1] + line[2].replace("\t", TAB), text)
-
-
-@lru_cache(maxsize=4)
-def _machine(thread: int) -> states.RSTStateMachine:
-    """Building one takes longer than parsing the body of most directives."""
-    return states.RSTStateMachine(states.state_classes, "Body")
 
 
 @cache

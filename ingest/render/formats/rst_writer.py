@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from docutils import nodes
 
-from ingest.render import directives, roles
-from ingest.render.anchors import docutils as anchor
-from ingest.render.data import line
+from ingest.render.markdown import directives, roles
 from ingest.render.markdown.elements import item, labelled, link, pipe_table
-from ingest.render.placeholders import Anchor, clean, indented
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.text.anchors import docutils as anchor
+from ingest.render.text.placeholders import Anchor, indented
+from ingest.values import clean, line
 
 TAB = "\ue009"
+LISTS = (nodes.bullet_list, nodes.enumerated_list, nodes.field_list, nodes.option_list)
 
 
 class Captured(nodes.General, nodes.Element):
@@ -24,7 +25,7 @@ class Role(nodes.Inline, nodes.Element):
 
 class MarkdownWriter:
     def __init__(self, reading: Reading, parse: Callable[[str], nodes.document]) -> None:
-        self.reading, self.hold, self.parse = reading, reading.hold, parse
+        self.reading, self.stash, self.parse = reading, reading.stash, parse
         self.targets: dict[str, str] = {}
         self.substitutions: dict[str, nodes.Element] = {}
         self.level = 0
@@ -55,9 +56,8 @@ class MarkdownWriter:
     def block(self, node: nodes.Node) -> str:
         match node:
             case Captured():
-                return directives.convert(node["directive"], self.reading, self.document).strip(
-                    "\n"
-                )
+                text = directives.convert(node["directive"], self.reading, self.document)
+                return text.strip("\n")
             case nodes.section():
                 self.level += 1
                 text = self.blocks(node)
@@ -67,29 +67,21 @@ class MarkdownWriter:
                 return f"{'#' * min(max(self.level, 1), 6)} {self.inline(node)}"
             case nodes.literal_block() | nodes.doctest_block():
                 language = "pycon" if isinstance(node, nodes.doctest_block) else ""
-                return self.hold.code(clean(node.astext()).replace(TAB, "\t"), language)
+                return self.stash.code(clean(node.astext()).replace(TAB, "\t"), language)
             case nodes.target() if not node.get("refuri") and not node.get("refname"):
-                return "".join(self.hold(Anchor(name, True)) for name in node["names"])
+                return "".join(self.stash(Anchor(name, True)) for name in node["names"])
             case nodes.system_message() if node["level"] > 2:
                 # What docutils cannot parse, such as a ragged table, is kept as written.
                 written = (self.block(child) for child in node.children[1:])
                 return "\n\n".join(written)
             case nodes.Invisible() | nodes.system_message():
                 return ""
-            case (
-                nodes.bullet_list()
-                | nodes.enumerated_list()
-                | nodes.field_list()
-                | nodes.option_list()
-            ):
+            case nodes.Element() if isinstance(node, LISTS):
                 return self._list(node)
-            case nodes.term() | nodes.field_name() | nodes.option_group():
-                words = (
-                    self.hold.span(node.astext())
-                    if isinstance(node, nodes.option_group)
-                    else self.inline(node)
-                )
-                return labelled(words)
+            case nodes.term() | nodes.field_name():
+                return labelled(self.inline(node))
+            case nodes.option_group():
+                return labelled(self.stash.span(node.astext()))
             case nodes.table():
                 rows = (row.children for row in node.findall(nodes.row))
                 return pipe_table([[self.block(cell) for cell in row] for row in rows])
@@ -129,7 +121,7 @@ class MarkdownWriter:
             case Role():
                 return roles.convert(node["name"], clean(node["text"]), self.reading)
             case nodes.literal() | nodes.title_reference():
-                return self.hold.span(clean(node.astext()).replace(TAB, " "))
+                return self.stash.span(clean(node.astext()).replace(TAB, " "))
             case nodes.strong():
                 return f"**{self.inline(node)}**"
             case nodes.emphasis():

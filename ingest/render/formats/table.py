@@ -1,35 +1,32 @@
-"""The reader of each extension. A reader's libraries load when its first file is met."""
+"""The formats. A new one is a file in this folder and a row here."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING
+from ingest.files import extension
+from ingest.render.formats import code, html, markdown, notebook, openapi, pdf, rst, text
+from ingest.render.reading.catalog import Kind
+from ingest.render.reading.reading import Format
 
-from ingest.render.data import word_set
-
-if TYPE_CHECKING:
-    from ingest.render.finish import UnlinkedPage
-    from ingest.render.reading import Reading
-
-READERS = {
-    **dict.fromkeys(("md", "mdx", "markdown"), "markdown.convert"),
-    **dict.fromkeys(("html", "htm"), "formats.html"),
-    **dict.fromkeys(("json", "yaml", "yml"), "formats.openapi"),
-    "rst": "formats.rst",
-    "ipynb": "formats.notebook",
-    "txt": "formats.text",
-    "pdf": "formats.pdf",
-    "code": "formats.code",
-}
-CODE = word_set(
-    "bash c cc cjs cpp cs css dart ex exs go graphql h hpp hs java jl js jsx kt lua m mjs php pl "
-    "proto ps1 py pyi r rb rs scala sh sql svelte swift tf toml ts tsx vue zig"
+CODE = Format(code.EXTENSIONS, Kind.CODE, code.read, None)
+FORMATS = (
+    Format("md mdx markdown", Kind.MARKUP, markdown.read, to_markdown=markdown.markdown),
+    Format("rst", Kind.MARKUP, rst.read, rst.metadata, to_markdown=rst.restructured),
+    Format("ipynb", Kind.MARKUP, notebook.read, notebook.metadata),
+    Format("html htm", Kind.HTML, html.read, html.metadata),
+    Format("txt", Kind.TEXT, text.read, text.metadata),
+    Format("pdf", Kind.BINARY, pdf.read, None),
+    Format("json yaml yml", Kind.DATA, openapi.read, None),
+    CODE,
 )
+BY_EXTENSION = {name: each for each in FORMATS for name in each.extensions.split()}
 
 
-def extension(name: str) -> str:
-    _, dot, last = name.rpartition(".")
-    return last.lower() if dot and last != "code" else ""
+def format_of(name: str) -> Format:
+    """A file of no known format is only read where `include` names it, and then as code."""
+    return BY_EXTENSION.get(extension(name), CODE)
 
 
-def reader(kind: str) -> "Callable[[bytes, Reading], list[UnlinkedPage]]":
-    return import_module(f"ingest.render.{READERS[kind]}").read
+def kind_of(name: str) -> Kind | None:
+    return found.kind if (found := BY_EXTENSION.get(extension(name))) else None
+
+
+def suffixes(*kinds: Kind) -> tuple[str, ...]:
+    return tuple(f".{name}" for name, each in BY_EXTENSION.items() if each.kind in kinds)

@@ -2,24 +2,25 @@
 
 from dataclasses import replace
 
-from ingest.render import front_matter
-from ingest.render.data import decode
-from ingest.render.finish import UnlinkedPage, file_title, finish
-from ingest.render.front_matter import FrontMatter
-from ingest.render.languages import detect
-from ingest.render.markdown import convert
-from ingest.render.reading import Reading
+from ingest.render.formats import markdown
+from ingest.render.reading.finish import file_title, finish
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.render.text import front_matter
+from ingest.render.text.front_matter import FrontMatter
+from ingest.render.text.languages import detect
+from ingest.values import decode
 
 
-def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
-    text = decode(data)
-    if text.startswith("# "):
-        return convert.read(data, reading)  # as in llms.txt
+def metadata(text: str) -> FrontMatter:
+    """Lines of dashes are common in plain text, so only a doubt about its readers is a problem."""
     front = front_matter.split(text)
-    reading.adopt(front if front.unsafe else FrontMatter(text, front.meta))
-    return [verbatim(text, file_title(reading.name), reading)]
+    return front if front.unsafe else replace(front, problem="")
 
 
-def verbatim(text: str, title: str, reading: Reading) -> UnlinkedPage:
-    body = reading.hold(text.strip("\n")) if text.strip() else ""
-    return replace(finish(body, reading, title), language=detect(text))
+def read(reading: Reading) -> list[UnlinkedPage]:
+    text = decode(reading.data)
+    if text.startswith("# "):
+        return markdown.read(reading)  # as in llms.txt
+    body = reading.stash(text.strip("\n")) if text.strip() else ""
+    return [replace(finish(body, reading, file_title(reading.name)), language=detect(text))]

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from ingest.files import SourceFiles, under
 from ingest.render.generators import docusaurus, hugo, mintlify, mkdocs, sphinx
-from ingest.render.generators.site import Configs, Site, under
-from ingest.sources.files import SourceFiles
+from ingest.render.generators.site import Configs, SiteRules
 
-READERS: dict[str, Callable[[str, Configs], list[Site]]] = {
+READERS: dict[str, Callable[[str, Configs], list[SiteRules]]] = {
     **dict.fromkeys(("docs.json", "mint.json", ".mintignore"), mintlify.sites),
     **dict.fromkeys((*docusaurus.CONFIGS, "versions.json"), docusaurus.sites),
     **dict.fromkeys(("mkdocs.yml", "mkdocs.yaml"), mkdocs.sites),
@@ -23,15 +23,17 @@ ELSEWHERE = tuple(
 )
 """The configs that may name a folder outside their own."""
 SAMPLES = frozenset({"test", "tests", "example", "examples", "fixtures", "templates", "vendor"})
+ROOT_MARKS = (".md", ".mdx", ".rst")
+"""Fixed on purpose: a new format must not move the root, under which access rules name paths."""
 
 
-def find_sites(configs: Configs) -> list[Site]:
+def find_sites(configs: Configs) -> list[SiteRules]:
     """Those with the shallowest config first."""
     files = configs.files
     names = [
         name for name in (*files.stamps, *files.unreadable) if name.rpartition("/")[2] in READERS
     ]
-    found: dict[str, Site] = {}
+    found: dict[str, SiteRules] = {}
     for name in sorted(names, key=lambda name: (name.count("/"), name)):
         for site in sites_of(name, configs):
             if site.folder in configs.folders:
@@ -39,11 +41,11 @@ def find_sites(configs: Configs) -> list[Site]:
     for name in sorted((name for name in files.stamps if name.endswith("/index.rst")), key=len):
         folder = name.rpartition("/")[0]  # Sphinx's root document, whose conf.py may be elsewhere
         if "index.rst" not in files.stamps and not any(under(folder, other) for other in found):
-            found[folder] = sphinx.Sphinx(folder, folder, anchors="docutils")
+            found[folder] = sphinx.Sphinx(folder, folder)
     return list(found.values())
 
 
-def sites_of(name: str, configs: Configs) -> list[Site]:
+def sites_of(name: str, configs: Configs) -> list[SiteRules]:
     failures = len(configs.unsafe)
     sites = READERS[name.rpartition("/")[2]](name, configs)
     if len(configs.unsafe) > failures:  # the file that failed may lie anywhere
@@ -51,29 +53,29 @@ def sites_of(name: str, configs: Configs) -> list[Site]:
     return sites
 
 
-def unconfigured(configs: Configs) -> Site:
+def unconfigured(configs: Configs) -> SiteRules:
     """The site of files that no config claims. Some names give the generator away."""
     root, names = configs.files.root, configs.files.stamps
     top = f"{root}/" if root else ""
     if f"{top}_index.md" in names:
         return hugo.Hugo(root, root)
     if f"{top}index.rst" in names:
-        return sphinx.Sphinx(root, root, anchors="docutils")
+        return sphinx.Sphinx(root, root)
     if any(
         name.endswith(("/_category_.json", "/_category_.yml")) and under(name, root)
         for name in names
     ):
         return docusaurus.Docusaurus(root, root.rpartition("/")[0])
-    return Site(root)
+    return SiteRules(root)
 
 
 def find_root(files: SourceFiles) -> str:
-    """The folder that holds a repository's docs."""
+    """The folder of a repository's docs."""
     configs = Configs(replace(files, root=""))
     for site in find_sites(configs):
         if SAMPLES.isdisjoint(site.base.split("/")):
             return site.folder
-    prose = [name for name in files.stamps if name.lower().endswith((".md", ".mdx", ".rst"))]
+    prose = [name for name in files.stamps if name.lower().endswith(ROOT_MARKS)]
     for folder in ("docs", "doc", "documentation"):
         if any(under(name, folder) for name in prose):
             return folder

@@ -7,10 +7,11 @@ import posixpath
 import re
 from dataclasses import dataclass, replace
 
-from ingest.render import languages
-from ingest.render.data import line
-from ingest.render.generators.site import Configs, Site, join
-from ingest.render.markers import Meta
+from ingest.access.markers import Meta
+from ingest.files import join
+from ingest.render.generators.site import Configs, SiteRules
+from ingest.render.text import languages
+from ingest.values import line
 
 # A date or a version, such as 2021-11-notes or 1.2-guide, is not a number prefix.
 NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
@@ -18,7 +19,7 @@ CONFIGS = tuple(f"docusaurus.config.{extension}" for extension in ("js", "ts", "
 
 
 @dataclass(frozen=True)
-class Docusaurus(Site):
+class Docusaurus(SiteRules):
     trailing_slash: bool = False
 
     generator = "docusaurus"
@@ -41,7 +42,7 @@ class Docusaurus(Site):
         return "snippet" if "/_" in "/" + self.relative(name) else ""
 
 
-def sites(name: str, configs: Configs) -> list[Site]:
+def sites(name: str, configs: Configs) -> list[SiteRules]:
     base, file = posixpath.split(name)
     own = [join(base, config) for config in CONFIGS if join(base, config) in configs.files.stamps]
     if file == "versions.json" and (own or join(base, "versioned_docs") not in configs.folders):
@@ -65,7 +66,7 @@ def sites(name: str, configs: Configs) -> list[Site]:
     editions = {"current": folder}
     for child in configs.children(join(base, "versioned_docs")):
         editions[posixpath.basename(child).removeprefix("version-")] = child
-    found_sites: list[Site] = []
+    found_sites: list[SiteRules] = []
     for version, where in editions.items():
         segment = "" if version == latest else "/next" if version == "current" else f"/{version}"
         prefix = route.rstrip("/") + segment

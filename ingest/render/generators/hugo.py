@@ -8,21 +8,20 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ingest.render import anchors, front_matter, languages, markers
-from ingest.render.data import Unreadable, decode, falsy, items, line, lowered, parse, table, truthy
-from ingest.render.generators.site import Configs, Site, join
-from ingest.render.markers import Meta
-
-if TYPE_CHECKING:
-    from ingest.render.reading import Reading
+from ingest.access import markers
+from ingest.access.markers import Meta
+from ingest.files import join
+from ingest.render.generators.site import Configs, Lookups, SiteRules
+from ingest.render.text import anchors, front_matter, languages
+from ingest.values import decode, falsy, items, line, lowered, table, truthy
 
 CASCADED = (*markers.MARKERS, "groups", "build", "_build", "headless", "robots")
 
 
 @dataclass(frozen=True)
-class Hugo(Site):
+class Hugo(SiteRules):
     permalinks: dict[str, str] = field(default_factory=dict)
     codes: tuple[str, ...] = ()
     """The languages that may stand in a file's name, as in about.fr.md, other than the default."""
@@ -55,15 +54,15 @@ class Hugo(Site):
             else f"/{route}/".replace("//", "/")
         )
 
-    def inherit(self, reading: "Reading", name: str) -> Meta:
+    def inherit(self, name: str, lookups: Lookups) -> Meta:
         blocks = list(self.cascade)
         parts = self.relative(name).split("/")
         code = posixpath.splitext(posixpath.splitext(name)[0])[1]
         codes = ("", code if languages.tag(code[1:]) else f".{self.default_language or 'en'}")
         for depth, suffix in product(range(len(parts)), codes):
             index = join(self.folder, *parts[:depth], f"_index{suffix}.md")
-            if reading.exists(index):
-                blocks += _cascade(reading.catalog.files.read(index))
+            if lookups.exists(index):
+                blocks += _cascade(lookups.files.read(index))
         path = "/" + self.stem(name, ("index", "_index")).rstrip("/").lower()
         meta: Meta = {}
         for block in map(lowered, blocks):
@@ -73,43 +72,39 @@ class Hugo(Site):
                 meta |= {key: block[key] for key in CASCADED if key in block}
         return meta
 
-    def withholds(self, reading: "Reading") -> str:
-        meta = reading.meta
+    def skips(self, name: str, meta: Meta, lookups: Lookups) -> str:
         render = table(meta.get("build") or meta.get("_build")).get("render")
         if truthy(meta.get("headless")) or render in ("never", "link") or falsy(render):
             return "headless"
-        folder, file = posixpath.split(reading.name)
+        folder, file = posixpath.split(name)
         while not file.startswith(("index.", "_index.")) and len(folder) > len(self.folder):
-            if reading.exists(join(folder, "index.md")):
+            if lookups.exists(join(folder, "index.md")):
                 return "page resource"
             folder = posixpath.dirname(folder)
         return ""
 
-    def embargo(self, reading: "Reading", meta: Meta) -> str:
+    def embargo(self, meta: Meta, lookups: Lookups) -> str:
         now = time.time()
-        start = _date(meta.get("publishdate") or meta.get("date"))
-        end = _date(meta.get("expirydate"))
-        reading.expires = min(
-            [reading.expires, *(d.timestamp() for d in (start, end) if d and d.timestamp() > now)]
-        )
-        if start and start.timestamp() > now:
+        dates = _date(meta.get("publishdate") or meta.get("date")), _date(meta.get("expirydate"))
+        start, end = (date.timestamp() if date else 0 for date in dates)
+        lookups.expires = min([lookups.expires, *(at for at in (start, end) if at > now)])
+        if start > now:
             return "not yet published"
-        return "expired" if end and end.timestamp() <= now else ""
+        return "expired" if end and end <= now else ""
 
 
-def sites(name: str, configs: Configs) -> list[Site]:
+def sites(name: str, configs: Configs) -> list[SiteRules]:
     base, file = posixpath.split(name)
     base = base.removesuffix("config/_default").rstrip("/")
     if file.startswith("config.") and join(base, "content") not in configs.folders:
         return []
-    config = _load(name, configs)
+    config = lowered(configs.load(name, "cascade"))
     if file.startswith("config.") and not config.keys() & {"baseurl", "theme", "languagecode"}:
         return []
     for part in ("languages", "params", "permalinks", "module"):
         for syntax in ("toml", "yaml"):
-            config[part] = config.get(part) or _load(
-                join(base, "config/_default", f"{part}.{syntax}"), configs
-            )
+            apart = join(base, "config/_default", f"{part}.{syntax}")
+            config[part] = config.get(part) or lowered(configs.load(apart, "cascade"))
     default = line(config.get("defaultcontentlanguage")).lower() or "en"
     in_subdir = truthy(config.get("defaultcontentlanguageinsubdir"))
     editions = {code: lowered(each) for code, each in lowered(config["languages"]).items()}
@@ -143,16 +138,6 @@ def sites(name: str, configs: Configs) -> list[Site]:
         )
         for folder, code in folders.items()
     ] or [replace(site, prefix=f"/{default}" * in_subdir)]
-
-
-def _load(name: str, configs: Configs) -> dict[str, Any]:
-    if not (text := configs.text(name)):
-        return {}
-    try:
-        return lowered(parse(text, name.rpartition(".")[2]))
-    except Unreadable as error:
-        configs.fail(name, error, unsafe="cascade" in text)
-        return {}
 
 
 @lru_cache(maxsize=256)

@@ -3,16 +3,14 @@
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ingest.render import languages
-from ingest.render.data import Unreadable, falsy, items, line, parse, table, truthy
-from ingest.render.front_matter import FrontMatter
-from ingest.render.generators.site import Configs, Site, join
-from ingest.render.markers import Meta
-
-if TYPE_CHECKING:
-    from ingest.render.reading import Reading
+from ingest.access.markers import Meta
+from ingest.files import join
+from ingest.render.generators.site import Configs, Lookups, SiteRules
+from ingest.render.text import languages
+from ingest.render.text.front_matter import FrontMatter
+from ingest.values import falsy, items, line, table, truthy
 
 IGNORED_FOLDERS = frozenset({"node_modules", "build", "dist", "coverage", "tmp", "temp"})
 IGNORED_FILES = frozenset({"README.md", "LICENSE.md", "CHANGELOG.md", "CONTRIBUTING.md"})
@@ -20,7 +18,8 @@ MAX_REFERENCES = 200
 
 
 @dataclass(frozen=True)
-class Mintlify(Site):
+class Mintlify(SiteRules):
+    anchors: str = "mintlify"
     listed: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     """Pages that only a hidden tab or group lists."""
@@ -37,20 +36,17 @@ class Mintlify(Site):
         if folders[:1] in (["snippets"], ["_snippets"]):
             return "snippet"
         if file in IGNORED_FILES or not IGNORED_FOLDERS.isdisjoint(folders):
-            return "" if self._page(name) in self.listed else "ignored by Mintlify"
+            return "" if _named(self.relative(name)) in self.listed else "ignored by Mintlify"
         return ""
 
-    def secret(self, name: str) -> str:
-        return "hidden" if self._page(name) in self.hidden else ""
+    def hides(self, name: str) -> str:
+        return "hidden" if _named(self.relative(name)) in self.hidden else ""
 
-    def withholds(self, reading: "Reading") -> str:
-        return "noindex" if falsy(reading.meta.get("searchable")) else ""
+    def skips(self, name: str, meta: Meta, lookups: Lookups) -> str:
+        return "noindex" if falsy(meta.get("searchable")) else ""
 
     def is_snippet(self, name: str, front: FrontMatter) -> bool:
-        return self._page(name) not in self.listed
-
-    def _page(self, name: str) -> str:
-        return _named(self.relative(name))
+        return _named(self.relative(name)) not in self.listed
 
 
 def _named(page: str) -> str:
@@ -58,13 +54,13 @@ def _named(page: str) -> str:
     return posixpath.normpath(page).strip("/").removesuffix(".mdx").removesuffix(".md")
 
 
-def sites(name: str, configs: Configs) -> list[Site]:
+def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = posixpath.dirname(name)
     if name.endswith(".mintignore"):
         configured = any(
             join(base, file) in configs.files.stamps for file in ("docs.json", "mint.json")
         )
-        return [] if configured else [Mintlify(base, base, anchors="mintlify")]
+        return [] if configured else [Mintlify(base, base)]
     config = _load(name, configs, [])
     if not isinstance(config, dict) or "children" in config:
         return []  # TypeDoc also writes a docs.json
@@ -72,16 +68,13 @@ def sites(name: str, configs: Configs) -> list[Site]:
     listed = {page for page, hidden in pages if not hidden}
     seo = table(config, "seo")
     hidden = set() if seo.get("indexing") == "all" else {page for page, _ in pages} - listed
-    editions = items(table(config, "navigation").get("languages"))
+    first_edition = next(iter(items(table(config, "navigation").get("languages"))), None)
     redirects = map(table, items(config.get("redirects")))
     site = Mintlify(
         base,
         base,
         url=line(table(seo, "metatags").get("canonical")),
-        default_language=languages.tag(line(table(editions[0]).get("language")))
-        if editions
-        else "",
-        anchors="mintlify",
+        default_language=languages.tag(line(table(first_edition).get("language"))),
         variables=table(config, "variables"),
         redirects={line(each.get("source")): line(each.get("destination")) for each in redirects},
         listed=tuple(sorted(listed)),
@@ -103,11 +96,10 @@ def _load(name: str, configs: Configs, loaded: list[str]) -> Any:
         return other | own if isinstance(other, dict) else other
 
     loaded.append(name)
-    text = configs.text(name)
     try:
-        return resolved(parse(text or "{}", "json"))
-    except (Unreadable, RecursionError) as error:
-        configs.fail(name, error, unsafe='"hidden"' in text)
+        return resolved(configs.load(name, '"hidden"', syntax="json"))
+    except RecursionError as error:
+        configs.fail(name, error, unsafe='"hidden"' in configs.text(name))
         return {}
 
 

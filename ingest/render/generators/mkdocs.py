@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ingest.render import languages
-from ingest.render.data import Unreadable, falsy, items, line, parse, string, table
-from ingest.render.generators.site import Configs, Site, join
-from ingest.render.markers import Meta
-from ingest.sources.gitignore import hiding
+from ingest.access.markers import Meta
+from ingest.access.patterns import hiding
+from ingest.files import join
+from ingest.render.generators.site import Configs, SiteRules
+from ingest.render.text import languages
+from ingest.values import falsy, items, line, string, table
+
+SLUGIFIERS = {"pymdownx.slugs": "pymdownx", "slugify_unicode": "mkdocs-unicode"}
+"""Looked for in the config's text: a YAML tag names the function, and the parser drops tags."""
 
 
 @dataclass(frozen=True)
-class MkDocs(Site):
+class MkDocs(SiteRules):
     directory_urls: bool = True
     exclude_docs: str = ""
     draft_docs: str = ""
@@ -33,7 +37,7 @@ class MkDocs(Site):
     def excludes(self, name: str) -> str:
         return "exclude_docs" if self._excluded(self.relative(name)) else ""
 
-    def secret(self, name: str) -> str:
+    def hides(self, name: str) -> str:
         return "draft" if self._drafts(self.relative(name)) else ""
 
     @cached_property
@@ -45,10 +49,11 @@ class MkDocs(Site):
         return hiding(_lines(self.draft_docs))
 
 
-def sites(name: str, configs: Configs) -> list[Site]:
+def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = posixpath.dirname(name)
     config = _load(name, configs, 0)
-    extensions = _named(config.get("markdown_extensions"))
+    # Extensions are a mapping, or a list of names and one-key mappings.
+    extensions = map(table, items(config.get("markdown_extensions")))
     docs = line(config.get("docs_dir")) or "docs"
     text = configs.text(name)
     site = MkDocs(
@@ -56,17 +61,13 @@ def sites(name: str, configs: Configs) -> list[Site]:
         base,
         url=line(config.get("site_url")),
         default_language=languages.tag(line(table(config, "theme").get("language"))),
-        # The function is named by a YAML tag, which the parser drops.
-        anchors="pymdownx"
-        if "pymdownx.slugs" in text
-        else "mkdocs-unicode"
-        if "slugify_unicode" in text
-        else "mkdocs",
+        anchors=next((style for name, style in SLUGIFIERS.items() if name in text), "mkdocs"),
         variables=table(config, "extra"),
         include_folders=tuple(
             join(base, line(folder))
-            for extension in extensions.values()
-            for folder in items(table(extension).get("base_path"))
+            for extension in extensions
+            for options in extension.values()
+            for folder in items(table(options).get("base_path"))
         ),
         directory_urls=not falsy(config.get("use_directory_urls")),
         exclude_docs="\n".join(map(string, items(config.get("exclude_docs")))),
@@ -97,20 +98,10 @@ def sites(name: str, configs: Configs) -> list[Site]:
 
 
 def _load(name: str, configs: Configs, depth: int) -> dict[str, Any]:
-    text = configs.text(name)
-    try:
-        config = table(parse(text, "yaml"))
-    except Unreadable as error:
-        configs.fail(name, error, unsafe="exclude_docs" in text or "draft_docs" in text)
-        return {}
+    config = table(configs.load(name, "exclude_docs", "draft_docs", syntax="yaml"))
     if (parent := line(config.get("INHERIT"))) and depth < 10:
         return _load(join(posixpath.dirname(name), parent), configs, depth + 1) | config
     return config
-
-
-def _named(value: Any) -> dict[str, Any]:
-    """Extensions are a mapping, or a list of names and one-key mappings."""
-    return {key: options for entry in items(value) for key, options in table(entry).items()}
 
 
 def _lines(text: str) -> list[str]:

@@ -1,32 +1,30 @@
 """A folder of pages and the rules that a generator applies to it. This one is plain Markdown."""
 
+import math
 import posixpath
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
-from ingest.render.data import Unreadable, decode, items, line
-from ingest.render.front_matter import FrontMatter
-from ingest.render.markers import Meta
-from ingest.sources.files import SourceFiles
-
-if TYPE_CHECKING:
-    from ingest.render.reading import Reading
+from ingest.access.markers import Meta
+from ingest.files import SourceFiles, extension, upwards
+from ingest.render.text.front_matter import FrontMatter
+from ingest.values import Unreadable, decode, items, line, parse
 
 
 class Configs:
-    """Reads config files, and notes which, so that a change to one is seen."""
+    """Reads config files, and notes which, so that those outside a folder source can be found."""
 
     def __init__(self, files: SourceFiles) -> None:
         self.files = files
-        self.stamps: dict[str, str] = {}
+        self.asked: set[str] = set()
         self.problems: dict[str, str] = {}
         self.unsafe: list[str] = []
         """Folders whose config cannot be read and may have been hiding pages."""
 
     def text(self, name: str) -> str:
-        self.stamps[name] = self.files.stamps.get(name, "")
+        self.asked.add(name)
         if name not in self.files.stamps and name not in self.files.unreadable:
             return ""
         try:
@@ -37,6 +35,15 @@ class Configs:
             self.fail(name, error, unsafe=True)
             return ""
 
+    def load(self, name: str, *hiding_words: str, syntax: str = "") -> Any:
+        """A file that cannot be parsed may be hiding pages if it has one of `hiding_words`."""
+        text = self.text(name)
+        try:
+            return parse(text, syntax or extension(name)) if text else {}
+        except Unreadable as error:
+            self.fail(name, error, unsafe=any(word in text for word in hiding_words))
+            return {}
+
     def fail(self, name: str, error: Exception, unsafe: bool) -> None:
         self.problems[name] = str(error).rstrip(".") + "."
         if unsafe:
@@ -45,28 +52,32 @@ class Configs:
 
     @cached_property
     def folders(self) -> frozenset[str]:
-        found = {name.rpartition("/")[0] for name in self.files.stamps}
-        for folder in list(found):
-            while folder:
-                found.add(folder := folder.rpartition("/")[0])
-        return frozenset(found)
+        parents = {name.rpartition("/")[0] for name in self.files.stamps}
+        return frozenset(folder for parent in parents for folder in (*upwards(parent), ""))
 
     def children(self, folder: str) -> list[str]:
         return sorted(name for name in self.folders if name and posixpath.dirname(name) == folder)
 
 
-def join(*parts: str) -> str:
-    """A name in the source; its top is ""."""
-    name = posixpath.normpath(posixpath.join(*parts))
-    return "" if name == "." else name
+@dataclass
+class Lookups:
+    """Notes what else a page depends on, so that it is read again when that changes."""
 
+    files: SourceFiles
+    stamps: dict[str, str] = field(default_factory=dict)
+    """Every file that was looked for; the stamp of one that is not there is empty."""
+    expires: float = math.inf
+    """When the page must be read again even if no file has changed."""
 
-def under(name: str, folder: str) -> bool:
-    return not folder or name == folder or name.startswith(folder + "/")
+    def exists(self, name: str) -> bool:
+        self.stamps[name] = self.files.stamps.get(name, "")
+        if name not in self.files.stamps and (why := self.files.why_unreadable(name)):
+            raise OSError(f"it needs {name}: {why}")
+        return name in self.files.stamps
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteRules:
     folder: str
     base: str = ""
     """The folder of the generator's config."""
@@ -105,8 +116,6 @@ class Site:
 
     def route(self, name: str, meta: Meta) -> str:
         """The page's address under `url` and `prefix`, with a leading slash."""
-        if name.lower().endswith((".html", ".htm", ".pdf", ".txt")):
-            return "/" + self.relative(name)
         stem = self.stem(name, ("index", "readme", "_index"))
         if slug := line(meta.get("permalink") or meta.get("slug")):
             return posixpath.join("/", posixpath.dirname(stem), slug)
@@ -123,19 +132,19 @@ class Site:
         """Why the generator makes no page of a file, going by its name."""
         return ""
 
-    def secret(self, name: str) -> str:
+    def hides(self, name: str) -> str:
         """Why a file may not even be included."""
         return ""
 
-    def withholds(self, reading: "Reading") -> str:
+    def skips(self, name: str, meta: Meta, lookups: Lookups) -> str:
         """Why the generator makes no page of a file, going by front matter of its own."""
         return ""
 
-    def embargo(self, reading: "Reading", meta: Meta) -> str:
+    def embargo(self, meta: Meta, lookups: Lookups) -> str:
         """Why the dates in a file's front matter keep it from readers now."""
         return ""
 
-    def inherit(self, reading: "Reading", name: str) -> Meta:
+    def inherit(self, name: str, lookups: Lookups) -> Meta:
         """Front matter that a page gets from the folders above it."""
         return {}
 

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from ingest.render import languages
-from ingest.render.data import items, line, string, table
-from ingest.render.generators.site import Configs, Site
-from ingest.render.markers import Meta
+from ingest.access.markers import Meta
+from ingest.files import upwards
+from ingest.render.generators.site import Configs, SiteRules
+from ingest.render.text import languages
+from ingest.values import items, line, string, table
 
 
 @dataclass(frozen=True)
-class Sphinx(Site):
+class Sphinx(SiteRules):
+    anchors: str = "docutils"
     exclude_patterns: tuple[str, ...] = ()
 
     generator = "sphinx"
@@ -24,12 +26,11 @@ class Sphinx(Site):
         return f"/{posixpath.splitext(self.relative(name))[0]}.html"
 
     def excludes(self, name: str) -> str:
-        parts = self.relative(name).split("/")
-        if parts[0] in ("_build", "_templates", "_static", "_themes"):
+        relative = self.relative(name)
+        if relative.partition("/")[0] in ("_build", "_templates", "_static", "_themes"):
             return "not a Sphinx source"
-        paths = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
         for pattern in self.exclude_patterns:
-            for path in paths:
+            for path in upwards(relative):
                 # In Sphinx's patterns only ** crosses a slash.
                 if fnmatchcase(path, pattern) and (
                     "**" in pattern or path.count("/") == pattern.count("/")
@@ -38,7 +39,7 @@ class Sphinx(Site):
         return ""
 
 
-def sites(name: str, configs: Configs) -> list[Site]:
+def sites(name: str, configs: Configs) -> list[SiteRules]:
     text = configs.text(name)
     if not re.search(
         r"(?m)^(?:project|extensions|html_\w+|exclude_patterns|master_doc)\b|sphinx", text
@@ -55,7 +56,6 @@ def sites(name: str, configs: Configs) -> list[Site]:
         base,
         url=line(config.get("html_baseurl")),
         default_language=languages.tag(line(config.get("language"))),
-        anchors="docutils",
         variables={key: line(config.get(key)) for key in ("release", "version")}
         | table(config, "myst_substitutions"),
         extlinks={

@@ -1,10 +1,9 @@
 """Where a fenced or an indented code block ends."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
-from ingest.render.placeholders import PREFIX, continued
+from ingest.render.text.placeholders import PREFIX, continued
 
 FENCE = r"`{3,}+(?=[^`\n]*+\n)|~{3,}+(?![^\n]*~~)|:{3,}+(?= ?\{[a-z][\w:-]*\})"
 OPENING = re.compile(rf"({PREFIX})({FENCE})([^\n]*+)")
@@ -46,7 +45,7 @@ def fenced(text: str, opening: re.Match[str], mdx: bool, strict: bool) -> Fenced
     if not mdx or (found and is_deep and fence in text[start : found.start()]):
         found = _closing(fence, quotes, margin + 3).search(text, start, end + 1) or found
     if len(prefix) > 1 and not quotes and not (found and found[0].startswith("\n" + prefix)):
-        # An open fence ends with the list item that holds it.
+        # An open fence ends with the list item that contains it.
         left = OUTDENT.search(text, start, found.start() if found else end)
         if left:
             found, end = None, left.start()
@@ -62,7 +61,7 @@ def fenced(text: str, opening: re.Match[str], mdx: bool, strict: bool) -> Fenced
 
 
 def _leaves_item(text: str, opening: re.Match[str], closing: str) -> bool:
-    """Whether a closing fence stands left of the list item that holds the block, not in it."""
+    """Whether a closing fence stands left of the list item that contains the block, not in it."""
     indent = len(closing) - len(closing.lstrip()) - 1
     above = text[max(opening.start() - 4000, 0) : opening.end(1)].split("\n")
     outer = next((line for line in reversed(above) if line[: indent + 1].strip()), "")
@@ -70,7 +69,6 @@ def _leaves_item(text: str, opening: re.Match[str], closing: str) -> bool:
     return bool(item and item.end() <= len(opening[1]))
 
 
-@lru_cache(maxsize=256)
 def _closing(fence: str, quotes: int, indent: int | None) -> re.Pattern[str]:
     lead = r"[ \t]*+>" * quotes
     lead += r"[ \t]*+" if indent is None else rf"(?: {{0,{indent}}}+|\t{{1,{indent // 4 or 1}}} *)"
@@ -79,7 +77,6 @@ def _closing(fence: str, quotes: int, indent: int | None) -> re.Pattern[str]:
     return re.compile(rf"\n{lead}{fence[0]}{{{len(fence)},}}+[ \t]*+(?=\n)")
 
 
-@lru_cache(maxsize=256)
 def _prefix(prefix: str) -> re.Pattern[str]:
     quoted, mark, space = prefix.rpartition(">")
     quotes = r"[ \t]*>" * (quoted + mark).count(">")
@@ -110,7 +107,7 @@ class Margins:
             self.after_blank = not words
 
     def at(self, indent: int) -> int:
-        """The margin of the container that holds a block at `indent`."""
+        """The margin of the container around a block at `indent`."""
         while self.margins[-1] > indent:
             self.margins.pop()
         return self.margins[-1]

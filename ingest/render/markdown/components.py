@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from ingest.render.data import falsy, items, line
 from ingest.render.markdown import html
 from ingest.render.markdown.elements import Block, Element, admonition, item, labelled, link, tight
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.values import falsy, items, line
 
 Component = Callable[[Element, Reading], str]
 TITLES = ("title", "label", "heading", "header", "summary", "headline")
@@ -64,7 +64,7 @@ def _field(element: Element, reading: Reading) -> str:
     extras = [line(tag) for key in ("pre", "post") for tag in items(element.attrs.get(key))]
     facts = [element.get("type"), place, *flags, default and f"default: {default}", *extras]
     about = ", ".join(filter(None, facts))
-    label = f"**{reading.hold.span(element.get('name', place))}**" + f" ({about})" * bool(about)
+    label = f"**{reading.stash.span(element.get('name', place))}**" + f" ({about})" * bool(about)
     return Block(f"{label}\n\n{element.body}")
 
 
@@ -90,7 +90,7 @@ def _code(element: Element, reading: Reading) -> str:
     if not element.body or "\0c" in element.body:
         return unknown(element, reading)
     info = f"{element.get('language')} {element.get('title', 'filename')}"
-    return Block(reading.hold.code(reading.hold.words(element.body), info))
+    return Block(reading.stash.code(reading.stash.words(element.body), info))
 
 
 def _heading(element: Element, reading: Reading) -> str:

@@ -6,7 +6,7 @@ Each becomes a bold label above its text. Nothing is put in a quote, which would
 import re
 
 from ingest.render.markdown.elements import admonition, labelled
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
 
 OPTIONS = r"(?:\n(?P=indent) {4,}[\w-]+:.*(?:\n(?P=indent) {5,}\S.*|\n(?P=indent) {4}- .*)*)*"
 FENCED = re.compile(
@@ -28,11 +28,8 @@ NAMES = {"js": "JavaScript", "ts": "TypeScript"}
 def convert(text: str, reading: Reading) -> str:
     if "!!!" in text or "???" in text or re.search(r"===[!+]{0,2} +[\"']", text):
         text = _indented(text)
-    if ":::" in text or "///" in text:
-        text = FENCED.sub(lambda found: _fenced(found, reading), text)
-    if "[!" in text:
-        text = ALERT.sub(lambda found: found[1] + _label(found[2], found[3]), text)
-    return text
+    text = FENCED.sub(lambda found: _fenced(found, reading), text)
+    return ALERT.sub(lambda found: found[1] + _label(found[2], found[3]), text)
 
 
 def _label(kind: str, title: str) -> str:
@@ -45,7 +42,7 @@ def _label(kind: str, title: str) -> str:
 def _fenced(found: re.Match[str], reading: Reading) -> str:
     indent = found["indent"]
     if found["object"]:
-        return f"{indent}API reference: {reading.hold.span(found['object'])}"
+        return f"{indent}API reference: {reading.stash.span(found['object'])}"
     kind, title = found["type"] or found["kind"], found["title"] or found["rest"] or ""
     if not kind and title.strip():
         return found[0]

@@ -6,9 +6,6 @@ generator's config reads as well as one with it.
 
 import re
 
-from ingest.render import front_matter
-from ingest.render.data import decode
-from ingest.render.finish import UnlinkedPage, finish
 from ingest.render.markdown import (
     components,
     containers,
@@ -23,18 +20,9 @@ from ingest.render.markdown.elements import VOID, Block, Element, assemble
 from ingest.render.markdown.scan import Scanner
 from ingest.render.markdown.scope import Scope
 from ingest.render.markdown.tags import SHORTCODE, shortcode
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
 
 MYST = ("```{", ":::{", ")=\n")
-
-
-def read(data: bytes, reading: Reading) -> list[UnlinkedPage]:
-    text = markdown(reading.adopt(front_matter.split(decode(data))), reading)
-    if "openapi" in reading.meta:
-        from ingest.render.formats.openapi import embedded
-
-        text += "\n\n" + embedded(reading)
-    return [finish(text, reading)]
 
 
 def markdown(text: str, reading: Reading) -> str:

@@ -1,4 +1,4 @@
-"""Pair the tags that the scanner held back, and replace each element by its Markdown."""
+"""Pair the tags that the scanner stashed, and replace each element by its Markdown."""
 
 import re
 from collections import Counter
@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ingest.render.data import line
-from ingest.render.placeholders import PREFIX, Tag, continued, indented
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import PREFIX, Tag, continued, indented
+from ingest.values import line
 
 TAG = re.compile(r"\0t(\d+);")
 LEAD = re.compile(PREFIX)
@@ -59,7 +59,7 @@ def assemble(text: str, reading: Reading, render: Callable[[Element, bool], str 
     """`render` is told whether the element was closed, and returns None for what is only prose."""
     stack = [Element(Tag(""))]
     open_names: Counter[str] = Counter()
-    found = [(mark, reading.hold.pieces[int(mark[1])]) for mark in TAG.finditer(text)]
+    found = [(mark, reading.stash.pieces[int(mark[1])]) for mark in TAG.finditer(text)]
     paired = _paired([tag for _, tag in found])
 
     def close(closing: str = "") -> None:

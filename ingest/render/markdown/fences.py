@@ -2,13 +2,12 @@
 
 import re
 
-from ingest.render import directives
-from ingest.render.data import string
-from ingest.render.markdown import mkdocs, tags
+from ingest.render.markdown import directives, mkdocs, tags
 from ingest.render.markdown.blocks import Fenced
 from ingest.render.markdown.scope import Scope
-from ingest.render.placeholders import Code, indented
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import Code, indented
+from ingest.values import string
 
 DIRECTIVE = re.compile(r" ?\{([a-z][\w:-]+)\}(.*)")
 VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|\{(\w+)\}")
@@ -31,7 +30,7 @@ def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
         fence = max(inner, key=len) + fence[0]  # so that every parser reads it the same
     text = f"{fence}{block.info}\n{body}{fence}"
     intact = block.regular and (body, fence) == (block.body, block.fence)
-    return reading.hold(Code(text, block.prefix, written if intact else ""))
+    return reading.stash(Code(text, block.prefix, written if intact else ""))
 
 
 def _value(found: re.Match[str], reading: Reading, scope: Scope) -> str:
@@ -39,4 +38,4 @@ def _value(found: re.Match[str], reading: Reading, scope: Scope) -> str:
     values = reading.site.variables if found[1] else scope.names.get("props") or {}
     value = string(values.get(found[1] or found[2].lower()))
     reading.spend(len(value))
-    return reading.hold.words(value) or found[0]
+    return reading.stash.words(value) or found[0]

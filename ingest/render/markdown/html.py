@@ -3,7 +3,6 @@
 import html
 import re
 
-from ingest.render.data import falsy, word_set
 from ingest.render.markdown.elements import (
     Block,
     Element,
@@ -14,8 +13,9 @@ from ingest.render.markdown.elements import (
     pipe_table,
     tight,
 )
-from ingest.render.placeholders import Anchor
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import Anchor
+from ingest.values import falsy, word_set
 
 BLOCKS = word_set(
     "address article aside body center dd details dialog div dl fieldset figcaption figure footer "
@@ -61,18 +61,18 @@ def render(element: Element, reading: Reading) -> str:
     if name in BLOCKS:
         if element.get("id") and re.match(r"#{1,6} ", body):
             first, newline, rest = body.partition("\n")
-            body = first + reading.hold(Anchor(element.get("id"))) + newline + rest
+            body = first + reading.stash(Anchor(element.get("id"))) + newline + rest
         return Block(body)
     if name in WRAPPED:
         plain = not body or "\n\n" in body or "\0c" in body or body.startswith(WRAPPED[name])
         return body if plain else f"{WRAPPED[name]}{body}{WRAPPED[name]}"
     if name in CODE:
-        text = html.unescape(reading.hold.words(body))
-        return body if "](" in body or "\0c" in body else reading.hold.span(text.strip("`"))
+        text = html.unescape(reading.stash.words(body))
+        return body if "](" in body or "\0c" in body else reading.stash.span(text.strip("`"))
     if name in LABELS:
         return labelled(flat(body)) if "\0c" not in body and body[:1] != "#" else Block(body)
     if name in HEADINGS:
-        anchor = reading.hold(Anchor(element.get("id"))) if element.get("id") else ""
+        anchor = reading.stash(Anchor(element.get("id"))) if element.get("id") else ""
         return Block(f"{'#' * int(name[1])} {flat(body)}{anchor}" if body else "")
     if name in TABLE:
         return _table(name, element)
@@ -104,7 +104,7 @@ def _other(name: str, element: Element, reading: Reading) -> str:
                 )
             return link(flat(body), target)
         case "a" | "span" if not body and element.get("id", "name"):
-            return reading.hold(Anchor(element.get("id", "name")))
+            return reading.stash(Anchor(element.get("id", "name")))
         case "abbr" | "dfn" | "acronym" if element.get("title") and body:
             return f"{body} ({element.get('title')})"
         case "img":

@@ -3,12 +3,12 @@
 import posixpath
 from typing import Any
 
-from ingest.render.data import string, table
 from ingest.render.markdown import script
 from ingest.render.markdown.elements import Block, Element
 from ingest.render.markdown.scope import Scope
-from ingest.render.placeholders import Expression
-from ingest.render.reading import Included, Reading
+from ingest.render.reading.reading import Included, Reading
+from ingest.render.text.placeholders import Expression
+from ingest.values import string, table
 
 MARKDOWN = (".md", ".mdx")
 RAW = "raw-loader!"
@@ -62,13 +62,13 @@ def expression(element: Element, reading: Reading, scope: Scope) -> str | None:
         found = table(reading.site.variables, *path).get(last)
     if found is None:
         return None
-    # The children of a snippet are converted already, and carry marks.
+    # The children of a snippet are converted already, and carry placeholders.
     text = (
         found if isinstance(found, str) and found == scope.names.get("children") else string(found)
     )
     reading.spend(len(text))
     literal = isinstance(asked, Expression) and (asked.source[0] in "\"'`" or "\n" in text)
-    return reading.hold(text) if literal and "\0" not in text and text.strip() else text
+    return reading.stash(text) if literal and "\0" not in text and text.strip() else text
 
 
 def _exported(module: str, name: str, reading: Reading) -> Any:

@@ -3,10 +3,10 @@
 import posixpath
 import re
 
-from ingest.render.excerpts import lines
+from ingest.render.markdown.excerpts import lines
 from ingest.render.markdown.scope import Scope
-from ingest.render.placeholders import indented
-from ingest.render.reading import Included, Reading
+from ingest.render.reading.reading import Included, Reading
+from ingest.render.text.placeholders import indented
 
 INCLUDE = re.compile(
     r"""^(?P<indent>[ \t>]*+)(?:-+8<-+[ \t]+["'](?P<snippet>.+)["']"""
@@ -16,7 +16,6 @@ INCLUDE = re.compile(
     re.MULTILINE,
 )
 SECTION = re.compile(r"^.*-+8<-+ \[(start|end):([\w-]+)\].*\n?", re.MULTILINE)
-HINTS = ("-8<-", "{!", "{* ")
 
 
 def expand(text: str, reading: Reading, scope: Scope) -> str:
@@ -24,15 +23,13 @@ def expand(text: str, reading: Reading, scope: Scope) -> str:
 
     def replace(found: re.Match[str]) -> str:
         parts = [
-            reading.hold.code(file.text, posixpath.splitext(file.name)[1][1:])
+            reading.stash.code(file.text, posixpath.splitext(file.name)[1][1:])
             if found["code"]
             else scope.included(file, reading, {}).strip("\n")
             for file in _files(found, reading, snippet=not found["code"])
         ]
         return found["indent"] + indented("\n\n".join(parts), found["indent"])
 
-    if not any(hint in text for hint in HINTS):
-        return text
     return SECTION.sub("", INCLUDE.sub(replace, text))
 
 
@@ -44,7 +41,7 @@ def fill(code: str, reading: Reading) -> str:
         text = "\n".join(file.text.rstrip("\n") for file in files)
         return found["indent"] + indented(text, found["indent"]) if files else found[0]
 
-    if reading.site.generator in ("mkdocs", "") and ("-8<-" in code or "{!" in code):
+    if reading.site.generator in ("mkdocs", ""):
         return INCLUDE.sub(replace, code)
     return code
 

@@ -3,8 +3,8 @@
 import html
 import re
 
-from ingest.render.placeholders import Anchor
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import Anchor
 
 ATTRIBUTE = r"""(?:[.#][\w:-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
 ATTRIBUTES = rf"\{{:? *+{ATTRIBUTE}(?:[ ,]++{ATTRIBUTE})*+ *+\}}"
@@ -27,21 +27,18 @@ ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6
 
 
 def tidy(text: str, reading: Reading, mdx: bool) -> str:
-    if "]:" in text:
-        text = ABBREVIATION.sub(r"\n\1:", COMMENT.sub("", text))
-    if ")=" in text:
-        text = LABEL.sub(lambda found: "\n\n" + reading.hold(Anchor(found[1], True)), text)
-    if "{" in text:
-        text = ATTRIBUTE_LIST.sub(_attributes, text)
-    if mdx and ("\n " in text or "\n\t" in text):
+    text = ABBREVIATION.sub(r"\n\1:", COMMENT.sub("", text))
+    text = LABEL.sub(lambda found: "\n\n" + reading.stash(Anchor(found[1], True)), text)
+    text = ATTRIBUTE_LIST.sub(_attributes, text)
+    if mdx:
         text = _outdented(text)
     text = ICON.sub("", _setext(text)).replace("\n[TOC]\n", "\n").replace("\n[[_TOC_]]\n", "\n")
     if "\\. " in text or "\\.\n" in text:
         # Written by a converter that escapes everything, which would defeat grep.
         text = "\\\\".join(NEEDLESS.sub("", part) for part in text.split("\\\\"))
-    if mdx and "\\" in text:
+    if mdx:
         text = re.sub(r"(?<!\\)\\(?=[{}])", "", text)
-    return ENTITY.sub(_character, text) if "&" in text else text
+    return ENTITY.sub(_character, text)
 
 
 def _attributes(found: re.Match[str]) -> str:

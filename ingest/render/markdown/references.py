@@ -2,7 +2,7 @@
 
 import re
 
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
 
 DEFINITION = re.compile(
     r"""^ {0,3}\[(?!\^)([^][\n]++)\]: *+((?!#\s|#$|<>)(?:<[^<>\n]*+>|\S++)"""
@@ -14,7 +14,7 @@ USE = re.compile(r"(?<!\\)\[((?:[^][]|\[[^][]*+\]){1,999}+)\](?:\[([^][]*+)\]|(?
 
 def inlined(text: str, reading: Reading) -> str:
     """An included file with its own references spelled out, and its definitions set aside."""
-    if "]:" not in text or not (own := _defined(text)):
+    if not (own := _defined(text)):
         return text
     reading.definitions = own | reading.definitions
     return _resolved(DEFINITION.sub("", text), own, reading)

@@ -1,4 +1,4 @@
-"""One pass from left to right that holds back code and tags, and drops comments and scripts.
+"""One pass from left to right that stashes code and tags, and drops comments and scripts.
 
 Order decides everything here: a fence inside a comment is a comment, and a comment inside a fence
 is code. A CommonMark parser cannot do this job, as it takes a component and the fences in it for
@@ -9,11 +9,10 @@ import html
 import re
 from dataclasses import replace
 
-from ingest.render import roles
-from ingest.render.markdown import blocks, fences, script, tags
+from ingest.render.markdown import blocks, fences, roles, script, tags
 from ingest.render.markdown.scope import Scope
-from ingest.render.placeholders import PREFIX, Code, Expression, Tag
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import PREFIX, Code, Expression, Tag
 
 LINE = rf"{PREFIX}(?:{blocks.FENCE})|[ \t]*+(?:import|export)\s|%|[ \t]*+\n(?: {{4}}| {{0,3}}\t)"
 PLAIN = re.compile(
@@ -52,13 +51,13 @@ VERBATIM = {"pre", "%highlight", "%code-toggle", "%mermaid", "%raw"}
 class Scanner:
     def __init__(self, text: str, reading: Reading, scope: Scope) -> None:
         self.text = f"\n\n{text}\n"
-        self.reading, self.hold, self.scope = reading, reading.hold, scope
+        self.reading, self.stash, self.scope = reading, reading.stash, scope
         self.brackets = script.Brackets(self.text)
         self.margins = blocks.Margins()
         self.out: list[str] = []
         self.measured = 0
         self.searches: dict[str, tuple[int, re.Match[str] | None]] = {}
-        """Up to where each pattern was last looked for, and what was found."""
+        """The last search for each pattern, or many unclosed marks would take quadratic time."""
         self.paragraph_end = self.raw_end = 0
         self.in_code: dict[int, bool] = {}
 
@@ -112,7 +111,7 @@ class Scanner:
         written = text[start:end]
         prefix = " " * margin if written.startswith(" " * margin) else ""
         code = re.sub(f"(?m)^{prefix}", "", written)
-        return f"\n\n{prefix}{self.hold(Code(tags.unescaped(code)))}", end
+        return f"\n\n{prefix}{self.stash(Code(tags.unescaped(code)))}", end
 
     def _module(self, start: int) -> tuple[str, int] | None:
         if found := script.IMPORT.match(self.text, start):
@@ -145,14 +144,14 @@ class Scanner:
         span = tags.unescaped(self.text[at : found.end()])
         if "\n" in span:
             span = re.sub(r"\n[ \t]*(?:> ?)*", " ", span)
-        return self.hold(span), found.end()
+        return self.stash(span), found.end()
 
     def _math(self, at: int) -> tuple[str, int] | None:
         found = re.compile(r"\$\$(?:[^$\n`]|\n(?![ \t]*\n)){1,4000}+\$\$").match(self.text, at)
         if not found or "<!--" in found[0] or "{/*" in found[0]:
             return None
         lines = (re.fullmatch(r"(\s*)(.*)", line) for line in found[0].split("\n"))
-        return "\n".join(line[1] + self.hold(line[2]) for line in lines if line), found.end()
+        return "\n".join(line[1] + self.stash(line[2]) for line in lines if line), found.end()
 
     def _angle(self, at: int) -> tuple[str, int] | None:
         if comment := self._comment(at):
@@ -165,7 +164,7 @@ class Scanner:
         if at < self.raw_end and text[at + 1] in "{%#":
             return text[at : at + 2], at + 2
         if found := tags.ESCAPED.match(text, at):
-            return self.hold("".join(found.groups())), found.end()
+            return self.stash("".join(found.groups())), found.end()
         if comment := self._comment(at):
             return comment
         if tag := tags.shortcode(text, at):
@@ -175,7 +174,7 @@ class Scanner:
             return roles.convert(found[1], found[3], self.reading), found.end()
         if (found := VALUE.match(text, at)) and (self.scope.mdx or found[2]):
             value = found[2] or Expression(found[1])
-            return self.hold(Tag("{", {"value": value}, found[0], empty=True)), found.end()
+            return self.stash(Tag("{", {"value": value}, found[0], empty=True)), found.end()
         if self.scope.mdx and LOGIC.match(text, at) and (end := self.brackets.end(at)):
             return "", end
         return None
@@ -225,7 +224,7 @@ class Scanner:
                 self.raw_end = found.start()
             elif found and tag.name in VERBATIM:
                 return self._verbatim(tag, self.text[start : found.start()], at), found.end()
-        return self.hold(tag), start
+        return self.stash(tag), start
 
     def _is_mention(self, start: int, end: int, is_tag: bool = False) -> bool:
         """Whether prose only names an opening mark, which something further on seems to close."""
@@ -239,7 +238,7 @@ class Scanner:
             return is_tag and text[end - 1] == "`"
         if is_tag:
             return True
-        # Counted once for each end, however many marks lead to it.
+        # Many opening marks may lead to one end, and counting for each would take quadratic time.
         if end not in self.in_code:
             self.in_code[end] = text.count("`", start, end) % 2 == 1
         return self.in_code[end]
@@ -252,11 +251,11 @@ class Scanner:
             body = html.unescape(body)
         line = self.text[max(at - 4000, 0) : at].rpartition("\n")[2]
         if line.lstrip().startswith("|") or (line.strip() and "\n" not in body):
-            return self.hold.span(body)
+            return self.stash.span(body)
         if line.isspace():
             body = re.sub(f"(?m)^{line}", "", body)
         name = tag.attrs.get("file")
         info = (
             tag.attrs.get("0", "") if tag.name == "%highlight" else f"text {name}" if name else ""
         )
-        return self.hold.code(tags.unescaped(body), info)
+        return self.stash.code(tags.unescaped(body), info)

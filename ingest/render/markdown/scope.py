@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ingest.render.markdown import references
-from ingest.render.reading import Included, Reading
+from ingest.render.reading.reading import Included, Reading
 
 
 @dataclass
@@ -23,12 +23,6 @@ class Scope:
         """Convert Markdown that stands inside a directive of this file."""
         with reading.inside(reading.current):
             return self.convert(text, reading, self)
-
-    def include(self, target: str, reading: Reading, *folders: str) -> str:
-        """Convert another file."""
-        if not (file := reading.include(target, *folders)):
-            return ""
-        return self.included(file, reading, {})
 
     def included(self, file: Included, reading: Reading, names: dict[str, Any]) -> str:
         mdx = self.mdx or file.name.lower().endswith(".mdx")

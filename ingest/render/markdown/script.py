@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ingest.render.data import Unreadable, parse
-from ingest.render.placeholders import Expression
+from ingest.render.text.placeholders import Expression
+from ingest.values import Unreadable, parse
 
 STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`)"""
 NAME = r"[A-Za-z_$][\w$]*+(?:\??\.[\w$]++)*+"
@@ -45,7 +45,7 @@ class Brackets:
                     opened.append(token.start())
                     self.ends[token.start()] = None
                 elif token[0] in ")]}":
-                    # Prose inside JSX may hold a lone ")", as in "1) Install".
+                    # Prose inside JSX may have a lone ")", as in "1) Install".
                     if self.text[opened[-1]] + token[0] in ("()", "[]", "{}"):
                         self.ends[opened.pop()] = token.end()
                     if not opened:

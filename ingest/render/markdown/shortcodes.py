@@ -3,16 +3,17 @@
 import posixpath
 import re
 
-from ingest.render.data import line, lowered, table
 from ingest.render.markdown import components, html
 from ingest.render.markdown.elements import Block, Element, labelled
 from ingest.render.markdown.scope import Scope
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.values import line, lowered, table
 
 CALLOUTS = {"note", "tip", "info", "warning", "caution", "important", "danger"}
 BOXES = {"alert", "callout", "hint", "notice", "admonition", "pageinfo"}
 INCLUDES = {"include", "include_relative", "include-markdown", "readfile", "insert", "partial"}
 CONTROL = {"else", "elif", "elsif", "when", "set", "assign", "import", "from", "embed"}
+PROSE = (".md", ".markdown", ".html")
 ELSE = "\0e"
 """Ends the branch of an `if` that is never shown."""
 TITLED = {"tab", "details", "expand", "card", "accordion", "step"}
@@ -67,8 +68,10 @@ def _include(target: str, element: Element, reading: Reading, scope: Scope) -> s
     stem = target.rstrip("/")
     spellings = target, f"{stem}.md", f"{stem}/index.md", f"{stem}/_index.md"
     target = next((name for name in spellings if reading.find(name, *folders)), target)
-    if element.get("code") != "true" and target.lower().endswith((".md", ".markdown", ".html")):
-        return scope.include(target, reading, *folders).strip()
-    file = reading.include(target, *folders, snippet=False)
+    is_prose = element.get("code") != "true" and target.lower().endswith(PROSE)
+    if not (file := reading.include(target, *folders, snippet=is_prose)):
+        return ""
+    if is_prose:
+        return scope.included(file, reading, {}).strip()
     language = element.get("lang") or posixpath.splitext(target)[1][1:]
-    return reading.hold.code(file.text, language) if file else ""
+    return reading.stash.code(file.text, language)

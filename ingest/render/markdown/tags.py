@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ingest.render.markdown.script import Brackets
-from ingest.render.placeholders import Expression, Tag
+from ingest.render.text.placeholders import Expression, Tag
 
 START = re.compile(r"<(/?)([A-Za-z][\w.-]*+)(?=[\s/>])|<(/?)(?=>)")
 ATTRIBUTE = re.compile(
@@ -62,4 +62,4 @@ def shortcode(text: str, start: int) -> Tag | None:
 
 def unescaped(code: str) -> str:
     """Hugo shows {{</* x */>}} as {{< x >}}, also in code."""
-    return ESCAPED.sub(r"\1\2\3", code) if "/*" in code else code
+    return ESCAPED.sub(r"\1\2\3", code)

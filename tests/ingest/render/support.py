@@ -4,9 +4,9 @@ import hashlib
 import tempfile
 from pathlib import Path
 
+from ingest.files import SourceFiles
 from ingest.render.renderer import Renderer
 from ingest.settings import SourceSettings
-from ingest.sources.files import SourceFiles
 
 
 def source(texts, reads=None, unreadable=None, **settings):
@@ -18,8 +18,9 @@ def source(texts, reads=None, unreadable=None, **settings):
         return data[name]
 
     stamps = {name: hashlib.sha1(content).hexdigest() for name, content in data.items()}
-    files = SourceFiles(stamps, read, settings.get("root", ""), unreadable=unreadable or {})
-    return SourceSettings(**{"location": "docs", **settings}), files
+    chosen = SourceSettings(**{"location": "docs", **settings})
+    root = chosen.root or ""
+    return chosen, SourceFiles(stamps, read, chosen.location, root, unreadable=unreadable or {})
 
 
 def rules(access=None):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.render.chunks import WINDOW, cut
-from ingest.render.pieces import pieces
+from ingest.render.text.chunks import WINDOW, cut
+from ingest.render.text.pieces import pieces
 from store.page import Heading
 
 WORDS = "the server reads each request and then stores its answer in a table for later use".split()  # noqa: SIM905

@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from ingest.render.formats.table import BY_EXTENSION
+from ingest.render.reading.catalog import Kind
+from ingest.render.reading.reading import Format
+from ingest.render.reading.unlinked import UnlinkedPage
 from tests.ingest.render.support import body, everything, render, text
 
 
@@ -143,3 +147,24 @@ def test_negated_folder_brings_nothing_back(config):
     files = {f"docs/{name}": "" for name in names}
     files[config] = f"exclude_docs: {lines}" if config == "mkdocs.yml" else "\n".join(lines)
     assert list(render(files, exclude=lines * (config == "exclude")).pages) == ["/docs/sub/a.md"]
+
+
+def test_reader_that_knows_nothing_of_access_publishes_no_restricted_page(monkeypatch):
+    def read(reading):
+        reading.meta = {}
+        return [UnlinkedPage("Title", reading.body)]
+
+    monkeypatch.setitem(BY_EXTENSION, "new", Format("new", Kind.MARKUP, read))
+    files = {
+        "open.new": "shown",
+        "draft.new": "---\ndraft: true\n---\nsecret",
+        "staff.new": "---\ngroups: [staff]\n---\nsecret",
+        "a.md": '--8<-- "staff.new"',
+    }
+    assert public(files) == "/a.md# A\n/open.newshown"
+    assert render(files).pages["/staff.new"].access == (("staff",),)
+
+
+def test_file_without_front_matter_inherits_the_groups_of_its_section():
+    files = {"_index.md": "---\ncascade: {groups: [staff]}\n---", "a.py": "secret"}
+    assert render(files, include=("*.py",)).pages["/a.py"].access == (("staff",),)

@@ -159,7 +159,7 @@ def test_another_site_is_never_asked(site, opened):
     ],
 )
 def test_a_site_is_its_host_with_or_without_www(tmp_path, link, asked):
-    downloader = download.Downloader(httpx.URL("https://example.com/llms.txt"), tmp_path)
+    downloader = download.Downloader(httpx.URL("https://example.com/llms.txt"), tmp_path, {})
     url = downloader.on_site(httpx.URL(link))
     downloader.close()
     assert (url and str(url)) == asked

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ingest.render.data import falsy, items, line, lowered, table, truthy
+from ingest.values import falsy, items, line, lowered, table, truthy
 
 Meta = dict[str, Any]
 

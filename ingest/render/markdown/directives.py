@@ -1,18 +1,19 @@
 """Sphinx's directives, as reStructuredText and MyST share them."""
 
+import csv
 import posixpath
 import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ingest.render.data import word_set
-from ingest.render.excerpts import excerpt
 from ingest.render.markdown import html
 from ingest.render.markdown.elements import admonition, labelled, link, pipe_table
-from ingest.render.placeholders import Anchor, Link
-from ingest.render.reading import Reading
-from ingest.render.roles import TITLED
+from ingest.render.markdown.excerpts import excerpt
+from ingest.render.markdown.roles import TITLED
+from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import Anchor, Link
+from ingest.values import word_set
 
 Convert = Callable[[str], str]
 """Turns the markup inside a directive into Markdown."""
@@ -66,7 +67,7 @@ def parse(name: str, argument: str, content: str) -> Directive:
 def convert(directive: Directive, reading: Reading, inner: Convert) -> str:
     text = _convert(directive, reading, inner)
     name = directive.options.get("name")
-    return f"{reading.hold(Anchor(name, True))}\n\n{text}" if name else text
+    return f"{reading.stash(Anchor(name, True))}\n\n{text}" if name else text
 
 
 def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
@@ -88,7 +89,7 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         return ""
     if name in CODE or (name in ("python", "ojs", "julia", "bash") and body):
         language = argument if name in CODE and name not in ("math", "mermaid") else name
-        code = reading.hold.code(body or argument, language)
+        code = reading.stash.code(body or argument, language)
         return labelled(inner(options.get("caption", "")), code)
     if name in NOTES:
         label = admonition(name.replace("seealso", "see also"))
@@ -104,7 +105,7 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         return handler(directive, reading, inner)
     if name in WRAPPERS or not argument:
         return inner(body)
-    signature = reading.hold.span(argument)
+    signature = reading.stash.span(argument)
     if name.startswith("auto"):
         return f"API reference: {signature}\n\n{inner(body)}"
     return f"*{name}* {signature}\n\n{inner(body)}"
@@ -132,29 +133,17 @@ def _include(directive: Directive, reading: Reading, inner: Convert) -> str:
             options.get("language") or options.get("code") or posixpath.splitext(file.name)[1][1:]
         )
         code = textwrap.dedent(file.text) if "dedent" in options else file.text
-        return labelled(inner(options.get("caption", "")), reading.hold.code(code, language))
+        return labelled(inner(options.get("caption", "")), reading.stash.code(code, language))
     with reading.inside(file.name):
         if file.name.lower().endswith(".md"):
-            return _markdown(file.text, reading)
+            return reading.embedded("md", file.text)
         return inner(file.text)
-
-
-def _markdown(text: str, reading: Reading) -> str:
-    from ingest.render.markdown.convert import markdown
-
-    return markdown(text, reading).strip("\n")
 
 
 def _raw(directive: Directive, reading: Reading, inner: Convert) -> str:
     if "html" not in directive.argument:
         return ""
-    return _markdown(re.sub(r"(?m)^[ \t]+", "", directive.body), reading)
-
-
-def _rst(directive: Directive, reading: Reading, inner: Convert) -> str:
-    from ingest.render.formats.rst import restructured
-
-    return restructured(directive.body, reading)
+    return reading.embedded("md", re.sub(r"(?m)^[ \t]+", "", directive.body))
 
 
 def _toctree(directive: Directive, reading: Reading, inner: Convert) -> str:
@@ -164,7 +153,7 @@ def _toctree(directive: Directive, reading: Reading, inner: Convert) -> str:
         if "://" in target:
             entries.append(f"- {link(label or target, target)}")
         elif target != "self" and "*" not in target:
-            entries.append(f"- {reading.hold(Link(target, 'doc', label))}")
+            entries.append(f"- {reading.stash(Link(target, 'doc', label))}")
     return labelled(directive.options.get("caption", ""), "\n".join(entries))
 
 
@@ -183,8 +172,6 @@ def _list_table(directive: Directive, reading: Reading, inner: Convert) -> str:
 
 
 def _csv_table(directive: Directive, reading: Reading, inner: Convert) -> str:
-    import csv
-
     text = directive.body
     if name := directive.options.get("file"):
         file = reading.include(name, reading.site.folder, snippet=False)
@@ -198,18 +185,18 @@ def _button(directive: Directive, reading: Reading, inner: Convert) -> str:
     label = html.flat(directive.body)
     if directive.name == "button-link":
         return link(label or directive.argument, directive.argument)
-    return reading.hold(Link(directive.argument, "ref", label))
+    return reading.stash(Link(directive.argument, "ref", label))
 
 
 def _summary(directive: Directive, reading: Reading, inner: Convert) -> str:
-    return "\n".join(f"- {reading.hold.span(name.lstrip('~'))}" for name in directive.body.split())
+    return "\n".join(f"- {reading.stash.span(name.lstrip('~'))}" for name in directive.body.split())
 
 
 HANDLERS: dict[str, Callable[[Directive, Reading, Convert], str]] = {
     "include": _include,
     "literalinclude": _include,
     "raw": _raw,
-    "eval-rst": _rst,
+    "eval-rst": lambda directive, reading, _: reading.embedded("rst", directive.body),
     "toctree": _toctree,
     "image": _figure,
     "figure": _figure,

@@ -1,11 +1,11 @@
-"""Front matter, in each format's way of writing it."""
+"""Front matter in YAML, TOML or JSON."""
 
 import re
 from dataclasses import dataclass, field
 
-from ingest.render import markers
-from ingest.render.data import Unreadable, items, lowered, parse, string, table
-from ingest.render.markers import Meta
+from ingest.access import markers
+from ingest.access.markers import Meta
+from ingest.values import Unreadable, items, lowered, parse
 
 BROKEN = "unreadable front matter"
 # A licence comment above it must not defeat `draft: true`.
@@ -24,10 +24,6 @@ CLOSING = {
 JSON = re.compile(
     r'\{\n\s*+".*?\n\}[ \t]*$|\s*+\{\s*+"(?=[^\n]*?(?:title|description)")[^\n]*\}$',
     re.DOTALL | re.MULTILINE,
-)
-FIELDS = re.compile(
-    r"((?:\s*+\.\.(?: (?![\w:-]+::).*+)?\n(?:\n*+ .*+\n)*+)*+)"  # comments and labels above them
-    r"((?:\s*+:[\w -]+:(?: .*)?(?:\n|\Z)(?: .*\n)*+)++)"
 )
 KEY = re.compile(
     r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:["']?[\w.:-]+?["']?[ \t]*[:=](?!//)|[{[]\w*.?$)""", re.M
@@ -82,47 +78,11 @@ def split(text: str) -> FrontMatter:
     return FrontMatter(text) if is_prose else front
 
 
-def of(name: str, text: str) -> FrontMatter:
-    """The front matter of a file in any format. A notebook's body is its JSON."""
-    kind = name.rpartition(".")[2].lower()
-    if kind == "ipynb":
-        return _of_notebook(text)
-    if kind not in ("md", "mdx", "markdown", "rst", "html", "htm", "txt"):
-        return FrontMatter(text)
-    front = split(text)
-    if kind == "rst":
-        return _joined(_fields(front.body), front)
-    if kind in ("html", "htm") and re.search("(?i)<meta", text):
-        from lxml import etree
-
-        root = etree.HTML(front.body.encode() + b"<p>", etree.HTMLParser(encoding="utf-8"))
-        tags = ((tag.get("name", ""), tag.get("content", "")) for tag in root.iter("meta"))
-        return _joined(FrontMatter(front.body, markers.of_tags(tags)), front)
-    return front
-
-
-def _of_notebook(text: str) -> FrontMatter:
-    notebook = table(parse(text.strip() or "{}", "json"))
-    first = table(next(iter(items(notebook.get("cells"))), None))
-    source = "".join(map(string, items(first.get("source")))).replace("\r\n", "\n")
-    front = split("" if first.get("cell_type") == "code" else source)
-    return _joined(FrontMatter(text, lowered(notebook.get("metadata"))), front)
-
-
-def _joined(native: FrontMatter, front: FrontMatter) -> FrontMatter:
+def joined(native: FrontMatter, front: FrontMatter) -> FrontMatter:
     """A format's own metadata, under that of the front matter above it."""
     if fault := markers.fault(native.meta):
         return _broken("", native.body, fault, unsafe=True)
     return FrontMatter(native.body, native.meta | front.meta, front.problem, front.unsafe)
-
-
-def _fields(text: str) -> FrontMatter:
-    """reStructuredText's front matter: the field list that opens a file."""
-    if not (found := FIELDS.match(text)):
-        return FrontMatter(text)
-    pairs = re.findall(r"(?m)^ *:([\w -]+):(.*(?:\n +[^ :].*)*)", found[2])
-    meta = {key.lower(): value.strip() or "true" for key, value in pairs}
-    return FrontMatter(f"{found[1]}\n{text[found.end() :]}", meta)
 
 
 def _parsed(block: str, syntax: str, body: str) -> FrontMatter:

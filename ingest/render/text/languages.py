@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ingest.render.data import word_set
+from ingest.values import word_set
 
 CODES = word_set(
     "af am ar az be bg bn bs ca cs cy da de el en es et eu fa fi fr ga gl gu he hi hr hu hy id is "
@@ -74,6 +74,6 @@ def _variety(script: str, sample: str, sizes: dict[str, int]) -> str:
         return script
     if sizes["ja"] * 3 > sizes["zh"]:
         return "ja"
-    # GB 2312 holds the Simplified characters and Big5 the Traditional ones.
+    # GB 2312 has the Simplified characters and Big5 the Traditional ones.
     lost = [sample.encode(codec, "replace").count(b"?") for codec in ("gb2312", "big5")]
     return "zh-hant" if lost[0] > lost[1] else "zh-hans"

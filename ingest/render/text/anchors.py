@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
 
 NOT_WORD = re.compile(r"[^\w -]")
@@ -9,9 +10,8 @@ NOT_WORD = re.compile(r"[^\w -]")
 
 def _kept(found: re.Match[str]) -> str:
     """Combining marks belong to their word, in Hindi for one, but `\\w` leaves them out."""
-    return (
-        found[0] if unicodedata.category(found[0]) in ("Mn", "Mc") and found[0] != "\ufe0f" else ""
-    )
+    is_mark = unicodedata.category(found[0]) in ("Mn", "Mc") and found[0] != "\ufe0f"
+    return found[0] if is_mark else ""
 
 
 def github(text: str) -> str:
@@ -54,20 +54,19 @@ class Anchors:
         # Python-Markdown alone steers around the ids that authors wrote.
         self.python = style.startswith(("mkdocs", "pymdownx"))
         self.used = set(explicit) if self.python else set()
-        self.counts: dict[str, int] = {}
+        self.counts: Counter[str] = Counter()
 
     def next(self, text: str) -> str:
         slug = anchor = SLUGS[self.style](text)
         while anchor in self.used or (not anchor and (self.python or self.style == "docutils")):
+            # docutils numbers all the repeats of a page in one series.
             series = "" if self.style == "docutils" else slug
-            count = self.counts[series] = self.counts.get(series, 0) + 1
-            if self.style == "docutils":
-                anchor = f"id{count}"
-            else:
-                anchor = (
-                    f"{slug}_{count}"
-                    if self.python
-                    else f"{slug}-{count + (self.style == 'mintlify')}"
-                )
+            self.counts[series] += 1
+            anchor = self._repeat(slug, self.counts[series])
         self.used.add(anchor)
         return anchor
+
+    def _repeat(self, slug: str, count: int) -> str:
+        if self.style == "docutils":
+            return f"id{count}"
+        return f"{slug}_{count}" if self.python else f"{slug}-{count + (self.style == 'mintlify')}"

@@ -1,18 +1,17 @@
-"""From converted text to a draft: title, headings, anchors and links, with the code put back."""
+"""From converted text to a page: title, headings, anchors and links, with the code put back."""
 
 import posixpath
 import re
-from dataclasses import dataclass, field
 
-from ingest.render import languages, markers
-from ingest.render.anchors import Anchors, docutils
-from ingest.render.data import line
-from ingest.render.placeholders import MARK, PREFIX, Anchor, Code, Link, continued, indented
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import SLOT, UnlinkedPage
+from ingest.render.text import languages
+from ingest.render.text.anchors import Anchors, docutils
+from ingest.render.text.placeholders import MARK, PREFIX, Anchor, Code, Link, continued, indented
+from ingest.values import line
 from store.chunk import plain
 from store.page import Heading
 
-SLOT = "\0"
 HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t]+([^\n]*)")
 EXPLICIT = re.compile(r"\\?\{:? *(?:\.[\w-]+ +)*#([^\s{}]+)[^{}]*\}$")
 ANCHOR = re.compile(r"\0a(\d+);")
@@ -33,30 +32,8 @@ MARKUP = re.compile(r"[][\0`*_\\~]")
 LEAD = re.compile(PREFIX)
 
 
-@dataclass(frozen=True)
-class UnlinkedPage:
-    """A page whose links are still open, since they depend on the other pages."""
-
-    title: str
-    text: str
-    """With a SLOT for each of `links`."""
-    links: tuple[Link, ...] = ()
-    headings: tuple[Heading, ...] = ()
-    labels: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """Sphinx's labels, each with an anchor and a title."""
-    language: str = ""
-    """As the text itself suggests."""
-    groups: tuple[str, ...] = ()
-    suffix: str = ""
-    """For a further page made from the same file: its path under the file's stem."""
-    is_prose: bool = True
-    """False for code and data, which are no page of the site."""
-
-
-def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> UnlinkedPage:
-    text = f"\n{text}\n"
-    if "data:" in text or "attachment:" in text:
-        text = _without_payloads(text)
+def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
+    text = _without_payloads(f"\n{text}\n")
     text = TARGET.sub(lambda found: _slot(found, reading), text)
     text, made_title = _titled(text, reading, title)
     found = list(HEADING.finditer(text))
@@ -73,20 +50,13 @@ def finish(text: str, reading: Reading, title: str = "", suffix: str = "") -> Un
         headings.append(Heading(lines + 1, len(heading[1]), anchor, words))
         following = found[index + 1].start() if index + 1 < len(found) else len(text)
         body = text[heading.end() : following]
-        if "\0a" in body or "\0a" in heading[2]:
-            body = _labels(heading[2], body, headings[-1], labels, reading)
-        body = BLANKS.sub("\n\n", body + "\n")
-        if ">\n" in body:
-            body = QUOTED_BLANKS.sub(r"\n\1", body)
+        body = _labels(heading[2], body, headings[-1], labels, reading)
+        body = QUOTED_BLANKS.sub(r"\n\1", BLANKS.sub("\n\n", body + "\n"))
         if following == len(text):
             body = body.rstrip() + "\n"
         lines += restorer.add(f"{heading[1]} {markup}{body}")
-    language = languages.detect(text)
-    groups = markers.groups(reading.meta)
-    page, links = "".join(restorer.parts), tuple(restorer.links)
-    return UnlinkedPage(
-        headings[0].text, page, links, tuple(headings), labels, language, groups, suffix
-    )
+    page, links, language = "".join(restorer.parts), tuple(restorer.links), languages.detect(text)
+    return UnlinkedPage(headings[0].text, page, links, tuple(headings), labels, language)
 
 
 def file_title(name: str) -> str:
@@ -124,7 +94,7 @@ def _slot(found: re.Match[str], reading: Reading) -> str:
         return found[0]
     if found[0][1] == ":" and not DEFINITION.search(found.string[max(start - 300, 0) : start]):
         return found[0]
-    return found[0][: -len(target)] + reading.hold(Link(target))
+    return found[0][: -len(target)] + reading.stash(Link(target))
 
 
 def _titled(text: str, reading: Reading, given: str) -> tuple[str, bool]:
@@ -148,22 +118,18 @@ def _titled(text: str, reading: Reading, given: str) -> tuple[str, bool]:
     if description and not text.lstrip().startswith(description):
         text = "\n\n" + "\\" * description.startswith(("#", "```")) + description + "\n" + text
     # A label belongs to the heading under it.
-    text = f"\n# {title}{text}"
-    return (LABELLED.sub(_adopt, text) if "\n\0a" in text else text), made
+    return LABELLED.sub(_onto_heading, f"\n# {title}{text}"), made
 
 
-def _adopt(found: re.Match[str]) -> str:
+def _onto_heading(found: re.Match[str]) -> str:
     return f"\n\n{found[2]}{''.join(found[1].split())}" if found[2] else found[0]
 
 
 def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
     """Its Markdown, its words, and the id that its author gave it."""
-    anchor = ""
-    if "\0a" in source:
-        placeholders = (reading.hold.pieces[int(number)] for number in ANCHOR.findall(source))
-        anchor = next((piece.name for piece in placeholders if not piece.label), "")
-        source = ANCHOR.sub("", source)
-    source = source.strip()
+    pieces = (reading.stash.pieces[int(number)] for number in ANCHOR.findall(source))
+    anchor = next((piece.name for piece in pieces if not piece.label), "")
+    source = ANCHOR.sub("", source).strip()
     if source.endswith("#") and source.rstrip("#").endswith(" "):
         source = source.rstrip("#").rstrip()
     if source.endswith("}") and (found := EXPLICIT.search(source, max(len(source) - 500, 0))):
@@ -171,7 +137,7 @@ def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
     words = source[:1000]
     if MARKUP.search(words):
         words = re.sub(r"!?\[([^][]*)\](?:\([^()]*\)|\[[^][]*\])", r"\1", words)
-        parts = re.split(r"`+ ?([^`]*?) ?`+", reading.hold.words(words))
+        parts = re.split(r"`+ ?([^`]*?) ?`+", reading.stash.words(words))
         emphasis = r"(?<!\\)(\*{1,3}|~~|\b_{1,2})(?=\S)(.+?)(?<=[^\s\\])\1(?<!_(?=\w))"
         parts[::2] = [plain(re.sub(emphasis, r"\2", part)) for part in parts[::2]]
         words = "".join(parts).replace("\0", "")
@@ -183,14 +149,14 @@ def _labels(
 ) -> str:
     for source, own in ((title, True), (body, False)):
         for number in ANCHOR.findall(source):
-            if (piece := reading.hold.pieces[int(number)]).label:
+            if (piece := reading.stash.pieces[int(number)]).label:
                 anchor = heading.anchor if own else docutils(piece.name)
                 labels[piece.name.lower()] = (anchor, heading.text)
     return ANCHOR.sub("", body)
 
 
 class _Restorer:
-    """Puts back what was held, with each code block under the prefix that its mark now has."""
+    """Puts back what was stashed, each code block under the prefix that its placeholder now has."""
 
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
@@ -199,13 +165,12 @@ class _Restorer:
         self.seen: set[str] = set()
 
     def add(self, text: str) -> int:
-        if "\0" in text:
-            text = MARK.sub(self._piece, text)
+        text = MARK.sub(self._piece, text)
         self.parts.append(text)
         return text.count("\n")
 
     def _piece(self, mark: re.Match[str]) -> str:
-        piece = self.reading.hold.pieces[int(mark[1])]
+        piece = self.reading.stash.pieces[int(mark[1])]
         if isinstance(piece, Link):
             self.links.append(piece)
             return SLOT

@@ -2,7 +2,7 @@
 
 import re
 
-from ingest.render.reading import Included, Reading
+from ingest.render.reading.reading import Included, Reading
 
 
 def excerpt(

@@ -3,8 +3,8 @@
 import re
 
 from ingest.render.markdown.elements import link
-from ingest.render.placeholders import Link
-from ingest.render.reading import Reading
+from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import Link
 
 TITLED = re.compile(r"(.*\S)\s*<([^<>]+)>")
 WORDS = {"term", "abbr", "dfn", "sub", "sup", "subscript", "superscript", "index", "title", "t"}
@@ -24,7 +24,7 @@ def convert(name: str, text: str, reading: Reading) -> str:
     )
     label, target = found.groups() if found else ("", text)
     if role in ("doc", "ref", "numref", "any"):
-        return reading.hold(Link(target, "doc" if role == "doc" else "ref", label))
+        return reading.stash(Link(target, "doc" if role == "doc" else "ref", label))
     if template := reading.site.extlinks.get(role) or STANDARDS.get(role):
         address, caption = template
         label = label or caption.replace("%s", target)
@@ -34,12 +34,12 @@ def convert(name: str, text: str, reading: Reading) -> str:
     if role in STRONG:
         return f"**{text.replace('-->', '>').replace('&', '', 1) if '& ' not in text else text}**"
     if role == "math":
-        return reading.hold(f"${text}$")
+        return reading.stash(f"${text}$")
     if role in ("issue", "pr") and target.isdigit():
         return label or f"#{target}"
     if role in ("octicon", "fa", "fas", "fab"):
         return ""
     if label or role in ("file", "code", "literal", "samp", "command", "kbd", "download"):
-        return reading.hold.span(label or target)
+        return reading.stash.span(label or target)
     shown = target.rpartition(".")[2].lstrip("~") if target[0:1] == "~" else target.lstrip("!.")
-    return reading.hold.span(shown + "()" * (role in CALLABLES and not shown.endswith(")")))
+    return reading.stash.span(shown + "()" * (role in CALLABLES and not shown.endswith(")")))

@@ -1,7 +1,7 @@
 """Pieces of a page that later steps must not touch.
 
-While a page is converted, each is replaced by a short mark such as "\\0c12;". A code block is then
-one line, which can be indented or moved without anything inside it being read as markup.
+While a page is converted, each is replaced by a placeholder such as "\\0c12;". A code block is
+then one line, which can be indented or moved without anything inside it being read as markup.
 """
 
 import re
@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MARK = re.compile(r"\0[a-z](\d+);")
-UNSAFE = re.compile("[\0\ud800-\udfff]")
 PREFIX = r"(?:[ \t>]|[-*+:][ \t]|\d{1,9}[.)][ \t])*+"
 """Indentation, quote marks and list markers: what may stand before a block on its first line."""
 
@@ -60,7 +59,9 @@ Piece = str | Code | Link | Anchor | Tag
 LETTERS = {str: "s", Code: "c", Link: "l", Anchor: "a", Tag: "t"}
 
 
-class Placeholders:
+class Stash:
+    """Takes a piece, and gives the placeholder that stands for it."""
+
     def __init__(self) -> None:
         self.pieces: list[Any] = []
 
@@ -81,7 +82,7 @@ class Placeholders:
         return self(ticks + pad + text + pad + ticks)
 
     def words(self, text: str) -> str:
-        """`text` with its marks spelled out as far as they have words."""
+        """`text` with its placeholders spelled out as far as they have words."""
         return MARK.sub(lambda found: _words(self.pieces[int(found[1])]), text)
 
 
@@ -107,8 +108,3 @@ def indented(text: str, prefix: str) -> str:
     first, *rest = text.split("\n")
     blank = prefix.rstrip()
     return "\n".join([first, *(prefix + line if line else blank for line in rest)])
-
-
-def clean(text: str) -> str:
-    """Text from a parser's escapes, made safe to hold and to encode."""
-    return UNSAFE.sub("\ufffd", text)

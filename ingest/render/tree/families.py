@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from ingest.render import languages
-from ingest.render.generators.site import Site
-from ingest.render.links import Placed
-from ingest.render.records import PageRecord
+from ingest.render.generators.site import SiteRules
+from ingest.render.text import languages
+from ingest.render.tree.links import Placed
+from ingest.render.tree.records import PageRecord
 from store.chunk import digest
 from store.page import covers
 
@@ -42,10 +42,9 @@ class _Place(NamedTuple):
 def relate(pages: Sequence[Placed]) -> dict[str, Kin]:
     """By path. `pages` are those of one source."""
     sites = [page.catalog.site(page.name) for page in pages]
-    folder_of = cache(_folder)
-    places = [_place(page, site, folder_of) for page, site in zip(pages, sites, strict=True)]
+    places = [_place(page, site) for page, site in zip(pages, sites, strict=True)]
     real = _real_editions(places, [page.entry for page in pages])
-    families: dict[str, list[tuple[Placed, Site, _Place]]] = defaultdict(list)
+    families: dict[str, list[tuple[Placed, SiteRules, _Place]]] = defaultdict(list)
     for page, site, place in zip(pages, sites, places, strict=True):
         key = f"{site.generator}:{place.key}" + ("" if place.edition in real else place.edition)
         families[key].append((page, site, place))
@@ -64,11 +63,11 @@ def relate(pages: Sequence[Placed]) -> dict[str, Kin]:
     return kin
 
 
-def _place(page: Placed, site: Site, folder_of: Callable[[str], _Place]) -> _Place:
+def _place(page: Placed, site: SiteRules) -> _Place:
     folder, _, file = site.relative(page.name).rpartition("/")
-    place = folder_of(folder)
+    place = _folder(folder)
     stem = file.rpartition(".")[0]
-    if page.entry is not page.record.entries[0]:
+    if page.is_generated:
         stem += "/" + page.entry.path.rpartition("/")[2]
     bare, dot, suffix = stem.rpartition(".")
     if dot and (language := languages.tag(suffix)):
@@ -76,6 +75,7 @@ def _place(page: Placed, site: Site, folder_of: Callable[[str], _Place]) -> _Pla
     return _Place(f"{place.key}/{stem}", *place[1:])
 
 
+@lru_cache(maxsize=256)
 def _folder(folder: str) -> _Place:
     place = _Place("")
     kept: list[str] = []
@@ -92,7 +92,7 @@ def _folder(folder: str) -> _Place:
 
 
 def _real_editions(places: list[_Place], entries: list[PageRecord]) -> set[str]:
-    """A folder named "it" or "id" may be about anything: its pages must bear the name out."""
+    """A folder named "it" or "id" may be about anything, so its pages must be in that language."""
     sizes = Counter(place.key for place in places)
     votes: dict[str, float] = defaultdict(float)
     for place, entry in zip(places, entries, strict=True):

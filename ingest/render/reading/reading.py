@@ -1,29 +1,28 @@
-"""The reading of one file: what it holds back, what it pulls in, and the limits on that."""
+"""The reading of one file: its front matter, what it pulls in, and the limits on that."""
 
-import math
 import posixpath
-import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from ingest.render import front_matter, markers
-from ingest.render.data import Unreadable, decode
-from ingest.render.front_matter import FrontMatter
-from ingest.render.generators.site import under
-from ingest.render.markers import Meta
-from ingest.render.placeholders import Placeholders
+from ingest.access import api_markers, markers
+from ingest.access.file_paths import Rule, demanded
+from ingest.access.markers import Meta
+from ingest.files import under
+from ingest.render.generators.site import Lookups
+from ingest.render.reading.catalog import Catalog, Kind
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.render.text import front_matter
+from ingest.render.text.front_matter import FrontMatter
+from ingest.render.text.placeholders import Stash
+from ingest.values import Unreadable, decode
 from store.page import Access, covers
-
-if TYPE_CHECKING:
-    from ingest.render.catalog import Catalog
 
 MAX_EXPANSION = 8_000_000
 """Characters that includes, variables and references may add to one file."""
 MAX_INCLUDES = 1000
 MAX_DEPTH = 30
-API = re.compile(r"""["']?(?:openapi|swagger)["']?\s*:""")
-API_MARKER = re.compile(r"\bx-(?:hidden|excluded|internal)\b|x-mint\W+(?:metadata|groups)")
 
 
 class Included(NamedTuple):
@@ -32,28 +31,44 @@ class Included(NamedTuple):
     """Without its front matter."""
 
 
+@dataclass(frozen=True)
+class Format:
+    """A reader never decides who may read its pages: `Reading.open` does, before it is called."""
+
+    extensions: str
+    """With spaces between them."""
+    kind: Kind
+    read: Callable[["Reading"], list[UnlinkedPage]]
+    front_matter: Callable[[str], FrontMatter] | None = front_matter.split
+    """None for a format that has no place for it."""
+    to_markdown: Callable[[str, "Reading"], str] | None = None
+    """For markup that can stand inside another format's."""
+
+
 class Reading:
-    def __init__(self, name: str, catalog: "Catalog", rule: Callable[[str], Access]) -> None:
-        self.name = name
-        self.catalog = catalog
+    def __init__(
+        self, name: str, catalog: Catalog, rule: Rule, format_of: Callable[[str], Format]
+    ) -> None:
+        self.name, self.catalog, self.format_of = name, catalog, format_of
         self.site = catalog.site(name)
-        self.hold = Placeholders()
+        self.stash = Stash()
+        self.lookups = Lookups(catalog.files)
+        self.data = b""
+        self.body = ""
+        """The text under the front matter, for a format that has any."""
         self.meta: Meta = {}
+        self.groups: tuple[str, ...] = ()
         self.hidden = ""
         self.problems: list[str] = []
         self.missing: list[str] = []
-        self.stamps: dict[str, str] = {}
-        """Every other file that was looked for; the stamp of one that is not there is empty."""
         self.rules: dict[str, Access] = {}
         """Every access rule that decided something."""
-        self.secrets: dict[str, str] = {}
+        self.config_hides: dict[str, str] = {}
         """What the generator's config said of each file that was to be included."""
         self.includes: dict[str, bool] = {}
         """The files pulled in, and whether as a snippet rather than as code or a quotation."""
         self.definitions: dict[str, str] = {}
         """The targets of the reference links that included files define, by label."""
-        self.expires = math.inf
-        """When a date in the front matter changes the verdict."""
         self._rule = rule
         self._stack = [name]
         self._room = MAX_EXPANSION
@@ -64,15 +79,25 @@ class Reading:
         """The file being converted: the page, or something it includes."""
         return self._stack[-1]
 
-    def adopt(self, front: FrontMatter) -> str:
-        """Take `front` as the page's own front matter, and return the text under it."""
-        # Its own word first, in case what it inherits cannot be read.
-        self.meta, self.hidden = front.meta, self._verdict(front, front.meta)
-        self.meta = self._inherited(self.name) | front.meta
-        self.hidden = self._verdict(front, self.meta) or self.site.withholds(self)
-        if front.problem:
-            self.problems.append(front.problem)
-        return front.body
+    def open(self) -> None:
+        """Read the file, and heed what it and the folders above it say of its readers."""
+        if why := self.catalog.files.why_unreadable(self.name):
+            raise OSError(why)
+        self.data = self.catalog.files.read(self.name)
+        split = self.format_of(self.name).front_matter
+        try:
+            self._heed(split(decode(self.data)) if split else FrontMatter(""))
+        except Unreadable:
+            # The file keeps its last version, unless what can be made out of it hides that.
+            text = self.data.decode("utf-8-sig", "ignore").replace("\0", "").replace("\r", "")
+            with suppress(OSError, Unreadable):
+                self._heed(self._front_matter(self.name, text))
+            raise
+
+    def embedded(self, extension: str, text: str) -> str:
+        """Convert markup of another format that stands inside this file."""
+        convert = self.format_of(f"embedded.{extension}").to_markdown
+        return convert(text, self).strip("\n") if convert else text
 
     def robots(self, content: str) -> None:
         """Heed a <meta name="robots"> in the body of the page."""
@@ -92,19 +117,14 @@ class Reading:
         self._room = min(MAX_EXPANSION, 20 * MAX_EXPANSION - self._total)
         self._count = 0
 
-    def exists(self, name: str) -> bool:
-        self.stamps[name] = self.catalog.files.stamps.get(name, "")
-        if name not in self.catalog.files.stamps and (why := self.catalog.unreadable(name)):
-            raise OSError(f"it needs {name}: {why}")
-        return name in self.catalog.files.stamps
-
     def find(self, target: str, *folders: str) -> str | None:
         """The file that `target` means: beside the current file, else under one of `folders`."""
         beside = () if target.startswith("/") else (posixpath.dirname(self.current),)
         inside = self.catalog.files.inside
         for folder in (*beside, *folders):
             name = posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
-            if under(name, inside) and "/." not in f"/{name[len(inside) :]}" and self.exists(name):
+            is_listed = under(name, inside) and "/." not in f"/{name[len(inside) :]}"
+            if is_listed and self.lookups.exists(name):
                 return name
         return None
 
@@ -127,7 +147,7 @@ class Reading:
             return None
         try:
             text = decode(self.catalog.files.read(name))
-            front = front_matter.of(name, text)
+            front = self._front_matter(name, text)
         except Unreadable as error:
             self.problems.append(f"Did not include {name}: {error}")
             return None
@@ -149,31 +169,42 @@ class Reading:
         finally:
             self._stack.pop()
 
+    def _front_matter(self, name: str, text: str) -> FrontMatter:
+        return (self.format_of(name).front_matter or FrontMatter)(text)
+
+    def _heed(self, front: FrontMatter) -> None:
+        # Its own markers count first, since reading what it inherits may fail.
+        self.hidden, self.groups = self._verdict(front, front.meta), markers.groups(front.meta)
+        self.body, self.meta = front.body, self._inherited(self.name) | front.meta
+        self.hidden, self.groups = self._verdict(front, self.meta), markers.groups(self.meta)
+        if not self.hidden and self.format_of(self.name).front_matter:
+            self.hidden = self.site.skips(self.name, self.meta, self.lookups)
+        if front.problem:
+            self.problems.append(front.problem)
+
     def _inherited(self, name: str) -> Meta:
         """From the folders above a file and, for a link, above its target."""
-        meta = self.catalog.site(name).inherit(self, name)
+        meta = self.catalog.site(name).inherit(name, self.lookups)
         target = self.catalog.files.links.get(name)
         return meta | self._inherited(target) if target else meta
 
     def _verdict(self, front: FrontMatter, meta: Meta) -> str:
         if front.unsafe:
             return front_matter.BROKEN
-        return markers.hidden(meta) or self.site.embargo(self, meta)
+        return markers.hidden(meta) or self.site.embargo(meta, self.lookups)
 
     def _refusal(self, name: str, front: FrontMatter, parsed: bool) -> str:
         meta = self._inherited(name) | front.meta
-        is_data = name.lower().endswith((".json", ".yaml", ".yml"))
-        if is_data and not parsed and API.search(front.body) and API_MARKER.search(front.body):
+        is_data = self.catalog.kind_of(name) is Kind.DATA
+        if is_data and not parsed and api_markers.occur_in(front.body):
             return "it marks parts of an API as hidden"
-        self.secrets[name] = self.catalog.secret(name)
-        if reason := self._verdict(front, meta) or self.secrets[name]:
+        self.config_hides[name] = self.catalog.hides(name)
+        if reason := self._verdict(front, meta) or self.config_hides[name]:
             return f"it is left out ({reason})"
-        page = self._access(self.catalog.guards(self.name), self.meta)
-        if not covers(page, self._access(self.catalog.paths(name), meta)):
-            return "it is more restricted than this page"
-        return ""
+        paths = self.catalog.paths
+        page = demanded(self._noted_rule, paths.as_page(self.name), self.groups)
+        needed = demanded(self._noted_rule, paths.as_include(name), markers.groups(meta))
+        return "" if covers(page, needed) else "it is more restricted than this page"
 
-    def _access(self, paths: list[str], meta: Meta) -> Access:
-        self.rules |= {path: self._rule(path) for path in paths}
-        groups = markers.groups(meta)
-        return (*(need for path in paths for need in self.rules[path]), *([groups] * bool(groups)))
+    def _noted_rule(self, path: str) -> Access:
+        return self.rules.setdefault(path, self._rule(path))

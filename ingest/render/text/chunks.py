@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import NamedTuple
 from zlib import crc32
 
-from ingest.render.pieces import pieces
+from ingest.render.text.pieces import pieces
 from store.chunk import Chunk, plain
 from store.page import Heading
 

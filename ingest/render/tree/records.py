@@ -1,4 +1,4 @@
-"""What is remembered of each file, so that an unchanged one is not read again. It holds no text."""
+"""What is remembered of each file, so that an unchanged one is not read again. It has no text."""
 
 import math
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from ingest.render.text.placeholders import Link
 from store.chunk import digest
 from store.page import Access
 
@@ -24,14 +25,10 @@ class PageRecord(msgspec.Struct, array_like=True, gc=False):
     groups: tuple[str, ...]
     stated_language: str
     detected_language: str
-    links: str
-    """One a line: kind, target and label, with tabs between."""
+    links: tuple[Link, ...]
     labels: dict[str, tuple[str, str]]
     draft: str
     """The digest of its draft."""
-    outline: str
-    """The digest of what other pages can learn of it, its title aside."""
-    fingerprint: str = ""
 
 
 class FileRecord(msgspec.Struct, array_like=True, gc=False):
@@ -45,33 +42,30 @@ class FileRecord(msgspec.Struct, array_like=True, gc=False):
     problems: tuple[str, ...] = ()
     stamps: dict[str, str] = {}
     rules: dict[str, Access] = {}
-    secrets: dict[str, str] = {}
+    config_hides: dict[str, str] = {}
     includes: dict[str, bool] = {}
     expires: float = math.inf
 
 
 class Memory(msgspec.Struct):
     version: str = ""
-    outline: str = ""
-    """The digest of every page's outline and access when the fingerprints were made."""
     sources: dict[str, dict[str, FileRecord]] = {}
 
 
 @cache
 def code_digest(pattern: str) -> str:
-    """Stands for a version number that nobody can forget to raise."""
-    return digest(*(file.read_bytes() for file in sorted(Path(__file__).parents[2].glob(pattern))))
+    """A change to the code outdates what it made, with no version number to remember."""
+    return digest(*(file.read_bytes() for file in sorted(Path(__file__).parents[3].glob(pattern))))
 
 
 @cache
 def chunker() -> str:
-    return digest(
-        *map(code_digest, ("ingest/render/chunks.py", "ingest/render/pieces.py", "store/chunk.py"))
-    )
+    files = "ingest/render/text/chunks.py", "ingest/render/text/pieces.py", "store/chunk.py"
+    return digest(*map(code_digest, files))
 
 
 def load(file: Path) -> Memory:
-    version = digest(code_digest("ingest/render/**/*.py"), chunker())
+    version = digest(code_digest("ingest/**/*.py"), chunker())
     with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
         memory = msgspec.msgpack.decode(file.read_bytes(), type=Memory)
         if memory.version == version:

@@ -1,6 +1,7 @@
-"""What a source hands to the renderer."""
+"""What a source hands to the renderer, and how the files in it are named."""
 
-from collections.abc import Callable, Mapping
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 
@@ -15,8 +16,10 @@ class SourceFiles:
     """
     read: Callable[[str], bytes]
     """Raises OSError for a file that cannot be read."""
+    place: str
+    """The source, as messages name it."""
     root: str = ""
-    """The folder that holds the pages; paths are names relative to it."""
+    """The folder of the pages; paths are names relative to it."""
     inside: str = ""
     """The source's own folder, if names start above it. Outside it lie only config files."""
     links: Mapping[str, str] = field(default_factory=dict)
@@ -29,3 +32,29 @@ class SourceFiles:
     """Files and folders that exist but could not be fetched or listed, with the reason."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Names and URLs that the source will not read, such as a link out of it, with the reason."""
+
+    def why_unreadable(self, name: str) -> str:
+        """Why a file, or a folder above it, could not be had."""
+        return next((self.unreadable[at] for at in upwards(name) if at in self.unreadable), "")
+
+
+def join(*parts: str) -> str:
+    """A name in the source; its top is ""."""
+    name = posixpath.normpath(posixpath.join(*parts))
+    return "" if name == "." else name
+
+
+def under(name: str, folder: str) -> bool:
+    return not folder or name == folder or name.startswith(folder + "/")
+
+
+def upwards(name: str) -> Iterator[str]:
+    """The name, then each folder above it, but not the top."""
+    while name:
+        yield name
+        name = name.rpartition("/")[0]
+
+
+def extension(name: str) -> str:
+    """In lower case, without the dot."""
+    return posixpath.splitext(name)[1][1:].lower()

@@ -10,15 +10,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
-from ingest.render.catalog import Catalog
-from ingest.render.generators.site import Site, under
+from ingest.files import join, under, upwards
+from ingest.render.formats.table import suffixes
+from ingest.render.generators.site import SiteRules
 from ingest.render.markdown.elements import destination
-from ingest.render.records import FileRecord, PageRecord
+from ingest.render.reading.catalog import Catalog, Kind
+from ingest.render.tree.records import FileRecord, PageRecord
 from store.chunk import plain
 from store.page import Access, covers
 
-ENDING = re.compile(r"(?:(?:\A|/)(?:_?index|readme))?(?:\.(?:mdx?|markdown|rst|html?|ipynb))?/*\Z")
-ASSET = re.compile(r"\.(?!mdx?$|markdown$|rst$|html?$|ipynb$)[A-Za-z]\w{0,4}$")
+PAGE_SUFFIX = "|".join(map(re.escape, suffixes(Kind.MARKUP, Kind.HTML)))
+ENDING = re.compile(rf"(?:(?:\A|/)(?:_?index|readme))?(?:{PAGE_SUFFIX})?/*\Z")
+ASSET = re.compile(rf"(?!(?:{PAGE_SUFFIX})$)\.[A-Za-z]\w{{0,4}}$")
 
 
 @dataclass(slots=True)
@@ -30,6 +33,11 @@ class Placed:
     record: FileRecord
     entry: PageRecord
     access: Access
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether it is a further page of its file, as an API's operations are."""
+        return self.entry is not self.record.entries[0]
 
 
 def _key(name: str) -> str:
@@ -67,10 +75,10 @@ class Targets:
     def resolve(self, page: Placed) -> tuple[list[str], list[str]]:
         """What stands in each of a page's slots, and the targets that exist for nobody."""
         filled, broken = [], []
-        for row in page.entry.links.split("\n") if page.entry.links else ():
-            kind, written, label = row.split("\t", 2)
+        for link in page.entry.links:
+            kind, written, label = link.kind, link.target, link.label.replace("\n", " ")
             target = written.strip("<>")
-            address, mark, anchor = (plain(target) if "\\" in target else target).partition("#")
+            address, mark, anchor = plain(target).partition("#")
             address = unquote(address.partition("?")[0])
             found, exists = self._find(address, kind, page)
             if found and found.entry.labels.get(address.lower()) and kind != "doc":
@@ -109,7 +117,9 @@ class Targets:
         else:
             yield from self._relative(address, site, folder, page)
 
-    def _relative(self, address: str, site: Site, folder: str, page: Placed) -> Iterator[Placed]:
+    def _relative(
+        self, address: str, site: SiteRules, folder: str, page: Placed
+    ) -> Iterator[Placed]:
         route = posixpath.join(posixpath.dirname(page.entry.route), address)
         # A browser resolves a link without an extension against the URL, not the file.
         if site.generator and "." not in address.rpartition("/")[2]:
@@ -126,7 +136,7 @@ class Targets:
             yield from self.files.get(_key(address), ())
         yield from self.labels.get(address.lower(), ())
 
-    def _absolute(self, address: str, site: Site, page: Placed) -> Iterator[Placed]:
+    def _absolute(self, address: str, site: SiteRules, page: Placed) -> Iterator[Placed]:
         if site.language or site.archived:
             yield from self._by_name(site.folder, address)
         yield from self._by_route(address, site)
@@ -136,8 +146,7 @@ class Targets:
             yield from self._by_name(folder, address)
         if other := self.everywhere.get(address) or self.everywhere.get(f"{address}.md"):
             yield other
-        folder = page.name
-        while not site.generator and (folder := folder.rpartition("/")[0]):
+        for folder in () if site.generator else upwards(posixpath.dirname(page.name)):
             yield from self._by_name(folder, address)  # the source may start above the docs
         if not site.url:
             # Without a config, nothing says under which folder the site is served.
@@ -147,12 +156,12 @@ class Targets:
                 yield from self._by_name(site.folder, rest)
 
     def _by_name(self, folder: str, address: str) -> Iterator[Placed]:
-        name = posixpath.normpath(posixpath.join(folder, address.lstrip("/")))
+        name = join(folder, address.lstrip("/"))
         if exact := self.names.get(name):
             yield exact
-        yield from self.keys.get(_key("" if name == "." else name), ())
+        yield from self.keys.get(_key(name), ())
 
-    def _by_route(self, route: str, site: Site) -> Iterator[Placed]:
+    def _by_route(self, route: str, site: SiteRules) -> Iterator[Placed]:
         route = posixpath.normpath("/" + route.lstrip("/"))
         pages = self.routes.get(_key(route), [])
         yield from (page for page in pages if under(page.name, site.folder))

@@ -2,12 +2,14 @@
 
 import json
 import re
+import tomllib
 from itertools import accumulate
 from typing import Any
 
-from ingest.render.placeholders import clean
+import yaml
 
 MAX_NESTING = 200
+UNSAFE = re.compile("[\0\ud800-\udfff]")
 
 
 class Unreadable(Exception):
@@ -22,9 +24,12 @@ def decode(data: bytes) -> str:
         raise Unreadable(f"Not UTF-8 (line {line}). Save it as UTF-8.") from None
     if "\0" in text[:4]:
         raise Unreadable("Not UTF-8. Save it as UTF-8.")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\0", "\ufffd")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
+
+
+def clean(text: str) -> str:
+    """A parser's escapes can spell NUL, which starts a placeholder, or an invalid character."""
+    return UNSAFE.sub("\ufffd", text)
 
 
 def parse(text: str, syntax: str, *, typed: bool = False) -> Any:
@@ -33,8 +38,6 @@ def parse(text: str, syntax: str, *, typed: bool = False) -> Any:
         if syntax == "json":
             return json.loads(text)
         if syntax == "toml":
-            import tomllib
-
             return tomllib.loads(text)
         return _yaml(text, typed)
     except (ValueError, RecursionError) as error:
@@ -42,8 +45,6 @@ def parse(text: str, syntax: str, *, typed: bool = False) -> Any:
 
 
 def _yaml(text: str, typed: bool) -> Any:
-    import yaml
-
     # libyaml recurses on the C stack, so deep nesting would end the process.
     depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", text))
     if max(depths, default=0) > MAX_NESTING or re.search(rf"(?:[-?] +){{{MAX_NESTING}}}", text):

@@ -1,0 +1,14 @@
+"""Markdown and MDX."""
+
+from ingest.render.formats import openapi
+from ingest.render.markdown.convert import markdown
+from ingest.render.reading.finish import finish
+from ingest.render.reading.reading import Reading
+from ingest.render.reading.unlinked import UnlinkedPage
+
+
+def read(reading: Reading) -> list[UnlinkedPage]:
+    text = markdown(reading.body, reading)
+    if "openapi" in reading.meta:
+        text += "\n\n" + openapi.embedded(reading)
+    return [finish(text, reading)]

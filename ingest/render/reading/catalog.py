@@ -1,0 +1,134 @@
+"""Which files of a source are pages, at which paths, and under which generator's rules."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+
+from ingest.access.file_paths import FilePaths
+from ingest.access.patterns import chooser, hiding
+from ingest.files import under, upwards
+from ingest.render.generators.detect import find_sites, unconfigured
+from ingest.render.generators.site import Configs, SiteRules
+from ingest.settings import SourceSettings
+from store.chunk import digest
+
+NOT_PROSE = re.compile(r"(?:requirements|constraints)[\w.-]*\.txt|robots\.txt|CMakeLists\.txt")
+HIDING_REASONS = ("hidden", "draft", ".mintignore", "exclude_docs")
+SPEC = re.compile(r"(?i)(?:openapi|swagger|api)[^/]*\.(?:json|ya?ml)$")
+
+
+class Kind(Enum):
+    """What sort of file a format is."""
+
+    MARKUP = auto()
+    """A generator builds a page from it, whose address lacks the extension."""
+    HTML = auto()
+    TEXT = auto()
+    BINARY = auto()
+    DATA = auto()
+    """Only a page if its content shows that it is one."""
+    CODE = auto()
+    """Only a page where `include` asks for it."""
+
+
+class Catalog:
+    def __init__(
+        self, source: SourceSettings, paths: FilePaths, kind_of: Callable[[str], Kind | None]
+    ) -> None:
+        self.source, self.paths, self.kind_of = source, paths, kind_of
+        self.files = files = paths.files
+        self.configs = configs = Configs(files)
+        sites = [] if files.urls else find_sites(configs)
+        plain = SiteRules(files.root) if files.urls else unconfigured(configs)
+        self._bases = [site.base for site in sites]
+        owned = any(
+            under(site.folder, files.root) or under(files.root, site.folder) for site in sites
+        )
+        # Files beside a generator's folders are not on its site, so they have no address there.
+        self._plain = plain if owned and not plain.generator else self._addressed(plain)
+        self._sites = {site.folder: self._addressed(site) for site in sites}
+        self._digests = {
+            id(site): digest(repr((site, files.root, paths.mount, paths.others)))
+            for site in (self._plain, *self._sites.values())
+        }
+        self._ignores = [
+            (name.removesuffix(".mintignore"), hiding(configs.text(name).split("\n"), False))
+            for name in (*files.stamps, *files.unreadable)
+            if name.endswith(".mintignore")
+        ]
+        self.left_out: Counter[str] = Counter()
+        self.hidden_pages: list[str] = []
+        """Pages that the config hides. They are still read, or their snippets would be pages."""
+        self.pages = self._choose()
+
+    def site(self, name: str) -> SiteRules:
+        folder = next((at for at in upwards(posixpath.dirname(name)) if at in self._sites), "")
+        return self._sites.get(folder, self._plain)
+
+    def site_digest(self, name: str) -> str:
+        """Changes with any setting that shapes the file's pages."""
+        return self._digests[id(self.site(name))]
+
+    def hides(self, name: str) -> str:
+        """Why a file may be neither a page nor an include."""
+        for folder, ignored in self._ignores:
+            if name.startswith(folder) and ignored(name[len(folder) :]):
+                return ".mintignore"
+        target = self.files.links.get(name)
+        return self.site(name).hides(name) or (self.hides(target) if target else "")
+
+    def in_doubt(self, name: str) -> bool:
+        """Whether a config file that cannot be read may be hiding it."""
+        return any(under(name, folder) for folder in self.configs.unsafe)
+
+    def specs(self, site: SiteRules) -> list[str]:
+        """The files of a site that are named like API specifications, nearest the top first."""
+        names = (name for name in self.pages if SPEC.search(name) and self.site(name) is site)
+        return sorted(names, key=lambda name: name.count("/"))
+
+    def _addressed(self, site: SiteRules) -> SiteRules:
+        url = self.source.site_url or site.url
+        if self.files.urls:
+            url = next(iter(self.files.urls.values()))
+            url = "/".join(url.split("/")[:3])
+        elif site.prefix and url.rstrip("/").endswith(site.prefix):
+            url = url.rstrip("/").removesuffix(site.prefix)
+        return replace(site, url=url.rstrip("/"))
+
+    def _choose(self) -> list[str]:
+        included, excluded = chooser(self.source)
+        top = f"{self.files.root}/" if self.files.root else ""
+        chosen = []
+        for name in sorted({*self.files.stamps, *self.files.unreadable}):
+            relative, kind = name.removeprefix(top), self.kind_of(name)
+            if not name.startswith(top) or "/." in "/" + relative:
+                continue
+            if not (included(relative) and self._is_document(name, kind)):
+                continue
+            reason = "exclude" if excluded(relative) else self.hides(name)
+            if not (reason := reason or self.site(name).excludes(name)):
+                chosen.append(name)
+            elif kind is not Kind.DATA:
+                self.left_out[reason] += 1
+                if kind is Kind.MARKUP and reason in HIDING_REASONS:
+                    self.hidden_pages.append(name)
+        return chosen
+
+    def named(self, name: str) -> bool:
+        """Whether `include` asks for a file by its name or extension, not just by its folder."""
+        lasts = (pattern.rpartition("/")[2] for pattern in self.source.include)
+        return any(
+            last.strip("*") and fnmatchcase(posixpath.basename(name), last) for last in lasts
+        )
+
+    def _is_document(self, name: str, kind: Kind | None) -> bool:
+        if self.source.include:
+            return kind is not None or self.named(name)
+        # Templates, built sites and lists of packages are not docs, though their formats are.
+        if kind is Kind.HTML and self.site(name) is self._plain:
+            return not any(under(name, base) for base in self._bases)
+        return kind not in (None, Kind.CODE) and not NOT_PROSE.fullmatch(posixpath.basename(name))

@@ -1,0 +1,1 @@
+"""Work on text that needs no other file: front matter, languages, anchors and chunks."""

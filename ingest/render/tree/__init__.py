@@ -1,0 +1,1 @@
+"""From single files to one tree: what is remembered, and links, translations and versions."""

@@ -1,0 +1,134 @@
+"""Bring the records of a source up to date, and give each of its pages a place in the tree."""
+
+import posixpath
+import time
+from collections import Counter
+from collections.abc import Mapping
+
+from ingest.access.file_paths import Rule, demanded
+from ingest.files import under
+from ingest.render.reading.catalog import Catalog, Kind
+from ingest.render.reading.unlinked import UnlinkedPage
+from ingest.render.rendering import Problem, Rendering
+from ingest.render.tree import drafts
+from ingest.render.tree.links import Placed
+from ingest.render.tree.records import FileRecord
+from store.errors import DocshellError
+from store.page import Page
+
+
+class Placing:
+    def __init__(self, rule: Rule, known: Mapping[str, Page]) -> None:
+        self.rule, self.known = rule, known
+        self.out = Rendering()
+        self.placed: dict[str, Placed] = {}
+        """Also the pages that failed and keep their last version, so that links to them work."""
+        self.drafts: dict[str, UnlinkedPage] = {}
+        """By their digest."""
+
+    def add(self, catalog: Catalog, old: dict[str, FileRecord]) -> dict[str, FileRecord]:
+        out = self.out
+        names = dict.fromkeys([*filter(catalog.files.why_unreadable, old), *catalog.pages])
+        records = {
+            name: self._record(name, catalog, old.get(name))
+            for name in (*catalog.hidden_pages, *names)
+        }
+        # Pages that include each other in a circle are not snippets, or all of them would vanish.
+        snippets = {
+            name
+            for owner, record in records.items()
+            for name, is_snippet in record.includes.items()
+            if is_snippet and record.includes.get(owner, True)
+        }
+        before = len(self.placed.keys() | out.failed) if out.counts else 0
+        for name in names:
+            record = records[name]
+            if record.hidden:
+                out.left_out[record.hidden] += 1
+                out.withdrawn.add(catalog.paths.own(name))
+            elif name in snippets:
+                out.left_out["snippet"] += 1
+                continue
+            elif record.failed or (record.entries and catalog.in_doubt(name)):
+                self._fail(name, catalog, record)
+            else:
+                self._place(name, catalog, record)
+            if record.problems and name in catalog.pages:
+                out.problems += [Problem(catalog.paths.own(name), text) for text in record.problems]
+        self._report(catalog)
+        out.counts.append(len(self.placed.keys() | out.failed) - before)
+        return records
+
+    def read(self, name: str, catalog: Catalog) -> FileRecord:
+        record, made = drafts.read(name, catalog, self.rule)
+        self.drafts.update(zip((entry.draft for entry in record.entries), made, strict=True))
+        return record
+
+    def _record(self, name: str, catalog: Catalog, last: FileRecord | None) -> FileRecord:
+        if last and self._is_current(last, name, catalog):
+            return last
+        record = self.read(name, catalog)
+        if record.failed and last:
+            # Its snippets are still snippets, and links to it still lead somewhere.
+            record.entries, record.includes = last.entries, last.includes | record.includes
+        return record
+
+    def _is_current(self, record: FileRecord, name: str, catalog: Catalog) -> bool:
+        stamps = catalog.files.stamps
+        return (
+            (record.stamp, record.site) == (stamps.get(name), catalog.site_digest(name))
+            and record.expires > time.time()
+            and all(stamps.get(other, "") == stamp for other, stamp in record.stamps.items())
+            and all(self.rule(path) == access for path, access in record.rules.items())
+            and all(catalog.hides(other) == why for other, why in record.config_hides.items())
+        )
+
+    def _place(self, name: str, catalog: Catalog, record: FileRecord, kept: bool = False) -> None:
+        for entry in record.entries:
+            if kept and entry.path not in self.known:
+                continue
+            # A page that is generated from a file is no less restricted than that file.
+            access = demanded(self.rule, [entry.path, *catalog.paths.as_page(name)], entry.groups)
+            if kept:
+                access = tuple(dict.fromkeys(access + self.known[entry.path].access))
+            page = Placed(name, catalog, record, entry, access)
+            other = self.placed.setdefault(entry.path, page)
+            if other.catalog is not catalog:
+                raise DocshellError(
+                    f"Two pages would be {entry.path}: {other.name} in {other.catalog.files.place} "
+                    f"and {name} in {catalog.files.place}. "
+                    "Give one source another `mount`, or `exclude` one of them."
+                )
+            if not page.is_generated:
+                self.placed[entry.path] = page  # a written page wins over one made from an API
+
+    def _fail(self, name: str, catalog: Catalog, record: FileRecord) -> None:
+        path = catalog.paths.own(name)
+        old = self.known.get(path)
+        if record.groups and not (old and old.groups == record.groups):
+            self.out.withdrawn.add(path)  # its last version is less restricted than it asks to be
+            return
+        self.out.failed.add(path)
+        if catalog.kind_of(name) is Kind.DATA:
+            made = posixpath.splitext(path)[0] + "/"
+            self.out.failed |= {
+                other
+                for other, page in self.known.items()
+                if other.startswith(made) and path in page.includes
+            }
+        if old and not record.entries:
+            record.entries = (drafts.recalled(old, name, catalog),)
+        self._place(name, catalog, record, kept=True)
+
+    def _report(self, catalog: Catalog) -> None:
+        out, files = self.out, catalog.files
+        out.withdrawn |= set(map(catalog.paths.own, catalog.hidden_pages))
+        out.left_out += catalog.left_out + Counter(files.left_out.values())
+        for name, why in catalog.configs.problems.items():
+            out.problems.append(Problem(catalog.paths.own(name), why))
+        for name, why in files.unreadable.items():
+            if name not in catalog.pages and under(name, files.root):
+                folder = catalog.paths.own(name)
+                lost = {path for path in self.known if path.startswith(folder + "/")}
+                out.failed |= lost - self.placed.keys() - out.withdrawn
+                out.problems.append(Problem(folder, f"Cannot be read: {why.rstrip('.')}."))

@@ -83,13 +83,12 @@ class LiveSite:
         log.debug("Serving revision %s", snapshot.revision)
 
     def warm(self) -> None:
-        """Load now what the first search and the first reload would otherwise wait for."""
+        """Load now what the first search would otherwise wait for."""
         with suppress(DocshellError):
             snapshot = self.current()
             # An endpoint has nothing to load, and bills for the call.
             remote = snapshot.embedding and snapshot.embedding.base_url
             search(self.view(), "warm", mode="keyword" if remote else "hybrid")
-            self.store.warm()
 
     def refresh(self) -> None:
         """A reload that logs its failure, once for each cause."""

@@ -1,13 +1,12 @@
-"""Serving an earlier revision again, until the source changes and to nobody new."""
+"""Serving an earlier revision again, until the source changes. It never widens access."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from msgspec import structs
 
-from ingest.access.holds import standing_holds
-from ingest.access.moves import find_moves
-from ingest.access.policy import Policy, restricted
+from ingest.access.holds import under_rules
+from ingest.access.narrowing import no_wider
 from ingest.settings import IngestSettings
 from store.chunk import digest
 from store.errors import DocshellError
@@ -31,13 +30,10 @@ def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = N
 
     def propose(state: State) -> tuple[Tree, Carryover]:
         carryover = state.carryover
-        policy = Policy(settings.access, standing_holds(carryover, settings.access))
-        pages = {path: policy.apply(page) for path, page in tree.pages.items()}
-        for rules in carryover.rules:
-            pages = {path: Policy(rules, policy.holds).apply(page) for path, page in pages.items()}
+        pages = under_rules(tree.pages, carryover, [settings.access, *carryover.rules])
         between = [store.trees.read(newer)[0] for newer in revisions[1 : revisions.index(target)]]
         for newer in filter(None, [state.tree, *between]):
-            pages = _no_wider(pages, newer.pages)
+            pages = no_wider(pages, newer.pages)
         if is_pinned(carryover, pages):
             carryover = structs.replace(carryover, pinned="")  # It undoes the last rollback.
         elif Changes.between(state.pages, pages) or tree.chunk_set != revisions[0].chunk_set:
@@ -51,16 +47,6 @@ def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = N
 def is_pinned(carryover: Carryover, pages: Mapping[str, Page]) -> bool:
     """Whether these are the very pages that were rolled back."""
     return bool(carryover.pinned) and carryover.pinned == _content(pages)
-
-
-def _no_wider(pages: Mapping[str, Page], newer: Mapping[str, Page]) -> dict[str, Page]:
-    result = {
-        path: restricted(page, newer[path].access) if path in newer else page
-        for path, page in pages.items()
-    }
-    for move in find_moves(pages, newer, Changes.between(pages, newer)):
-        result[move.old.path] = restricted(result[move.old.path], move.new.access)
-    return result
 
 
 def _content(pages: Mapping[str, Page]) -> str:

@@ -1,11 +1,11 @@
 """The `[[sources]]`, `[access]` and `[sync]` tables."""
 
-import posixpath
 import unicodedata
 
 from pydantic import BaseModel, Field, field_validator
 
 from store.embedding.settings import EmbeddingSettings
+from store.page import normal_path
 from store.settings import StoreSettings
 
 
@@ -58,4 +58,4 @@ class IngestSettings(BaseModel, extra="forbid", frozen=True):
 
 
 def _absolute(path: str) -> str:
-    return posixpath.normpath("/" + unicodedata.normalize("NFC", path).strip().lstrip("/"))
+    return normal_path(unicodedata.normalize("NFC", path).strip())

@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 
+HALF_ID = 16
 LINK_TARGET = re.compile(
     r"\]\((?:<[^<>\n]{0,2000}+>|(?:[^()\s]{1,2000}+|\([^()\s]{0,200}+\)){0,9}+)"
     r"""(?: "[^"\n]{0,500}+"| '[^'\n]{0,500}+')?\)"""
@@ -11,7 +12,6 @@ LINK_TARGET = re.compile(
 DEFINED_TARGET = re.compile(r"\]: +(?:<[^<>\n]++>|[^\s/.]*+[/.]\S*+)(?= *(?:$|\"))", re.MULTILINE)
 ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 BLOB = re.compile(r"[A-Za-z0-9+/]{100,}")
-BLOB_BYTES = bytes(BLOB.match(chr(byte) * 100) is not None for byte in range(256))
 
 
 def digest(*parts: str | bytes) -> str:
@@ -22,6 +22,11 @@ def digest(*parts: str | bytes) -> str:
         state.update(b"%d:" % len(data))
         state.update(data)
     return state.hexdigest()[:32]
+
+
+def passage_id(chunk_id: str) -> str:
+    """The first half of a chunk's id. Chunks that share it share a vector."""
+    return chunk_id[:HALF_ID]
 
 
 def plain(text: str) -> str:
@@ -40,14 +45,10 @@ class Chunk:
     @property
     def id(self) -> str:
         """Its first half names the passage, so a list of ids shows which vectors can be reused."""
-        return digest(self.passage)[:16] + digest(self.context, self.text)[:16]
+        return digest(self.passage)[:HALF_ID] + digest(self.context, self.text)[:HALF_ID]
 
     @property
     def passage(self) -> str:
         """What the embedder is given. Chunks with the same passage share a vector."""
-        text = plain(f"{self.context}\n{self.text}")
-        # Base64 in a code block stays in the page, but means nothing and can fill thousands of
-        # chunks. Looking for it in bytes first is much quicker than the pattern.
-        if b"\1" * 100 in text.encode().translate(BLOB_BYTES):
-            text = BLOB.sub("", text)
-        return text.rstrip()
+        # Base64 stays in the page, but it means nothing and can fill thousands of chunks.
+        return BLOB.sub("", plain(f"{self.context}\n{self.text}")).rstrip()

@@ -1,5 +1,6 @@
 """A page as the tree records it. Its text is its chunks, joined."""
 
+import posixpath
 from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +9,11 @@ PUBLIC = "public"
 
 Access = tuple[tuple[str, ...], ...]
 """Requirements, each a list of groups. A caller must be in one group of each."""
+
+
+def normal_path(path: str) -> str:
+    """With one leading slash, no trailing one, and no "." or ".." in it."""
+    return posixpath.normpath("/" + path.lstrip("/"))
 
 
 def allows(access: Access, groups: Set[str]) -> bool:

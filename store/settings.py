@@ -1,9 +1,12 @@
 """The `[store]` table."""
 
+import os
 from typing import Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, field_validator
+
+from store.errors import StoreError
 
 
 class StoreSettings(BaseModel, extra="forbid", frozen=True):
@@ -26,3 +29,11 @@ class StoreSettings(BaseModel, extra="forbid", frozen=True):
             if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
                 raise ValueError("must be an http(s) URL, such as http://localhost:8000")
         return url
+
+    def key(self) -> str:
+        """Empty if the store needs none."""
+        name = self.api_key_env
+        key = os.environ.get(name or "", "").strip()
+        if name and not key:
+            raise StoreError(f"{name} is not set. [store] api_key_env names it for the key.")
+        return key

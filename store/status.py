@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from store.backends.records import MAX_TEXT, Record, Records
 from store.errors import StoreError
+from store.files import replace_file
 
 
 class Status(Struct, frozen=True):
@@ -22,7 +23,7 @@ class Status(Struct, frozen=True):
 
 
 class StatusBoard:
-    """A record or, beside the embedded store, a file: a sync with nothing to do opens no client."""
+    """A record in a shared store. Beside the embedded one it is a file, which needs no client."""
 
     def __init__(self, records: Records, file: Path | None) -> None:
         self._records = records
@@ -47,9 +48,7 @@ class StatusBoard:
             self._records.put("status", [Record("status", text.decode())], 0)
             return
         try:
-            partial = self._file.with_suffix(".partial")
-            partial.write_bytes(text)
-            partial.replace(self._file)
+            replace_file(self._file, text)
         except OSError as error:
             raise StoreError(f"Cannot write {self._file}: {error.strerror}.") from error
 

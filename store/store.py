@@ -3,12 +3,15 @@
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
+import numpy as np
 
+from store.backends.chroma_embedded import EmbeddedChroma
+from store.backends.chroma_server import ChromaServer
+from store.backends.opensearch import OpenSearch
 from store.backends.records import Records
 from store.chunk import Chunk
 from store.chunk_set import ChunkSet
@@ -20,22 +23,13 @@ from store.settings import StoreSettings
 from store.status import StatusBoard
 from store.tree import Tree
 
-if TYPE_CHECKING:
-    import numpy as np
-
 
 def open_store(settings: StoreSettings, data: Path) -> "Store":
     """Touches nothing until it is used."""
     if settings.engine == "opensearch":
-        from store.backends.opensearch import OpenSearch
-
         return Store(OpenSearch(settings), settings)
     if settings.url:
-        from store.backends.chroma_server import ChromaServer
-
         return Store(ChromaServer(settings), settings)
-    from store.backends.chroma_embedded import EmbeddedChroma
-
     return Store(EmbeddedChroma(data / "chroma", settings.prefix), settings, data)
 
 
@@ -63,11 +57,6 @@ class Store:
         """Keeps the embedded store open, and writers out, over several reads."""
         return self.records.session()
 
-    def warm(self) -> None:
-        """Loads now, for a process that keeps running, what the first edit would wait for."""
-        if self.local:
-            import_module("chromadb")
-
     def tree(self, revision: str) -> Tree:
         """Pages of unchanged parts are the same objects from one call to the next."""
         with self.reading():
@@ -83,10 +72,8 @@ class Store:
         _require(ids, found)
         return [found[id] for id in ids]
 
-    def vectors(self, tree: Tree, ids: Sequence[str]) -> "np.ndarray":
+    def vectors(self, tree: Tree, ids: Sequence[str]) -> np.ndarray:
         """Float32 rows in the order of `ids`."""
-        import numpy as np
-
         found = self.find_vectors(tree.chunk_set, ids)
         _require(ids, found)
         return np.array([found[id] for id in ids], np.float32).reshape(len(ids), -1 if ids else 0)
@@ -100,7 +87,7 @@ class Store:
             if (chunk := Chunk(record.text, record.note)).id == id
         }
 
-    def find_vectors(self, chunk_set: ChunkSet, ids: Sequence[str]) -> "dict[str, np.ndarray]":
+    def find_vectors(self, chunk_set: ChunkSet, ids: Sequence[str]) -> dict[str, np.ndarray]:
         found = {}
         for collection, some in chunk_set.split(ids).items():
             found.update(self.records.vectors(collection, some))
@@ -108,8 +95,7 @@ class Store:
 
     def chunk_ids(self, chunk_set: ChunkSet) -> frozenset[str]:
         with self.reading():
-            first, *rest = map(self.records.ids, chunk_set.collections)
-        return frozenset(first).union(*rest) if rest else frozenset(first)
+            return frozenset().union(*map(self.records.ids, chunk_set.collections))
 
     def carryover(self, head: Head) -> Carryover | None:
         """None if it is damaged."""

@@ -31,9 +31,7 @@ class Changes:
     @classmethod
     def between(cls, old: Mapping[str, Page], new: Mapping[str, Page]) -> "Changes":
         """What a reader could notice: a new fingerprint alone is no change."""
-        if old == new:
-            return cls([], [], [])
-        touched = [path for path, page in new.items() if old.get(path) is not page]
+        touched = [path for path, page in new.items() if old.get(path) != page]
         return cls(
             added=sorted(path for path in touched if path not in old),
             changed=sorted(p for p in touched if p in old and _shown(old[p]) != _shown(new[p])),

@@ -1,16 +1,16 @@
 """The store, as a sync sees it: store chunks, commit a tree, sweep up.
 
-Two fences make a writer harmless that wakes up after its lease has passed to another. The head
-names the lease's holder and changes by compare-and-swap, so its commit fails. Every record is
-marked with the number of a head, and a sweep removes none marked later than the head it read.
+A writer may stall, and wake up after its lease has passed to another. It cannot commit then: the
+head names the lease's holder and changes by compare-and-swap. Nor can it delete the other's work:
+every record is marked with the number of a head, and a sweep spares those newer than its own.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from store.backends.records import Record
@@ -25,9 +25,6 @@ from store.page import Page
 from store.status import now
 from store.store import Store
 from store.tree import Changes, Tree
-
-if TYPE_CHECKING:
-    import numpy as np
 
 LOG_ENTRIES = 50
 LOG_PATHS = 100
@@ -94,10 +91,9 @@ class Writer:
             return self._state(*self._read())
 
     def put(
-        self, chunk_set: ChunkSet, chunks: Mapping[str, Chunk], vectors: "Sequence[np.ndarray]"
+        self, chunk_set: ChunkSet, chunks: Mapping[str, Chunk], vectors: Sequence[np.ndarray]
     ) -> None:
         """Raises EmbeddingError for vectors of another length than the chunk set's."""
-        import numpy as np
 
         def start(_: int, head: Head) -> Head:
             if chunk_set.name in head.usage:
@@ -136,7 +132,7 @@ class Writer:
                 return head
             head = self._write(state, *proposed, reason)
             return (
-                replace(self._settled(head), has_holds=bool(proposed[1].holds)) if final else head
+                replace(self._finished(head), has_holds=bool(proposed[1].holds)) if final else head
             )
 
         revisions = self._update(change)[1].revisions
@@ -146,7 +142,7 @@ class Writer:
         """Removes the chunks, blobs and collections that no retained revision names."""
         store, records = self.store, self.store.records
         with records.session():
-            # Listed before the head is read, and with it the fence: a successor's are not listed.
+            # List first: a collection that a later sync makes must not look like a leftover.
             collections = records.collections()
             number, head = self._read()
             store.trees.keep(head)
@@ -162,9 +158,7 @@ class Writer:
                     tree.chunk_ids for tree, _ in trees if tree and tree.chunk_set == chunk_set
                 ]
                 for collection in chunk_set.collections:
-                    leftovers = records.ids(collection)
-                    for ids in named:
-                        leftovers = leftovers - ids
+                    leftovers = set(records.ids(collection)).difference(*named)
                     records.delete(collection, list(leftovers), number)
             return self._state(number, head)
 
@@ -177,7 +171,16 @@ class Writer:
         stored = {name for name in named if all(id in present for id in blobs.ids([name]))}
         if state.whole and stored == named and (tree, carryover) == (state.tree, state.carryover):
             return head
-        revision, values, records = store.trees.pack(tree, stored if state.whole else set())
+        sound = stored if state.whole else set()
+        records: list[Record] = []
+
+        def save(value: object) -> str:
+            name, pieces = blobs.pack(value)
+            if name not in sound:
+                records.extend(pieces)
+            return name
+
+        revision = store.trees.pack(tree, sound, save)
         log, revisions = store.log_entries(head), list(head.revisions)
         if revision.id != state.revision:
             changes = Changes.between(state.pages, tree.pages)
@@ -188,18 +191,12 @@ class Writer:
             else:
                 log = [_entry(revision.id, reason, changes, len(tree.pages)), *log][:LOG_ENTRIES]
             revisions = list(dict.fromkeys([revision, *revisions]))[: self._keep]
-        names = []
-        for value in carryover, log:
-            name, pieces = blobs.pack(value)
-            names.append(name)
-            if name not in stored or not state.whole:
-                values[name] = value
-                records += pieces
+        head = replace(head, revisions=tuple(revisions), carryover=save(carryover), log=save(log))
         store.records.put(blobs.COLLECTION, records, state.number + 1)
-        store.trees.remember(values)
-        return replace(head, revisions=tuple(revisions), carryover=names[0], log=names[1])
+        return head
 
-    def _settled(self, head: Head) -> Head:
+    def _finished(self, head: Head) -> Head:
+        """The head at the end of a sync: nothing is being built, and its writes are counted."""
         usage = {s.name: head.usage[s.name] for s in head.chunk_sets if s.name in head.usage}
         if self._written and (name := head.chunk_sets[0].name) in usage:
             usage[name] = replace(usage[name], written=usage[name].written + self._written)

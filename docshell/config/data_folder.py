@@ -1,13 +1,13 @@
 """The data folder: the signing secret, and a folder for each site."""
 
-import os
 import secrets
-import tempfile
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from store.chunk import digest
+from store.files import replace_file
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,9 @@ class DataFolder:
     def secret(self) -> str:
         file = self.path / "secret"
         if not file.exists():
-            # A link appears whole or not at all, and the first of two racing processes wins.
-            with tempfile.NamedTemporaryFile(dir=self._made()) as draft, suppress(FileExistsError):
-                draft.write(secrets.token_hex(32).encode())
-                draft.flush()
-                os.link(draft.name, file)
+            with FileLock(self._made() / "new-secret.lock"):
+                if not file.exists():  # Of two racing processes, the first one makes it.
+                    replace_file(file, secrets.token_hex(32).encode())
         return file.read_text().strip()
 
     def last_source(self) -> str | None:
@@ -35,17 +33,10 @@ class DataFolder:
         return file.read_text(encoding="utf-8") if file.exists() else None
 
     def remember(self, source: str) -> None:
-        replace(self._made() / "last-source", source)
+        replace_file(self._made() / "last-source", source.encode())
 
     def _made(self) -> Path:
         if not (self.path / ".gitignore").exists():
             self.path.mkdir(mode=0o700, exist_ok=True)
             (self.path / ".gitignore").write_text("*\n")
         return self.path
-
-
-def replace(file: Path, text: str) -> None:
-    """Write so that a reader sees the old text or the new, and only the owner sees either."""
-    with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
-        draft.write(text.encode())
-    os.replace(draft.name, file)

@@ -1,6 +1,5 @@
 """The config: `docshell.toml`, overridden by `.env` and `DOCSHELL_*` variables."""
 
-import json
 import os
 import tomllib
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any
 
 from dotenv import dotenv_values
 from pydantic import PrivateAttr, ValidationError
+from pydantic_settings import EnvSettingsSource, SettingsError
 
 from agent.settings import AssistantSettings
 from docshell.config.data_folder import DataFolder
@@ -66,7 +66,7 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
 
     def fresh(self) -> "Config":
         """The same site under the config as it is now."""
-        return _load(self._origin.file, self._origin.existed, self._origin.source, pinned=True)
+        return _load(self._origin.file, self._origin.existed, self._origin.source, reloading=True)
 
     def remember(self) -> None:
         """Make this site the one that later commands use. Call it once the source has worked."""
@@ -83,7 +83,7 @@ def load_config(path: Path | None = None, source: str | None = None) -> Config:
         raise DocshellError("SOURCE is empty. Give a folder or a URL, or leave it out.")
     if source:
         source = _located(SourceSettings(location=source), Path.cwd()).location
-    return _load(file, bool(named) or file.exists(), source, pinned=False)
+    return _load(file, bool(named) or file.exists(), source, reloading=False)
 
 
 def manual() -> Path:
@@ -91,7 +91,7 @@ def manual() -> Path:
     return here / "manual" if (here / "manual").is_dir() else here.parent / "docs"
 
 
-def _load(file: Path, required: bool, source: str | None, pinned: bool) -> Config:
+def _load(file: Path, required: bool, source: str | None, reloading: bool) -> Config:
     values = _read(file) if required or file.exists() else {}
     variables = _variables(file.parent / ".env")
     _override(values, variables)
@@ -103,7 +103,7 @@ def _load(file: Path, required: bool, source: str | None, pinned: bool) -> Confi
     home = file.parent
     sources = tuple(_located(each, home) for each in config.sources)
     changes: dict[str, Any] = {"sources": sources}
-    if pinned and not source and not sources:
+    if reloading and not source and not sources:
         raise DocshellError(f"{file.name} names no [[sources]]. Add one.")
     if not source and not sources:
         shared = config.store.url or config.server.docs_url
@@ -111,7 +111,7 @@ def _load(file: Path, required: bool, source: str | None, pinned: bool) -> Confi
     if source:
         # A SOURCE that the file names keeps that entry's mount and exclusions.
         named = tuple(each for each in sources if each.location == source)
-        if named and named == sources and not pinned:
+        if named and named == sources and not reloading:
             source = None
         else:
             changes["sources"] = named or (SourceSettings(location=source),)
@@ -119,7 +119,7 @@ def _load(file: Path, required: bool, source: str | None, pinned: bool) -> Confi
                 changes["store"] = StoreSettings()
     if config.ui.logo:
         logo = home / config.ui.logo.expanduser()
-        if not pinned and not logo.is_file():
+        if not reloading and not logo.is_file():
             raise DocshellError(f"No logo at {logo}. Correct [ui] logo in {file.name}.")
         changes["ui"] = config.ui.model_copy(update={"logo": logo})
     model = home / Path(config.embedding.model).expanduser()
@@ -157,20 +157,22 @@ def _variables(dotenv: Path) -> dict[str, str]:
 
 
 def _override(values: dict[str, Any], variables: dict[str, str]) -> None:
-    for name, text in sorted(variables.items()):
-        table, _, key = name.removeprefix(PREFIX).lower().partition("_")
-        if table not in Config.model_fields:
-            continue
-        try:
-            value = json.loads(text) if text[0] in "[{" else text
-        except json.JSONDecodeError as error:
-            raise DocshellError(f"{name} is not valid JSON: {error}. Correct it.") from None
-        if not key:
-            values[table] = value
-        elif table != "access" and isinstance(values.setdefault(table, {}), dict):
-            values[table][key.lstrip("_")] = value
-        else:
-            raise DocshellError(f"{name} cannot set part of {table}. Give it whole, as JSON.")
+    source = EnvSettingsSource(
+        Config,  # type: ignore[arg-type]
+        env_prefix=PREFIX,
+        env_nested_delimiter="_",
+        env_nested_max_split=1,
+    )
+    source.env_vars = {name.lower().replace("__", "_"): text for name, text in variables.items()}
+    try:
+        tables = source()
+    except SettingsError as error:
+        raise DocshellError(
+            f"A {PREFIX} variable is not valid JSON ({error}: {error.__cause__}). Correct it."
+        ) from None
+    for name, table in tables.items():
+        in_part = f"{PREFIX}{name.upper()}" not in variables and isinstance(values.get(name), dict)
+        values[name] = values[name] | table if in_part else table
 
 
 def _located(source: SourceSettings, home: Path) -> SourceSettings:

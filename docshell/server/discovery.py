@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 import httpx
 
-from docshell.config.data_folder import replace
 from docshell.config.loading import Config
 from fsserver.http.tokens import Tokens
 from store.chunk import digest
+from store.files import replace_file
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def local_client(url: str, timeout: float | None) -> httpx.Client:
 def noted(config: Config, url: str) -> Iterator[None]:
     """Note a server's address in the data folder while it runs."""
     file, note = config.data / "server.json", json.dumps({"url": url})
-    replace(file, note)
+    replace_file(file, note.encode())
     try:
         yield
     finally:

@@ -80,7 +80,7 @@ class SyncWorker:
             child = self.spawn()
             for event, *details in messages(child.stdout):
                 self._handle(site, event, details)
-                del details  # A preview holds all the text.
+                del details  # A preview is large, and must not stay until the next message.
             # Status 0 means that it has said why it cannot run.
             if child.wait() == 0 and self._failure:
                 return

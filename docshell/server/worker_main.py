@@ -1,4 +1,4 @@
-"""The child process behind `Worker`: syncs on a schedule, on an edit, and when asked."""
+"""The child process behind `SyncWorker`: syncs on a schedule, on an edit, and when asked."""
 
 import logging
 import os
@@ -11,11 +11,13 @@ from pathlib import Path
 
 from docshell.config.loading import Config
 from docshell.logs import start_logs
+from docshell.server.discovery import notify
 from docshell.server.worker import messages
 from ingest.report import SyncReport
 from ingest.sources.above import configs_near
 from ingest.sources.location import kind
-from ingest.sync import Stopped, Syncer
+from ingest.status import Stopped
+from ingest.sync import Syncer
 from ingest.triggers.scheduler import Scheduler
 from ingest.triggers.watch import watch
 from store.errors import DocshellError
@@ -23,7 +25,7 @@ from store.errors import DocshellError
 log = logging.getLogger("docshell.worker")
 
 
-class Child:
+class WorkerProcess:
     def __init__(self, config: Config) -> None:
         self.config = config
         self._clock = Scheduler(self.sync_all, cron=config.sync.schedule)
@@ -75,8 +77,6 @@ class Child:
             changed = report.added or report.changed or report.removed
             news = [report.summary()] if changed or not self._last else []
             self._send("synced", [*news, *report.notes(self._last)])
-            if not self._last:
-                self._syncer.warm()
             self._last = report
 
     def _fresh(self) -> Config:
@@ -99,8 +99,6 @@ class Child:
     def _committed(self) -> None:
         self._send("committed")
         if self.config.sync.notify:
-            from docshell.server.discovery import notify
-
             notify(self.config, local=False)
 
     def _send(self, *event: object) -> None:
@@ -116,7 +114,7 @@ def main() -> None:
     inbox = messages(sys.stdin.buffer)
     config = next(inbox)
     try:
-        child = Child(config)
+        child = WorkerProcess(config)
     except DocshellError as error:
         pickle.dump(("failed", str(error)), sys.stdout.buffer)
         return

@@ -7,13 +7,13 @@ from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
 from fsserver.snapshot.index import chinese, segment, terms
 from fsserver.snapshot.index.segment import Segment
 from fsserver.snapshot.index.term_index import TermIndex
 from fsserver.snapshot.layout import Layout
 from store import chunk
+from store.files import replacing
 
 log = logging.getLogger(__name__)
 
@@ -27,21 +27,14 @@ def write(folder: Path, chunk_set: str, layout: Layout, index: TermIndex) -> Non
     arrays |= {"rows": index.rows, "segments": np.array(len(index.segments))}
     for n, part in enumerate(index.segments):
         arrays |= {f"{n}.{field.name}": getattr(part, field.name) for field in fields(Segment)}
-    partial = folder / f"{NAME}.partial"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / f"{NAME}.lock", timeout=0):
-            partial.touch(0o600)
-            with zipfile.ZipFile(partial, "w") as archive:
-                archive.writestr("stamp", _stamp(chunk_set))
-                archive.writestr("text", layout.text)
-                archive.writestr("ids", " ".join(layout.ids))
-                for name, array in arrays.items():
-                    with archive.open(name, "w", force_zip64=True) as file:
-                        np.save(file, array)
-            partial.replace(folder / NAME)
-    except TimeoutError:
-        pass  # Another process is writing it.
+        with replacing(folder / NAME) as stream, zipfile.ZipFile(stream, "w") as archive:
+            archive.writestr("stamp", _stamp(chunk_set))
+            archive.writestr("text", layout.text)
+            archive.writestr("ids", " ".join(layout.ids))
+            for name, array in arrays.items():
+                with archive.open(name, "w", force_zip64=True) as file:
+                    np.save(file, array)
     except OSError as error:
         log.warning("Cannot write the search cache in %s: %s", folder, error.strerror)
 

@@ -2,15 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from msgspec import structs
 
-from ingest.access.holds import standing_holds
-from ingest.access.policy import Policy, restricted
-from ingest.planning.draft import Draft
+from ingest.access.holds import under_rules
+from ingest.access.policy import restricted
 from ingest.settings import IngestSettings
 from store.chunk import Chunk
 from store.errors import DocshellError
@@ -23,9 +22,12 @@ log = logging.getLogger(__name__)
 
 RECHECK_SECONDS = 0.5
 
+Preview = Callable[[Sequence[Page], Mapping[str, Chunk]], None]
+"""Serves the pages of a first sync while they are being embedded."""
+
 
 class AccessEnforcer:
-    """Commits that only restrict pages of the head, for the length of one sync."""
+    """Makes the commits that only restrict pages of the head, for the length of one sync."""
 
     def __init__(
         self, writer: Writer, settings: Callable[[], IngestSettings], notify: Callable[[], None]
@@ -34,9 +36,17 @@ class AccessEnforcer:
         self._settings = settings
         self._notify = notify
         self._mutex = threading.RLock()
-        self._preview: Callable[[], None] = lambda: None
-        self._seen: list[Rules] = []
-        """Each `[access]` table that the config has held since the sync began."""
+        self._show_preview: Callable[[], None] = lambda: None
+        self._tables: list[Rules] = []
+        """The `[access]` table that the sync started with, then each one saved since."""
+
+    def start(self) -> tuple[IngestSettings, State]:
+        """Enforces the present rules. Returns the settings to sync by, and the state before."""
+        with self._mutex:
+            settings, before = self._settings(), self._writer.state()
+            self._tables = []
+            self._enforce(settings.access)
+        return settings, before
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -47,7 +57,7 @@ class AccessEnforcer:
             while not done.wait(RECHECK_SECONDS):
                 self.recheck()
 
-        thread = threading.Thread(target=watch, name="hider", daemon=True)
+        thread = threading.Thread(target=watch, name="access", daemon=True)
         thread.start()
         try:
             yield
@@ -57,81 +67,63 @@ class AccessEnforcer:
 
     def recheck(self) -> None:
         try:
-            if (rules := self._settings().access) != self._seen[-1]:
-                self.enforce(rules)
-        except DocshellError as error:  # A config in mid-edit, or the store: tried again shortly.
+            with self._mutex:
+                if [rules := self._settings().access] != self._tables[-1:]:
+                    self._enforce(rules)
+        except DocshellError as error:  # The config may be in mid-edit. The next check tries again.
             log.debug("Could not check the access rules: %s", error)
 
-    def enforce(self, rules: Rules) -> State:
-        """Returns the state that it found."""
+    def restrict(self, restrictions: Mapping[str, Access]) -> None:
+        def change(tree: Tree, carryover: Carryover) -> tuple[Tree, Carryover]:
+            pages = {p: restricted(page, restrictions.get(p, ())) for p, page in tree.pages.items()}
+            return replace(tree, pages=pages), carryover
 
-        def propose(state: State) -> tuple[Tree, Carryover] | None:
-            return _tightened(state.tree, state.carryover, [rules]) if state.tree else None
+        if restrictions:
+            self._commit(change)
 
-        with self._mutex:
-            found = self._writer.state()
-            committed = rules not in found.carryover.rules and self._writer.commit(propose, "hide")
-            self._seen.append(rules)
-            self._preview()
-        if committed:
-            self._notify()
-        return found
-
-    def restrict(self, demands: Mapping[str, Access]) -> None:
-        def propose(state: State) -> tuple[Tree, Carryover] | None:
-            if state.tree is None:
-                return None
-            pages = dict(state.pages)
-            for path in demands.keys() & pages.keys():
-                pages[path] = restricted(pages[path], demands[path])
-            return replace(state.tree, pages=pages), state.carryover
-
-        if demands and self._writer.commit(propose, "hide"):
-            self._notify()
-
-    def honouring(self, tree: Tree, draft: Draft, base: State) -> Proposal:
-        """The sync's own commit, under every rule that was tightened while it ran."""
+    def honouring(self, tree: Tree, carryover: Carryover, base: State) -> Proposal:
+        """The sync's own commit, under every rule that anyone has enforced since `base`."""
 
         def propose(state: State) -> tuple[Tree, Carryover]:
             others = [rules for rules in state.carryover.rules if rules not in base.carryover.rules]
-            return _tightened(
-                tree, draft.carryover, [*others, *self._since(draft.carryover.rules[0])]
-            )
+            return _tightened(tree, carryover, [*others, *self._tables])
 
         return propose
 
     def preview(
-        self, draft: Draft, show: Callable[[Sequence[Page], Mapping[str, Chunk]], None]
+        self,
+        pages: Mapping[str, Page],
+        carryover: Carryover,
+        chunks: Mapping[str, Chunk],
+        show: Preview,
     ) -> None:
-        """Before the first commit there is no head to restrict, so the preview is shown anew."""
+        """Before the first commit there is no head to restrict, so each new rule shows it anew."""
 
-        def refresh() -> None:
-            later = self._since(draft.carryover.rules[0])
-            show(list(_under(draft.pages, draft.carryover, later).values()), draft.chunks)
+        def show_preview() -> None:
+            show(list(under_rules(pages, carryover, self._tables[1:]).values()), chunks)
 
         with self._mutex:
-            self._preview = refresh
-            refresh()
+            self._show_preview = show_preview
+            show_preview()
 
-    def _since(self, rules: Rules) -> list[Rules]:
-        """The tables that the config has held since it last turned to this one."""
-        seen = list(self._seen)
-        return seen[len(seen) - seen[::-1].index(rules) :] if rules in seen else []
+    def _enforce(self, rules: Rules) -> None:
+        if rules not in self._writer.state().carryover.rules:
+            self._commit(lambda tree, carryover: _tightened(tree, carryover, [rules]))
+        self._tables.append(rules)
+        self._show_preview()
+
+    def _commit(self, change: Callable[[Tree, Carryover], tuple[Tree, Carryover]]) -> None:
+        def propose(state: State) -> tuple[Tree, Carryover] | None:
+            return change(state.tree, state.carryover) if state.tree else None
+
+        if self._writer.commit(propose, "hide"):
+            self._notify()
 
 
-def _tightened(tree: Tree, carryover: Carryover, tables: list[Rules]) -> tuple[Tree, Carryover]:
+def _tightened(tree: Tree, carryover: Carryover, tables: Iterable[Rules]) -> tuple[Tree, Carryover]:
     """The tree under those of the tables that the carryover does not list yet."""
     for rules in tables:
         if rules not in carryover.rules:
-            tree = replace(tree, pages=_under(tree.pages, carryover, [rules]))
+            tree = replace(tree, pages=under_rules(tree.pages, carryover, [rules]))
             carryover = structs.replace(carryover, rules=(*carryover.rules, rules))
     return tree, carryover
-
-
-def _under(
-    pages: Mapping[str, Page], carryover: Carryover, tables: list[Rules]
-) -> Mapping[str, Page]:
-    for rules in tables:
-        policy = Policy(rules, standing_holds(carryover, rules))
-        pages = {path: policy.apply(page) for path, page in pages.items()}
-    return pages

@@ -1,6 +1,6 @@
 """Holds: a restricted page that moves stays under the rule of the path it came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from posixpath import basename, dirname
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ REMEMBERED = 2000
 
 
 def standing_holds(carryover: Carryover, rules: Rules) -> dict[str, tuple[str, ...]]:
-    """Drops those that a new rule opens by name: `public` for a folder above, the root apart."""
+    """The holds, less those under a folder that a new rule makes public. "/" does not count."""
     before, policy = carryover.rules[0] if carryover.rules else {}, Policy(rules)
     opened = {
         key for key, groups in rules.items() if PUBLIC in groups and before.get(key) != groups
@@ -25,6 +25,31 @@ def standing_holds(carryover: Carryover, rules: Rules) -> dict[str, tuple[str, .
         place: formers
         for place, formers in carryover.holds.items()
         if policy.key(place) not in opened - {"/"}
+    }
+
+
+def under_rules(
+    pages: Mapping[str, Page], carryover: Carryover, tables: Iterable[Rules]
+) -> Mapping[str, Page]:
+    """Stored pages, restricted by each of the tables and by the holds."""
+    for rules in tables:
+        policy = Policy(rules, standing_holds(carryover, rules))
+        pages = {path: policy.apply(page) for path, page in pages.items()}
+    return pages
+
+
+def carried_over(carryover: Carryover, rules: Rules, force: bool) -> Carryover:
+    """What a sync under these rules keeps of the last one's carryover."""
+    if force:
+        return Carryover((rules,))
+    return Carryover((rules,), standing_holds(carryover, rules), carryover.gone)
+
+
+def describe_holds(carryover: Carryover) -> dict[str, str]:
+    return {
+        place: f"Moved from {formers[-1]}, whose access rule still applies. To open it, add "
+        f'"{place}" = ["public"] to [access], or run `docshell sync --force`.'
+        for place, formers in carryover.holds.items()
     }
 
 

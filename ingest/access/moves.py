@@ -8,6 +8,7 @@ from operator import eq
 from posixpath import basename, dirname
 
 from ingest.access.policy import prefixes
+from store.chunk import passage_id
 from store.page import Page
 from store.tree import Changes
 
@@ -81,7 +82,7 @@ class _Removed:
 
 
 def _passages(page: Page) -> set[str]:
-    return {id[:16] for id in page.chunks}
+    return {passage_id(id) for id in page.chunks}
 
 
 def _nearest(sources: list[Page], page: Page) -> list[Page]:

@@ -1,11 +1,9 @@
 """Signs that a source or the config is broken, and not the docs changed."""
 
-from ingest.access.moves import folders
-from ingest.access.policy import Policy, composed, prefixes
 from ingest.planning.draft import Draft
 from ingest.report import counted
 from ingest.settings import IngestSettings
-from ingest.sources.fetch import shown
+from ingest.sources.location import shown
 from store.errors import DocshellError
 from store.writer import State
 
@@ -46,19 +44,3 @@ def refuse_losses(draft: Draft, base: State, settings: IngestSettings) -> None:
                 f"This sync would remove {lost:,} of {counted(had, 'page')} under {mount}, so it "
                 "was refused. If that is meant, run `docshell sync --force`."
             )
-
-
-def idle_rules(draft: Draft, policy: Policy) -> list[str]:
-    """A warning for each rule that restricts nothing: most likely a typing error."""
-    keys = [key for key in policy.rules if policy(key) and key not in draft.pages]
-    if not keys:
-        return []
-    formers = {composed(path) for paths in draft.carryover.holds.values() for path in paths}
-    included = (page.includes for page in draft.pages.values())
-    paths = formers.union(draft.pages, draft.rendering.withdrawn, *included)
-    used = set(map(composed, paths | folders(paths)))
-    return [
-        f"The [access] rule for {key} matches no page. Paths include the mount and the extension."
-        for key in keys
-        if key not in used and formers.isdisjoint(prefixes(key))
-    ]

@@ -1,13 +1,16 @@
-"""Step 1: give the chunk set every chunk that the new tree names, embedding as few as can be."""
+"""Storing every chunk that the new tree names, and embedding as few of them as possible."""
 
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 
+import numpy as np
+
 from ingest.planning.inventory import Inventory
-from store.chunk import Chunk
+from store.chunk import Chunk, passage_id
 from store.chunk_set import ChunkSet
+from store.embedding.embedder import open_embedder
 from store.format.head import Head, Usage
 from store.tree import Tree
 from store.writer import State, Writer
@@ -38,34 +41,27 @@ def choose_chunk_set(
 class Work:
     tree: Tree
     passages: dict[str, list[str]]
-    """The chunks to write, by the half of their id that names their passage."""
+    """The chunks to write, by passage id."""
     donors: dict[str, tuple[ChunkSet, str]]
     """For some of those passages, a stored chunk that has the vector."""
 
     @classmethod
     def plan(cls, tree: Tree, base: State, donor: ChunkSet | None, inventory: Inventory) -> "Work":
         wanted = inventory.missing(tree)
-        if (
-            not inventory.store.local
-            and tree.chunk_set in base.head.chunk_sets
-            and tree is not base.tree
-        ):
-            # A stalled sync may yet sweep what the head does not name. Writing it again saves it.
-            named = (
-                base.tree.chunk_ids
-                if base.tree and base.tree.chunk_set == tree.chunk_set
-                else set()
-            )
-            wanted |= tree.chunk_ids - named
+        if not inventory.store.local and tree.chunk_set in base.head.chunk_sets:
+            # A stalled sync may still delete chunks that the head does not name. A sweep spares
+            # newer writes, so those that the new tree needs are written again.
+            named = base.tree if base.tree and base.tree.chunk_set == tree.chunk_set else None
+            wanted |= tree.chunk_ids - (named.chunk_ids if named else set())
         passages = defaultdict(list)
         for id in sorted(wanted):
-            passages[id[:16]].append(id)
+            passages[passage_id(id)].append(id)
         donors = {
-            id[:16]: (chunk_set, id)
+            passage_id(id): (chunk_set, id)
             for chunk_set in dict.fromkeys([donor, tree.chunk_set])
             if chunk_set and passages
             for id in inventory.sound(chunk_set)
-            if id[:16] in passages
+            if passage_id(id) in passages
         }
         return cls(tree, passages, donors)
 
@@ -96,10 +92,6 @@ class Work:
     def _store(
         self, batch: list[str], writer: Writer, rendered: Mapping[str, Chunk], old: Tree | None
     ) -> int:
-        import numpy as np
-
-        from store.embedding.embedder import open_embedder
-
         store = writer.store
         ids = [id for passage in batch for id in self.passages[passage]]
         chunks = {id: rendered[id] for id in ids if id in rendered}
@@ -112,13 +104,12 @@ class Work:
                 found = store.find_vectors(
                     chunk_set, [id for place, id in donors if place == chunk_set]
                 )
-                vectors.update((id[:16], vector) for id, vector in found.items())
+                vectors.update((passage_id(id), vector) for id, vector in found.items())
         if new := [passage for passage in batch if passage not in vectors]:
             texts = [chunks[self.passages[passage][0]].passage for passage in new]
             vectors.update(
                 zip(new, open_embedder(self.tree.embedding).documents(texts), strict=True)
             )
-        writer.put(
-            self.tree.chunk_set, {id: chunks[id] for id in ids}, [vectors[id[:16]] for id in ids]
-        )
+        rows = [vectors[passage_id(id)] for id in ids]
+        writer.put(self.tree.chunk_set, {id: chunks[id] for id in ids}, rows)
         return len(new)

@@ -1,6 +1,8 @@
-"""Which chunks the store really holds."""
+"""Which chunks the store really has."""
 
 from collections.abc import Set
+
+import numpy as np
 
 from store.backends.records import batches
 from store.chunk_set import ChunkSet
@@ -16,7 +18,6 @@ class Inventory:
         self.store = store
         self._verify = verify
         self._sound: dict[ChunkSet, Set[str]] = {}
-        self._checked: tuple[Tree, frozenset[str]] | None = None
         self.broken: set[ChunkSet] = set()
         """Chunk sets with a collection that cannot be read at all."""
 
@@ -27,9 +28,7 @@ class Inventory:
         return self._sound[chunk_set]
 
     def missing(self, tree: Tree) -> frozenset[str]:
-        if not self._checked or self._checked[0] is not tree:
-            self._checked = tree, tree.chunk_ids - self.sound(tree.chunk_set)
-        return self._checked[1]
+        return tree.chunk_ids - self.sound(tree.chunk_set)
 
     def damaged(self, tree: Tree | None) -> set[str]:
         """The paths of the pages that lack a chunk."""
@@ -38,8 +37,6 @@ class Inventory:
         return {path for path, page in tree.pages.items() if not lost.isdisjoint(page.chunks)}
 
     def _verified(self, chunk_set: ChunkSet) -> set[str]:
-        import numpy as np
-
         store = self.store
         sound: set[str] = set()
         for collection in chunk_set.collections:

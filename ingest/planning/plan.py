@@ -1,12 +1,14 @@
 """All that a sync decides before it writes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ingest.access.policy import Policy
-from ingest.planning.checks import idle_rules, refuse_losses
-from ingest.planning.draft import Draft, Drafter
+from ingest.access.holds import describe_holds
+from ingest.access.rules import idle_rules
+from ingest.planning.checks import refuse_losses
+from ingest.planning.draft import Draft, Drafter, SyncOptions
 from ingest.planning.fill import Work, choose_chunk_set
 from ingest.planning.inventory import Inventory
+from ingest.render.renderer import Problem
 from ingest.report import SyncReport
 from ingest.rollback import is_pinned
 from ingest.settings import IngestSettings
@@ -15,15 +17,6 @@ from store.tree import Changes, Tree
 from store.writer import State, Writer
 
 ROLLED_BACK = "A rollback holds until the source changes. `docshell sync --force` ends it."
-
-
-@dataclass(frozen=True)
-class SyncOptions:
-    force: bool = False
-    verify: bool = False
-    rebuild: bool = False
-    local: bool = False
-    """Reads folders only, and takes git and web sources as they were last fetched."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +37,8 @@ class Plan:
             raise DocshellError("There is no source. Name one: docshell sync SOURCE")
         base, inventory = writer.state(), Inventory(writer.store, options.verify)
         damaged = inventory.damaged(base.tree)
-        force, rebuild, local = options.force, options.rebuild, options.local
-        draft = drafter.draft(settings, base, damaged, force=force, rebuild=rebuild, local=local)
-        may_be_pinned = base.whole and not (damaged or force or rebuild)
+        draft = drafter.draft(settings, options, base, damaged)
+        may_be_pinned = base.whole and not (damaged or options.force or options.rebuild)
         pinned = may_be_pinned and is_pinned(base.carryover, draft.pages)
         return cls(settings, options, base, inventory, draft, pinned)
 
@@ -62,18 +54,25 @@ class Plan:
             base.head, settings.embedding.space, chunks, self.options.rebuild, self.inventory.broken
         )
         tree = Tree(pages, settings.embedding, chunk_set)
-        if base.tree and base.tree == tree:
-            tree = base.tree  # It has its set of chunk ids already.
         return Work.plan(tree, base, donor, self.inventory)
 
+    def rehearse(self) -> SyncReport:
+        work = self.work()
+        changes = self.draft.changes if work else Changes([], [], [])
+        report = self.report(self.base.revision, changes, work.to_embed if work else 0)
+        return replace(report, dry_run=True)
+
     def report(self, revision: str | None, changes: Changes, embedded: int) -> SyncReport:
-        warnings = [ROLLED_BACK] if self.pinned else []
+        draft, warnings = self.draft, [ROLLED_BACK] if self.pinned else []
+        down = [Problem(source.mount, str(error)) for source, error in draft.unreachable]
+        held = [Problem(*each) for each in describe_holds(draft.carryover).items()]
+        withdrawn = draft.rendering.withdrawn
         return SyncReport(
             revision,
             **vars(changes),
             chunks_embedded=embedded,
-            problems=self.draft.problems(),
-            left_out=self.draft.rendering.left_out,
-            pages=len(self.base.pages if self.pinned else self.draft.pages),
-            warnings=warnings + idle_rules(self.draft, Policy(self.settings.access)),
+            problems=[*down, *held, *draft.rendering.problems],
+            left_out=draft.rendering.left_out,
+            pages=len(self.base.pages if self.pinned else draft.pages),
+            warnings=warnings + idle_rules(draft.carryover, draft.pages, withdrawn),
         )

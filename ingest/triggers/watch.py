@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 _TICK_MS = 100
 _MAX_PAUSE = 600
-# Linux takes a watch a folder, so naming them spares node_modules and whatever links lead to.
+# Linux needs a watch for each folder, so we list them, and skip node_modules and links.
 # Other systems watch a whole tree at no cost.
 _BY_FOLDER = sys.platform == "linux"
 # Editors' scratch files, and logs: a server that logs into its docs folder would sync forever.

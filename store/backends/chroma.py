@@ -1,16 +1,15 @@
-"""Records in Chroma, through its client. Subclasses reach the client, and read ids and text."""
+"""Records in Chroma, through its client. Subclasses connect, and read ids and text."""
 
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from store.backends.records import Record, batches
 from store.errors import DocshellError, StoreError
-
-if TYPE_CHECKING:
-    import numpy as np
 
 FLUSH_EVERY = 200
 """Writes after which Chroma saves a vector index. It replays the rest at every opening."""
@@ -56,7 +55,7 @@ class Chroma(ABC):
                 self._handles.pop(collection, None)
                 self._client().delete_collection(self._prefix + collection)
 
-    def vectors(self, collection: str, ids: Sequence[str]) -> "dict[str, np.ndarray]":
+    def vectors(self, collection: str, ids: Sequence[str]) -> dict[str, np.ndarray]:
         found = self._read(collection, ids, ["embeddings"])
         return {id: vector.astype("float32") for id, vector in found}
 
@@ -65,7 +64,7 @@ class Chroma(ABC):
         collection: str,
         records: Sequence[Record],
         epoch: int,
-        vectors: "np.ndarray | None" = None,
+        vectors: np.ndarray | None = None,
     ) -> None:
         rows: Any = [NO_VECTOR] * len(records) if vectors is None else vectors
         for some, embeddings in zip(

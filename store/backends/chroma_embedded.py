@@ -17,7 +17,7 @@ from store.backends.records import Record
 from store.errors import StoreError
 
 PATIENCE = 300
-"""Seconds to wait for the lock. The longest hold is a server's first load of a large site."""
+"""Seconds to wait for the lock. The longest use is a server's first load of a large site."""
 
 
 class EmbeddedChroma(Chroma):
@@ -94,7 +94,6 @@ class EmbeddedChroma(Chroma):
             import chromadb
 
             _return_large_blocks()
-            self._files.end_full_text()
             settings = chromadb.Settings(anonymized_telemetry=False)
             self._opened = chromadb.PersistentClient(self._files.folder, settings)
         return self._opened

@@ -3,16 +3,12 @@
 Reading: the client takes most of a second to import, and loads a collection's whole vector index
 before it answers anything, while ids and text lie in two SQLite tables.
 
-Saving work: Chroma feeds a full-text index even where the schema forbids every query of it,
-which doubles the time of a write and the size of the file.
-
 Guarding: Chroma rewrites a vector index in place, so a kill at that moment leaves a collection
 that never opens again. It notes in SQLite how far the index goes only afterwards, and keeps its
 log until then. So the index is copied before such a write, and put back if the note never came.
 """
 
 import json
-import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -40,14 +36,6 @@ SELECT embedding_id,
   (SELECT string_value FROM embedding_metadata WHERE id = e.id AND key = 'note')
 FROM embeddings AS e WHERE segment_id = ? AND embedding_id IN (SELECT value FROM json_each(?))
 """
-HAS_FULL_TEXT = "SELECT 1 FROM sqlite_master WHERE name = 'embedding_fulltext_search_data'"
-END_FULL_TEXT = """
-BEGIN;
-DROP TABLE embedding_fulltext_search;
-CREATE TABLE embedding_fulltext_search (rowid INTEGER PRIMARY KEY, string_value TEXT);
-CREATE TRIGGER unused BEFORE INSERT ON embedding_fulltext_search BEGIN SELECT RAISE(IGNORE); END;
-COMMIT;
-"""
 
 
 class ChromaFiles:
@@ -57,38 +45,36 @@ class ChromaFiles:
         self.folder = folder
         self.database = folder / "chroma.sqlite3"
         self._copies = folder / "before-write"
-        self._stamp: object = None
-        self._rows: dict[object, list[Any]] = {}
         self._ids: dict[str, tuple[object, frozenset[str]]] = {}
 
     def collections(self) -> list[str]:
-        if not self.database.exists() or not self._remembered(READY):
+        if not self.database.exists() or not self._select(READY):
             return []
-        return [name for (name,) in self._remembered("SELECT name FROM collections")]
+        return [name for (name,) in self._select("SELECT name FROM collections")]
 
     def is_behind(self, name: str) -> bool:
         """Whether a write was logged just before a kill, and is not in the tables yet."""
-        [(_, collection, applied)] = self._remembered(SEGMENT, name, "METADATA")
-        return self._remembered(LOGGED, applied, collection) != [(0,)]
+        [(_, collection, applied)] = self._select(SEGMENT, name, "METADATA")
+        return self._select(LOGGED, applied, collection) != [(0,)]
 
     def ids(self, name: str) -> frozenset[str]:
         """Read again only if the collection's place in the log, or its size, has changed."""
-        [(segment, _, applied)] = self._remembered(SEGMENT, name, "METADATA")
-        version = segment, applied, self._remembered(COUNT, segment)
+        [(segment, _, applied)] = self._select(SEGMENT, name, "METADATA")
+        version = segment, applied, self._select(COUNT, segment)
         if name not in self._ids or self._ids[name][0] != version:
             self._ids[name] = version, frozenset([id for (id,) in self._select(IDS, segment)])
         return self._ids[name][1]
 
     def get(self, name: str, ids: Sequence[str]) -> dict[str, Record]:
-        [(segment, _, _)] = self._remembered(SEGMENT, name, "METADATA")
+        [(segment, _, _)] = self._select(SEGMENT, name, "METADATA")
         rows = self._select(RECORDS, segment, json.dumps(list(ids)))
         return {id: Record(id, text or "", note or "") for id, text, note in rows}
 
     @contextmanager
     def guard(self, name: str, records: int) -> Iterator[None]:
         """Around a call that writes so many records. After a kill, a read may save too."""
-        [(segment, collection, saved)] = self._remembered(SEGMENT, name, "VECTOR")
-        if self._remembered(LOGGED, saved, collection)[0][0] + records >= FLUSH_EVERY:
+        [(segment, collection, saved)] = self._select(SEGMENT, name, "VECTOR")
+        if self._select(LOGGED, saved, collection)[0][0] + records >= FLUSH_EVERY:
             partial = self._copies / "partial"
             partial.mkdir(parents=True)
             if (self.folder / segment).exists():
@@ -109,12 +95,6 @@ class ChromaFiles:
                 copy.rename(self.folder / segment)
         self._forget_copies()
 
-    def end_full_text(self) -> None:
-        """Swaps the full-text index for a table that stays empty. The client must be closed."""
-        if self.collections() and self._remembered(HAS_FULL_TEXT):
-            with self._connect("rw") as connection:
-                connection.executescript(END_FULL_TEXT)
-
     def forget(self, name: str) -> None:
         """After a collection is deleted. Chroma leaves its index on disk."""
         self._ids.pop(name, None)
@@ -131,21 +111,7 @@ class ChromaFiles:
             copy.rename(self._copies / "partial")
         shutil.rmtree(self._copies)
 
-    def _remembered(self, query: str, *values: object) -> list[Any]:
-        """The rows, kept until the next write. SQLite counts those in the file's header."""
-        with self.database.open("rb", buffering=0) as file:
-            status = os.fstat(file.fileno())
-            stamp = status.st_ino, status.st_ctime_ns, file.read(28)
-        if stamp != self._stamp:
-            self._stamp, self._rows = stamp, {}
-        if (query, values) not in self._rows:
-            self._rows[query, values] = self._select(query, *values)
-        return self._rows[query, values]
-
     def _select(self, query: str, *values: object, mode: str = "ro") -> list[Any]:
-        with self._connect(mode) as connection:
-            return connection.execute(query, values).fetchall()
-
-    def _connect(self, mode: str) -> closing[sqlite3.Connection]:
         uri = f"{self.database.absolute().as_uri()}?mode={mode}"
-        return closing(sqlite3.connect(uri, uri=True))
+        with closing(sqlite3.connect(uri, uri=True)) as connection:
+            return connection.execute(query, values).fetchall()

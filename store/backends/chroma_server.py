@@ -1,6 +1,5 @@
 """A Chroma server, or Chroma Cloud."""
 
-import os
 import threading
 from collections.abc import Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
@@ -8,9 +7,10 @@ from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
+import httpx
+
 from store.backends.chroma import Chroma
 from store.backends.records import Record
-from store.errors import StoreError
 from store.settings import StoreSettings
 
 
@@ -59,9 +59,9 @@ class ChromaServer(Chroma):
 
     def _connect(self) -> Any:
         import chromadb
-        import httpx
 
-        settings, url, headers = self._settings, self._url.geturl().rstrip("/"), self._headers()
+        settings, url = self._settings, self._url.geturl().rstrip("/")
+        headers = {"X-Chroma-Token": key} if (key := settings.key()) else {}
         # Chroma's client takes no timeout, and would wait for ever on a server that hangs.
         httpx.get(
             f"{url}/api/v2/heartbeat", headers=headers, timeout=settings.timeout_seconds
@@ -80,16 +80,6 @@ class ChromaServer(Chroma):
         )
         client._server._session.timeout = settings.timeout_seconds
         return client
-
-    def _headers(self) -> dict[str, str]:
-        name = self._settings.api_key_env
-        if not name:
-            return {}
-        if not (key := os.environ.get(name, "").strip()):
-            raise StoreError(
-                f"{name} is not set. [store] api_key_env names it for the store's key."
-            )
-        return {"X-Chroma-Token": key}
 
     def _failure(self, cause: str) -> str:
         login, _, host = self._url.netloc.rpartition("@")

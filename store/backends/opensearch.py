@@ -1,7 +1,6 @@
 """Records in an OpenSearch cluster: an index a collection, a document a record."""
 
 import logging
-import os
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Sequence, Set
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
@@ -44,7 +43,7 @@ class OpenSearch:
             timeout=settings.timeout_seconds,
             max_retries=1,
             pool_maxsize=8,  # a sync, its lease and the poll call at once
-            headers=_authorization(settings.api_key_env),
+            headers=_authorization(settings.key()),
         )
 
     def session(self) -> AbstractContextManager[object]:
@@ -194,10 +193,6 @@ def _document(record: Record, epoch: int, vector: Any = ()) -> dict[str, object]
     return {"text": record.text, "note": record.note, "epoch": epoch, "vector": packed}
 
 
-def _authorization(variable: str | None) -> dict[str, str]:
-    if variable is None:
-        return {}
-    if not (key := os.environ.get(variable, "").strip()):
-        raise StoreError(f"{variable} is not set. Set it to OpenSearch's user:password or token.")
+def _authorization(key: str) -> dict[str, str]:
     value = f"Basic {b64encode(key.encode()).decode()}" if ":" in key else f"Bearer {key}"
-    return {"authorization": value}
+    return {"authorization": value} if key else {}

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence, Set
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-if TYPE_CHECKING:
-    import numpy as np
+import numpy as np
 
 T = TypeVar("T")
 
@@ -43,7 +42,7 @@ class Records(Protocol):
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Record]:
         """Those that exist."""
 
-    def vectors(self, collection: str, ids: Sequence[str]) -> "dict[str, np.ndarray]":
+    def vectors(self, collection: str, ids: Sequence[str]) -> dict[str, np.ndarray]:
         """The float32 vectors of those that exist."""
 
     def put(
@@ -51,7 +50,7 @@ class Records(Protocol):
         collection: str,
         records: Sequence[Record],
         epoch: int,
-        vectors: "np.ndarray | None" = None,
+        vectors: np.ndarray | None = None,
     ) -> None:
         """Writes or replaces the records, marked with `epoch` (a 64-bit integer)."""
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import huggingface_hub as hub
+
 from store.embedding.settings import DEFAULT_MODEL, EmbeddingSettings
 from store.errors import EmbeddingError
 
@@ -34,10 +36,8 @@ def _onnx_names(settings: EmbeddingSettings) -> list[str]:
 
 
 def _cached(model: str, names: list[str]) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
     try:
-        tokenizer = try_to_load_from_cache(model, TOKENIZER)
+        tokenizer = hub.try_to_load_from_cache(model, TOKENIZER)
     except ValueError as error:
         raise EmbeddingError(
             f"{model} is neither a folder nor a Hugging Face name. Check [embedding] model."
@@ -49,18 +49,18 @@ def _cached(model: str, names: list[str]) -> Path | None:
 
 
 def _download(model: str, names: list[str]) -> Path:
-    from huggingface_hub import hf_hub_download, model_info
-
     try:
         # This fails at once where a download would retry, and log each attempt.
-        files = [file.rfilename for file in model_info(model, timeout=15).siblings or ()]
+        files = [file.rfilename for file in hub.model_info(model, timeout=15).siblings or ()]
         onnx = next((name for name in names if name in files), None)
         if onnx is None or TOKENIZER not in files:
             raise _incomplete(model, names)
         weights = [file for file in files if file.startswith(onnx) and file != onnx]
         configs = [file for file in (POOLING, SENTENCE_CONFIG, TOKENIZER_CONFIG) if file in files]
         # The tokenizer and the graph come last: with both in the cache, the rest is there too.
-        paths = [hf_hub_download(model, file) for file in (*configs, *weights, onnx, TOKENIZER)]
+        for file in *configs, *weights, onnx:
+            hub.hf_hub_download(model, file)
+        return Path(hub.hf_hub_download(model, TOKENIZER)).parent
     except EmbeddingError:
         raise
     except Exception as error:  # The hub client's errors share no base class.
@@ -69,7 +69,6 @@ def _download(model: str, names: list[str]) -> Path:
             f"({type(error).__name__}). Check the name and the network, or set [embedding] model "
             "to a folder, or base_url to an endpoint."
         ) from error
-    return Path(paths[-1]).parent
 
 
 def _incomplete(model: str, names: list[str]) -> EmbeddingError:

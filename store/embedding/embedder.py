@@ -6,6 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
+from store.embedding.endpoint import EndpointEmbedder
+from store.embedding.local import LocalEmbedder
 from store.embedding.settings import EmbeddingSettings
 
 
@@ -23,10 +25,4 @@ class Embedder(Protocol):
 @lru_cache(maxsize=4)
 def open_embedder(settings: EmbeddingSettings) -> Embedder:
     """Cheap: the model loads on first use."""
-    if settings.base_url:
-        from store.embedding.endpoint import EndpointEmbedder
-
-        return EndpointEmbedder(settings)
-    from store.embedding.local import LocalEmbedder
-
-    return LocalEmbedder(settings)
+    return EndpointEmbedder(settings) if settings.base_url else LocalEmbedder(settings)

@@ -9,6 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 import numpy as np
 from tenacity import RetryCallState, Retrying, retry_if_exception_type
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from store.embedding.settings import EmbeddingSettings
 from store.embedding.vectors import unit_rows
@@ -31,7 +33,8 @@ class TransientFailure(EmbeddingError):
     def __init__(self, message: str, *, status: int = 0, wait: str = "") -> None:
         super().__init__(message)
         self.status = status
-        self.wait = float(wait) if wait.replace(".", "", 1).isdecimal() else None
+        self.wait = wait
+        """The reply's Retry-After header."""
 
 
 class Refused(EmbeddingError):
@@ -163,5 +166,7 @@ def _give_up(state: RetryCallState) -> bool:
 
 
 def _wait(state: RetryCallState) -> float:
-    asked = _error(state).wait
-    return min(60.0, 2.0**state.attempt_number / 4 if asked is None else asked)
+    try:
+        return Retry(retry_after_max=60).parse_retry_after(_error(state).wait)
+    except InvalidHeader:
+        return min(60.0, 2.0**state.attempt_number / 4)

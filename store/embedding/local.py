@@ -7,18 +7,15 @@ import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from store.embedding.condense import condense
 from store.embedding.download import locate
+from store.embedding.model import OnnxModel
 from store.embedding.settings import DEFAULT_MODEL, EmbeddingSettings
 from store.embedding.vectors import unit_rows
 from store.errors import EmbeddingError
-
-if TYPE_CHECKING:
-    from store.embedding.model import OnnxModel
 
 MAX_THREADS = 16
 REST_SECONDS = 30.0
@@ -55,7 +52,7 @@ class LocalEmbedder:
             return model.reads(text)
 
     @contextmanager
-    def _loaded(self, *, insist: bool = False) -> Iterator["OnnxModel"]:
+    def _loaded(self, *, insist: bool = False) -> Iterator[OnnxModel]:
         with self._lock:
             if self._model is None:
                 until, reason = self._failure
@@ -63,8 +60,6 @@ class LocalEmbedder:
                     raise EmbeddingError(reason)
                 try:
                     with self._explained():
-                        from store.embedding.model import OnnxModel
-
                         self._model = OnnxModel(*locate(self._settings), self._settings.pooling)
                 except EmbeddingError as error:
                     self._failure = time.monotonic() + REST_SECONDS, str(error)

@@ -76,7 +76,7 @@ class Head(Struct, frozen=True):
     usage: dict[str, Usage] = {}
     """By the chunk set's name."""
     writer: str = ""
-    """The fence: the token of the last sync that took the lease."""
+    """The token of the last sync that took the lease. No other sync may commit."""
 
     @classmethod
     def parse(cls, text: str) -> "Head":

@@ -4,12 +4,11 @@ A part ends after a page whose path has a certain hash. So its bounds depend on 
 an edit rewrites one part, and the same pages always give the same revision.
 """
 
-import threading
 import zlib
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from typing import Any
 
-from store.backends.records import Record, Records
+from store.backends.records import Records
 from store.embedding.settings import EmbeddingSettings
 from store.format import blobs
 from store.format.head import Head, Manifest, Revision
@@ -26,9 +25,8 @@ class Trees:
 
     def __init__(self, records: Records) -> None:
         self._records = records
+        # Replaced and never changed in place, so threads can share it without a lock.
         self._values: dict[str, Any] = {}
-        self._trees: dict[Revision, Tree] = {}
-        self._mutex = threading.Lock()
 
     def values(self, names: Sequence[str], type: Any) -> dict[str, Any]:
         """Those of the blobs that are whole."""
@@ -36,8 +34,7 @@ class Trees:
         found = {name: known[name] for name in names if name in known}
         if unknown := {name: type for name in names if name and name not in found}:
             found |= blobs.read(self._records, unknown)
-            with self._mutex:
-                self._values = self._values | found
+            self._values = self._values | found
         return found
 
     def value(self, name: str, type: Any) -> Any:
@@ -45,19 +42,13 @@ class Trees:
 
     def read(self, revision: Revision) -> tuple[Tree | None, bool]:
         """As much of the tree as can be read, and whether that is all of it."""
-        if tree := self._trees.get(revision):
-            return tree, True
         manifest = self.value(revision.manifest, Manifest)
         if manifest is None:
             return None, False
         parts = self.values(manifest.parts, Part)
         pages = {page.path: page for name in manifest.parts for page in parts.get(name, ())}
         tree = Tree(pages, EmbeddingSettings(**manifest.embedding), manifest.chunk_set)
-        whole = len(parts) == len(manifest.parts)
-        if whole:
-            with self._mutex:
-                self._trees = self._trees | {revision: tree}
-        return tree, whole
+        return tree, len(parts) == len(manifest.parts)
 
     def names(self, head: Head) -> set[str]:
         """Every blob that the head needs."""
@@ -69,39 +60,21 @@ class Trees:
     def keep(self, head: Head) -> None:
         """Forgets all that the head does not need."""
         names = self.names(head)
-        with self._mutex:
-            self._values = {name: value for name, value in self._values.items() if name in names}
-            self._trees = {key: tree for key, tree in self._trees.items() if key in head.revisions}
+        self._values = {name: value for name, value in self._values.items() if name in names}
 
-    def forget(self) -> None:
-        with self._mutex:
-            self._values, self._trees = {}, {}
-
-    def pack(self, tree: Tree, stored: Set[str]) -> tuple[Revision, dict[str, Any], list[Record]]:
-        """The tree's revision, its blobs that are not among `stored`, and their records."""
+    def pack(self, tree: Tree, stored: Set[str], save: Callable[[Any], str]) -> Revision:
+        """Passes each blob that may not be among `stored` to `save`, which returns its name."""
         known = {
             part[0].path: (name, part)
             for name, part in self._values.items()
             if name in stored and isinstance(part, tuple)
         }
-        names, values, records = [], {}, []
-
-        def packed(value: Any) -> str:
-            name, pieces = blobs.pack(value)
-            if name not in stored:
-                values[name] = value
-                records.extend(pieces)
-            return name
-
+        names = []
         for part in _parts(tree):
-            name, same = known.get(part[0].path, ("", ()))
-            names.append(name if same == part else packed(part))
+            name, stored_part = known.get(part[0].path, ("", ()))
+            names.append(name if stored_part == part else save(part))
         manifest = Manifest(tree.embedding.model_dump(mode="json"), tree.chunk_set, tuple(names))
-        return Revision(packed(manifest), tree.chunk_set, len(tree.pages)), values, records
-
-    def remember(self, values: dict[str, Any]) -> None:
-        with self._mutex:
-            self._values = self._values | values
+        return Revision(save(manifest), tree.chunk_set, len(tree.pages))
 
 
 def _parts(tree: Tree) -> Iterator[Part]:

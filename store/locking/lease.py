@@ -31,8 +31,11 @@ def lock_file(path: Path, waiting: Waiting) -> Iterator[None]:
     lock, holder = FileLock(path), path.with_suffix(".holder")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        while not _acquired(lock):
-            waiting((holder.read_text() if holder.exists() else "") or "another process")
+        while not lock.is_locked:
+            try:
+                lock.acquire(timeout=0.2, poll_interval=0.02)
+            except Timeout:
+                waiting((holder.read_text() if holder.exists() else "") or "another process")
         holder.write_text(_me())
     except OSError as error:
         lock.release()
@@ -45,7 +48,7 @@ def lock_file(path: Path, waiting: Waiting) -> Iterator[None]:
 
 @contextmanager
 def lease(versioned: VersionedValue, seconds: float, waiting: Waiting) -> Iterator[str]:
-    """Renewed until the block ends. It only spares work: the head's fence keeps the store safe."""
+    """Renewed until the block ends. It only spares work: the store is safe without it."""
     token, done = secrets.token_hex(8), threading.Event()
 
     def take(duration: float, *, free_too: bool = False) -> Lease:
@@ -74,14 +77,6 @@ def lease(versioned: VersionedValue, seconds: float, waiting: Waiting) -> Iterat
         renewing.join()
         with suppress(StoreError):  # It expires by itself.
             take(0)
-
-
-def _acquired(lock: FileLock) -> bool:
-    try:
-        lock.acquire(timeout=0.2, poll_interval=0.02)
-    except Timeout:
-        return False
-    return True
 
 
 def _me() -> str:

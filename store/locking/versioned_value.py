@@ -17,7 +17,6 @@ class VersionedValue:
         self._records = records
         self._collection = collection
         self._first = first
-        self._latest = Record("0")
 
     def read(self) -> tuple[int, str]:
         """The version's number and the value; (0, "") before the first write."""
@@ -42,11 +41,8 @@ class VersionedValue:
                 ids = [id for id in self._records.ids(self._collection) if id.isdecimal()]
                 if not ids:
                     return Record("0")
-                highest, latest = max(ids, key=int), self._latest
-                if highest == latest.id:
-                    return latest
+                highest = max(ids, key=int)
                 # It is gone if it was replaced since the listing.
                 if found := self._records.get(self._collection, [highest]):
-                    self._latest = found[highest]
                     return found[highest]
         raise StoreError(f"The store lists a {self._collection} record that it cannot read.")

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from ingest.sync import Stopped
+from ingest.status import Stopped
 from store import chunk_set
 from store.errors import DocshellError, EmbeddingError
 from tests.support.site import eventually

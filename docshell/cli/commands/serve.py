@@ -52,7 +52,7 @@ def serve(
             if not announce(app, config, url):
                 server.should_exit = True
 
-        # A request takes the interpreter several times, and would wait 5 ms for a reload at each.
+        # During a reload, a request would wait 5 ms each time that it needs the interpreter.
         sys.setswitchinterval(0.001)
         threading.Thread(target=settle, daemon=True).start()
         server.run([listener])

@@ -56,7 +56,7 @@ def sync(
     # A large tree is a million small objects and no cycles: collecting took a third of a no-op.
     gc.set_threshold(100_000)
     config = load_config(config_file, source)
-    # These are answers to one sync's question, so a worker does not repeat them for ever.
+    # A repeating sync applies these only until its first run succeeds.
     once = {"force": force, "rebuild": rebuild}
     repeats = every is not None or cron is not None
     last: SyncReport | None = None

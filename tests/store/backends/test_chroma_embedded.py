@@ -1,6 +1,8 @@
 import shutil
 import sqlite3
+import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,12 +67,16 @@ def test_write_that_was_logged_just_before_a_kill_is_applied_before_any_read(tmp
     assert set(records.get("things", ["kept", "doomed"])) == {"kept"}
 
 
-def test_text_is_not_indexed(tmp_path):
-    records = EmbeddedChroma(tmp_path, "site")
-    for id in "ab":
-        records.put("things", [Record(id, "some text")], 1)
-    with closing(sqlite3.connect(tmp_path / "chroma.sqlite3")) as database:
-        assert database.execute("SELECT * FROM embedding_fulltext_search").fetchall() == []
+def test_store_whose_full_text_table_was_replaced_takes_writes(tmp_path):
+    zipfile.ZipFile(Path(__file__).parents[2] / "docshell/format-1.zip").extractall(tmp_path)
+    folder = tmp_path / ".docshell/site/chroma"
+    with closing(sqlite3.connect(folder / "chroma.sqlite3")) as database:
+        assert database.execute("SELECT 1 FROM sqlite_master WHERE name = 'unused'").fetchall()
+    records = EmbeddedChroma(folder, "docshell")
+    records.put("head", [Record("a", "first"), Record("b", "second")], 1)
+    records.put("head", [Record("a", "again")], 1)
+    records.delete("head", ["b"], 1)
+    assert records.get("head", ["a", "b"]) == {"a": Record("a", "again")}
 
 
 def test_dropped_collection_leaves_no_files(tmp_path):

@@ -2,13 +2,11 @@
 
 import errno
 import socket
-from typing import TYPE_CHECKING
+
+import uvicorn
+from fastapi import FastAPI
 
 from store.errors import DocshellError
-
-if TYPE_CHECKING:
-    import uvicorn
-    from fastapi import FastAPI
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -31,9 +29,7 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def http_server(app: "FastAPI") -> "uvicorn.Server":
-    import uvicorn
-
+def http_server(app: FastAPI) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             app,

@@ -46,8 +46,7 @@ class ShellCall:
         now = time.monotonic()
         if now > self.throttle.due:
             self.throttle.give_way()
-        left = self.deadline - now
-        if left <= 0:
+        if (left := self.deadline - now) <= 0:
             raise self.out_of_time()
         return left
 
@@ -83,12 +82,7 @@ class ShellCall:
         return path if path in self.view.numbers else path.rpartition("#")[0]
 
     def size(self, path: str) -> int:
-        if self.is_folder(path):
-            return 4096
-        if (n := self.view.numbers.get(path)) is None:
-            return len(self._text(path))
-        snapshot = self.view.snapshot
-        return int(snapshot.ends.item(n) - snapshot.starts.item(n))
+        return 4096 if self.is_folder(path) else len(self._text(path))
 
     def read(self, path: str) -> bytes:
         """The text at a located path."""
@@ -110,7 +104,7 @@ class ShellCall:
 
     def _text(self, path: str) -> bytes:
         page = self.page_path(path)
-        text = bytes(self.view.read(page))
+        text = self.view.read(page)
         if page == path:
             return text
         first, last = heading_ranges(self.view.page(page), text)[self._section(path)[0]]

@@ -1,5 +1,6 @@
 """A view's folders and pages as columns, in the order of a walk, for commands that walk."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -21,9 +22,6 @@ class Entries:
     """Entry n and all that is under it are `range(n, ends[n])`."""
     has_dot_names: bool
 
-    def under(self, path: str) -> range:
-        return range(self.places[path], self.ends[self.places[path]])
-
     def children(self, n: int) -> list[int]:
         found, child = [], n + 1
         while child < self.ends[n]:
@@ -31,7 +29,11 @@ class Entries:
             child = self.ends[child]
         return found
 
-    def shown(self, places: list[int], root: int, typed: str) -> list[str]:
+    def depth_first(self, places: list[int]) -> list[int]:
+        """Reordered so that a folder comes after all that is in it."""
+        return sorted(places, key=lambda n: (self.ends[n], -n))
+
+    def shown(self, places: Iterable[int], root: int, typed: str) -> list[str]:
         """Paths at or under `root`, spelt from the way that it was typed."""
         prefix = typed if not typed or typed.endswith("/") else typed + "/"
         cut, paths = len(self.paths[root].rstrip("/")) + 1, self.paths
@@ -42,33 +44,20 @@ _built: WeakKeyDictionary[View, Entries] = WeakKeyDictionary()
 
 
 def entries_of(view: View) -> Entries:
-    if view not in _built:
-        _built[view] = _build(view)
-    return _built[view]
-
-
-def _build(view: View) -> Entries:
-    paths: list[str] = []
-    names, depths = [], []
-    ends: list[int] = []
+    if view in _built:
+        return _built[view]
+    paths = sorted([*view.folders, *view.numbers], key=lambda path: path.replace("/", "\0"))
+    names = [path.rpartition("/")[2] for path in paths]
+    depths = [path.rstrip("/").count("/") for path in paths]
+    ends = [len(paths)] * len(paths)
     unclosed: list[int] = []
-    pending = [("/", "", 0)]
-    while pending:
-        path, name, depth = pending.pop()
+    for n, depth in enumerate(depths):
         while len(unclosed) > depth:
-            ends[unclosed.pop()] = len(paths)
-        unclosed.append(len(paths))
-        paths.append(path)
-        names.append(name)
-        depths.append(depth)
-        ends.append(0)
-        if inside := view.folders.get(path):
-            base = path.rstrip("/")
-            pending += [(f"{base}/{child}", child, depth + 1) for child in reversed(inside)]
-    for n in unclosed:
-        ends[n] = len(paths)
+            ends[unclosed.pop()] = n
+        unclosed.append(n)
     pages = np.array([view.numbers.get(path, -1) for path in paths], dtype=np.int64)
     sizes = np.append(view.snapshot.ends - view.snapshot.starts, 4096).astype(np.int64)[pages]
     places = {path: n for n, path in enumerate(paths)}
     dots = any(name.startswith(".") for name in names)
-    return Entries(paths, names, places, np.array(depths), pages, sizes, ends, dots)
+    _built[view] = Entries(paths, names, places, np.array(depths), pages, sizes, ends, dots)
+    return _built[view]

@@ -7,9 +7,10 @@ as `path:12:` or `cat -n`'s number.
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Set
-from typing import NamedTuple, Protocol, TypedDict
+from collections.abc import Iterator
+from typing import NamedTuple, TypedDict
 
+from fsserver.shell.run import Result
 from fsserver.snapshot.view import View
 from store.chunk import digest
 
@@ -19,13 +20,6 @@ MAX_TRIED = 32
 """Places tried for a line that occurs many times."""
 
 Place = tuple[str, int]
-
-
-class ShellOutput(Protocol):
-    @property
-    def stdout(self) -> str: ...
-    @property
-    def touched(self) -> Set[str]: ...
 
 
 class Run(TypedDict):
@@ -46,7 +40,7 @@ class RowSplit(NamedTuple):
     text: str
 
 
-def lines_read(view: View, result: ShellOutput) -> list[Run]:
+def lines_read(view: View, result: Result) -> list[Run]:
     paths = sorted(path for path in result.touched if path in view.numbers)
     if not paths or not result.stdout:
         return []
@@ -115,7 +109,7 @@ def _index(
     pages: dict[str, list[str]] = {}
     places: dict[str, list[Place]] = {}
     for path in paths:
-        lines = list(map(str.rstrip, bytes(view.read(path)).decode(errors="replace").split("\n")))
+        lines = list(map(str.rstrip, view.read(path).decode(errors="replace").split("\n")))
         if not wanted.isdisjoint(lines):
             pages[path] = lines
             for number, line in enumerate(lines, 1):

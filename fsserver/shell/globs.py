@@ -1,15 +1,14 @@
 """Wildcards and braces. No pattern here can make a matcher backtrack without bound."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice, pairwise
+from collections.abc import Callable, Sequence
+from itertools import islice
 
-import re2
+import bracex
 
 from fsserver.shell import limits
-from fsserver.shell.call import ShellCall
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import CommandError
+from fsserver.shell.process import Process
 
 Test = Callable[[str], object]
 TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?:\[:[a-z]{1,6}:\]|\\.|[^\]]){0,200}+\]|.", re.S)
@@ -19,7 +18,7 @@ CLASSES = {
     "space": r"\t-\r ", "blank": r"\t ", "punct": r"!-/:-@\[-`{-~", "xdigit": "0-9a-fA-F",
     "print": " -~", "graph": "!-~", "cntrl": r"\x00-\x1f\x7f",
 }  # fmt: skip
-SEQUENCE = re.compile(r"(-?\d{1,18}|[a-zA-Z])\.\.(-?\d{1,18}|[a-zA-Z])(?:\.\.-?(\d{1,18}))?", re.A)
+EXPANDED_CHARS = 40 * limits.WORDS
 
 
 def escape(text: str) -> str:
@@ -53,105 +52,62 @@ def _one(token: str, anything: str) -> str:
     return f"[{'^' * negated}{members or literal(chr(0))}]"
 
 
-def _check_size(patterns: Sequence[str]) -> None:
+def _first_fit(parts: list[str], star: str) -> str:
+    """Joins the parts with a star between each two.
+
+    The first fit of a part between two stars is as good as any, so it is never retried.
+    """
+    middle = "".join(f"(?>{star}?{part})" for part in parts[1:-1])
+    return parts[0] + middle + (star + parts[-1] if parts[1:] else "")
+
+
+def _name_regex(pattern: str, anything: str = ".") -> str:
+    parts = [""]
+    for token in TOKEN.findall(pattern):
+        if token[0] == "*":
+            parts.append("")
+        else:
+            parts[-1] += _one(token, anything)
+    return _first_fit(parts, anything + "*")
+
+
+def _path_regex(pattern: str) -> str:
+    *folders, last = (pattern + "/*" if pattern.split("/")[-1] == "**" else pattern).split("/")
+    parts = [""]
+    for folder in folders:
+        if folder == "**":
+            parts.append("")
+        else:
+            parts[-1] += _name_regex(folder, "[^/]") + "/"
+    parts[-1] += _name_regex(last, "[^/]")
+    return _first_fit(parts, "(?:[^/]*/)*")
+
+
+def matcher(patterns: Sequence[str], *, fold: bool = False, paths: bool = False) -> Test:
+    """Whether a name fits any of the patterns.
+
+    `*` also matches a slash, except with `paths`, where only `**` does, as in .gitignore.
+    """
     if sum(map(len, patterns)) > limits.PATTERN_SIZE:
         raise LimitError(f"a glob is longer than {limits.PATTERN_SIZE:,} characters.")
-
-
-def matcher(patterns: Sequence[str], *, fold: bool = False) -> Test:
-    """Whether a name fits any of the patterns, in which `*` also matches a slash."""
-    _check_size(patterns)
-    alternatives = []
-    for pattern in patterns:
-        parts = [""]
-        for token in TOKEN.findall(pattern):
-            if token[0] == "*":
-                parts.append("")
-            else:
-                parts[-1] += _one(token, ".")
-        # The first fit of a part between two stars is as good as any, so it is never retried.
-        middle = "".join(f"(?>.*?{part})" for part in parts[1:-1])
-        alternatives.append(parts[0] + middle + (".*" + parts[-1] if parts[1:] else ""))
-    return re.compile("|".join(alternatives) or "(?!)", re.S | (re.I if fold else 0)).fullmatch
-
-
-def path_matcher(patterns: Sequence[str], *, fold: bool = False) -> Test:
-    """As in .gitignore: `*` stays inside a name, and `**` crosses folders."""
-    _check_size(patterns)
-    alternatives = []
-    for pattern in patterns:
-        *folders, last = (
-            None
-            if part == "**"
-            else "".join("[^/]*" if t[0] == "*" else _one(t, "[^/]") for t in TOKEN.findall(part))
-            for part in pattern.split("/")
-        )
-        above = "".join("(?:.*/)?" if part is None else part + "/" for part in folders)
-        alternatives.append(above + (".+" if last is None else last))
-    options = re2.Options()
-    options.case_sensitive, options.log_errors, options.max_mem = not fold, False, 2**20
-    try:
-        whole = re2.compile("|".join(alternatives).encode(errors="replace"), options)
-    except re2.error:
-        raise CommandError("the glob is too large") from None
-    return lambda path: whole.fullmatch(path.encode(errors="replace"))
+    source = "|".join(map(_path_regex if paths else _name_regex, patterns))
+    return re.compile(source or "(?!)", re.S | (re.I if fold else 0)).fullmatch
 
 
 def braces(word: str) -> list[str]:
     """Bash's brace expansion. A backslash protects the next character."""
-    done: list[str] = []
-    pending, work = [word], 0
-    while pending:
-        word = pending.pop()
-        start, end, choices = _first_brace(word) if "{" in word else (0, 0, [])
-        work += len(choices) * len(word)
-        if len(done) + len(pending) + len(choices) > limits.WORDS or work > 40 * limits.WORDS:
-            raise too_many_words()
-        pending += [word[:start] + choice + word[end:] for choice in reversed(choices)]
-        if not choices:
-            done.append(word)
-    return done
+    most = min(limits.WORDS, EXPANDED_CHARS // max(len(word), 1)) or 1
+    try:
+        return bracex.expand(word, keep_escapes=True, limit=most) if "{" in word else [word]
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise too_many_words() from None
 
 
 def too_many_words() -> LimitError:
     return LimitError(f"an expansion is too large (over {limits.WORDS:,} words, or 4 MB).")
 
 
-def _first_brace(word: str) -> tuple[int, int, list[str]]:
-    unclosed: list[list[int]] = []
-    best: list[int] = []
-    for found in re.finditer(r"\\.|[{},]", word, re.S):
-        if found[0] == "{":
-            unclosed.append([found.start()])
-        elif found[0] in ",}" and unclosed:
-            unclosed[-1].append(found.start())
-            if found[0] == "}":
-                marks = unclosed.pop()
-                expands = len(marks) > 2 or SEQUENCE.fullmatch(word, marks[0] + 1, marks[1])
-                if expands and (not best or marks[0] < best[0]):
-                    best = marks
-    choices = [word[a + 1 : b] for a, b in pairwise(best)]
-    if len(choices) == 1:
-        choices = _sequence(choices[0])
-    return (best[0], best[-1] + 1, choices) if choices else (0, 0, [])
-
-
-def _sequence(text: str) -> list[str]:
-    first, last, *step = text.split("..")
-    if first.isalpha() != last.isalpha():
-        return []
-    low, high = (ord(end) if end.isalpha() else int(end) for end in (first, last))
-    sign = 1 if low <= high else -1
-    values = range(low, high + sign, sign * (abs(int(step[0])) or 1 if step else 1))
-    if len(values) > limits.WORDS:
-        raise too_many_words()
-    if first.isalpha():
-        return [escape(chr(value)) for value in values]
-    padded = any(re.match(r"-?0\d", end) for end in (first, last))
-    return [f"{value:0{max(len(first), len(last)) * padded}d}" for value in values]
-
-
-def expand(call: ShellCall, cwd: str, pattern: str) -> list[str]:
+def expand(shell: Process, pattern: str) -> list[str]:
     """The paths that a word names, sorted; the word itself if there are none."""
     if not has_wildcard(pattern):
         return [unescape(pattern)]
@@ -166,34 +122,19 @@ def expand(call: ShellCall, cwd: str, pattern: str) -> list[str]:
             matches = (
                 path + name + slash
                 for path in found
-                for name in call.view.folders.get(_located(call, cwd, path or "."), ())
+                for name in shell.listing(path or ".") or ()
                 if fits(name) and (dots or name[0] != ".")
             )
             if len(found := list(islice(matches, limits.WORDS + 1))) > limits.WORDS:
                 raise too_many_words()
     if not has_wildcard(parts[-1]):
-        found = [path for path in found if _located(call, cwd, path)]
+        found = [path for path in found if shell.find(path)]
     return sorted(found) or [unescape(pattern)]
 
 
-def _located(call: ShellCall, cwd: str, typed: str) -> str:
-    call.time_left()
-    try:
-        return call.locate(typed, cwd)
-    except OSError:
-        return ""
-
-
-def decide(
-    call: ShellCall,
-    places: list[int],
-    names: Sequence[str] | Mapping[int, str],
-    rules: Iterable[tuple[bool, Test]],
-    default: list[int],
-) -> list[int]:
-    """The places to keep. The last rule that fits a name decides; without one, `default` does."""
-    kept = set(default)
-    for keep, fits in rules:
-        call.time_left()
-        (kept.update if keep else kept.difference_update)([n for n in places if fits(names[n])])
-    return sorted(kept)
+def last_fit(rules: Sequence[tuple[bool, Test]], name: str, default: bool) -> bool:
+    """The verdict of the last rule that fits the name."""
+    for verdict, fits in reversed(rules):
+        if fits(name):
+            return verdict
+    return default

@@ -4,7 +4,7 @@ SECONDS = 10.0
 COMMAND_CHARS = 65_536
 OUTPUT_CHARS = 30_000
 COLLECTED_BYTES = 32_000_000
-"""Input that a command must hold whole, as `sort` does. Streams have no limit."""
+"""Input that a command must keep whole in memory, as `sort` does. Streams have no limit."""
 COLLECTED_LINES = 2_000_000
 WORKER_BYTES = 512 * 2**20
 WORKERS = 16

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from fsserver.shell.process import CommandError
 
@@ -12,6 +13,7 @@ UNITS = {"": 1, "b": 512} | {
     for letter in letters
     for suffix, base in (("", 1024), ("iB", 1024), ("B", 1000))
 }
+ESCAPES = dict(zip("abefnrtv\\", "\a\b\x1b\f\n\r\t\v\\", strict=True))
 
 
 class HelpWanted(Exception):
@@ -25,20 +27,36 @@ def number(text: str, what: str, *, units: bool = False) -> int:
     return min(int(found[1]) * UNITS[found[2]], 2**48)
 
 
+def unescape(text: str) -> str:
+    """Reads the backslash escapes in an option's value."""
+
+    def one(found: re.Match[str]) -> str:
+        code = found[1]
+        if code[0] in "01234567" or code[1:]:
+            return chr(int(code[1:], 16) if code[0] == "x" else int(code, 8))
+        return ESCAPES.get(code, found[0])
+
+    return re.sub(r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|.)", one, text)
+
+
 @dataclass(frozen=True)
 class Options:
     given: list[tuple[str, str]]
     """Each option's last name in its table, and its value, in the order typed."""
     operands: list[str]
 
+    @cached_property
+    def _latest(self) -> dict[str, str]:
+        return dict(self.given)
+
     def __contains__(self, name: str) -> bool:
-        return any(given == name for given, _ in self.given)
+        return name in self._latest
 
     def values(self, name: str) -> list[str]:
         return [value for given, value in self.given if given == name]
 
     def value(self, name: str, default: str = "") -> str:
-        return [default, *self.values(name)][-1]
+        return self._latest.get(name, default)
 
     def number(self, name: str, default: int) -> int:
         return number(self.value(name), f"number for --{name}") if name in self else default
@@ -50,9 +68,8 @@ class Options:
     def choice(self, name: str, *allowed: str) -> str:
         value = self.value(name)
         if value and value not in allowed:
-            raise CommandError(
-                f"unsupported option '--{name}={value}'. Use {' or '.join(allowed)}."
-            )
+            choices = " or ".join(allowed)
+            raise CommandError(f"unsupported option '--{name}={value}'. Use {choices}.")
         return value
 
 

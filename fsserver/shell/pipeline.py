@@ -1,6 +1,7 @@
 """Runs commands, and the pipelines of a plain command."""
 
 import errno
+from itertools import chain
 
 from fsserver.shell import globs, limits
 from fsserver.shell.bashkit.script import run_program
@@ -20,9 +21,8 @@ def execute(process: Process) -> Output:
     except CommandError as failure:
         process.warn(str(failure), command.trouble if command else 1)
         if str(failure).startswith("unsupported"):
-            process.call.refusal = (
-                f"{process.name}: {failure}"[:300].encode(errors="replace").decode()
-            )
+            refusal = f"{process.name}: {failure}"[:300]
+            process.call.refusal = refusal.encode(errors="replace").decode()
     except HelpWanted as options:
         yield encode(f"{process.name} {command.usage if command else ''}\n{options}")
 
@@ -34,10 +34,8 @@ def run_pipelines(shell: Process, pipelines: list[Pipeline]) -> Output:
         processes: list[Process] = []
         streams: list[Output] = []
         for stage in pipeline.stages:
-            argv = _expand(shell, stage.words)
-            process = Process(
-                shell.call, argv, shell.cwd, execute, streams[-1] if streams else None
-            )
+            stdin = streams[-1] if streams else None
+            process = Process(shell.call, _expand(shell, stage.words), shell.cwd, execute, stdin)
             processes.append(process)
             streams.append(_routed(shell, process, stage))
         processes[-1].stopped = shell.stopped
@@ -56,8 +54,7 @@ def _expand(shell: Process, words: list[str]) -> list[str]:
     for word in words:
         for pattern in globs.braces(word):
             shell.call.time_left()
-            # An empty word that comes of braces is dropped, and one that was quoted is kept.
-            argv += globs.expand(shell.call, shell.cwd, pattern) if pattern or not word else []
+            argv += globs.expand(shell, pattern)
             if len(argv) > limits.WORDS:
                 raise globs.too_many_words()
     return argv
@@ -66,27 +63,22 @@ def _expand(shell: Process, words: list[str]) -> list[str]:
 def _routed(shell: Process, process: Process, stage: Stage) -> Output:
     """What a stage sends down the pipe, once its redirections are applied."""
 
-    def route(stream: int, data: bytes) -> Output:
-        if stage.targets[stream] == 2:
+    def route(stream: int, data: bytes) -> bytes:
+        if stage.targets[stream] == 2 and data:
             shell.errors.append(data)
-        # An empty part lets the reader collect errors, and see the clock.
-        yield data if stage.targets[stream] == 1 else b""
-
-    def errors() -> Output:
-        data = b"".join(process.errors)
-        process.errors.clear()
-        return route(2, data)
+        return data if stage.targets[stream] == 1 else b""
 
     try:
-        for chunk in _started(shell, process, stage):
+        # The empty chunk at the end carries the last errors.
+        for chunk in chain(_started(shell, process, stage), [b""]):
             shell.call.time_left()
-            if process.errors:
-                yield from errors()
-            yield from route(1, chunk)
+            errors = b"".join(process.errors)
+            process.errors.clear()
+            # Even an empty chunk is passed on: it lets the reader collect errors.
+            yield route(2, errors) + route(1, chunk)
     except limits.LimitError:
         shell.errors += process.errors if stage.targets[2] == 2 else []
         raise
-    yield from errors()
 
 
 def _started(shell: Process, process: Process, stage: Stage) -> Output:

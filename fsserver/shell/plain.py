@@ -50,11 +50,11 @@ def parse(command: str, names: Container[str]) -> list[Pipeline] | None:
         position, kind = token.end(), token.lastgroup or ""
         text, stage = token[kind], pipelines[-1].stages[-1]
         if kind == "word" and redirected:
-            stage.source, redirected = _pattern(text), False
+            stage.source, redirected = re.sub(PART, _unquote, text), False
         elif kind == "word":
             if not stage.words and re.sub(r"^(/usr)?/bin/", "", text) not in names:
                 return None
-            stage.words.append(_pattern(text))
+            stage.words.append(re.sub(PART, _unquote, text))
         elif redirected or (not stage.words and kind != "comment" and text != "\n"):
             return None
         elif kind == "redirect":
@@ -83,10 +83,6 @@ def _redirect(targets: dict[int, int | None], text: str) -> None:
     target = None if text.endswith("null") else targets[int(text[-1])]
     for stream in {"&": (1, 2), "2": (2,)}.get(text[0], (1,)):
         targets[stream] = target
-
-
-def _pattern(word: str) -> str:
-    return re.sub(PART, _unquote, word) if "'" in word or '"' in word else word
 
 
 def _unquote(found: re.Match[str]) -> str:

@@ -35,13 +35,13 @@ def lines(texts: Iterable[str], end: str = "\n") -> bytes:
 
 def too_much() -> LimitError:
     return LimitError(
-        f"a command would hold more than {limits.COLLECTED_BYTES // 10**6} MB or "
+        f"a command would keep more than {limits.COLLECTED_BYTES // 10**6} MB or "
         f"{limits.COLLECTED_LINES:,} lines. Narrow its input first, with grep or head."
     )
 
 
 def bounded(chunks: Iterable[bytes]) -> Output:
-    """A stream that is about to be held whole."""
+    """A stream that is about to be kept whole in memory."""
     size = 0
     for chunk in chunks:
         size += len(chunk)
@@ -110,6 +110,27 @@ class Process:
     def locate(self, typed: str) -> str:
         self.call.time_left()
         return self.call.locate(typed, self.cwd)
+
+    def find(self, typed: str) -> str:
+        """The located path, or "" if there is none."""
+        try:
+            return self.locate(typed)
+        except OSError:
+            return ""
+
+    def listing(self, typed: str) -> list[str] | None:
+        """The names in a folder, or None if this is no folder."""
+        return self.call.view.folders.get(self.find(typed))
+
+    def located(
+        self, operands: list[str], subject: str = "{}", status: int = 1
+    ) -> Iterator[tuple[str, str]]:
+        """Each operand with its path. One that has none is reported, in the place of `{}`."""
+        for typed in operands:
+            try:
+                yield typed, self.locate(typed)
+            except OSError as error:
+                self.warn(f"{subject.format(typed)}: {error.strerror}", status)
 
     def is_stream(self, typed: str) -> bool:
         return typed in STDIN or typed == "/dev/null" or typed in self.pipes

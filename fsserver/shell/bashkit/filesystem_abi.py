@@ -41,8 +41,11 @@ def _metadata(folder: bool, size: int) -> Metadata:
     return Metadata(folder, size, 0o755 if folder else 0o644)
 
 
-class Capsule:
-    """`ask(operation, path, ...)` answers "read", "write", "stat", "list", or raises OSError."""
+class CallbackFilesystem:
+    """Passes each operation to `ask`, which answers it or raises OSError.
+
+    The operations are "read", "write", "stat" and "list". bashkit takes `capsule`, a PyCapsule.
+    """
 
     def __init__(self, ask: Callable[..., Any]) -> None:
         self._ask = ask
@@ -51,7 +54,7 @@ class Capsule:
         """What bashkit is still copying from, by address."""
         refuse, wrap = self._refuse, self._operation
         two_paths, flagged = wrap(refuse, Bytes), wrap(refuse, c.c_bool)
-        free = self._pointer(lambda _, lent: self._free(lent.pointer), None, Bytes)
+        free = self._pointer(lambda _, lent: self._lent.pop(lent.pointer, None), None, Bytes)
         self._functions = (c.c_void_p * 15)(
             wrap(self._read, c.POINTER(Bytes)),
             wrap(self._write, Bytes),
@@ -98,9 +101,6 @@ class Capsule:
         self._lent[c.addressof(buffer)] = [buffer]
         return Bytes(c.addressof(buffer), len(data))
 
-    def _free(self, address: int) -> None:
-        self._lent.pop(address, None)
-
     def _read(self, path: str, out: Any) -> None:
         out[0] = self._lend(self._ask("read", path))
 
@@ -121,9 +121,8 @@ class Capsule:
         names = [c.create_string_buffer(name.encode()) for name, _, _ in listed]
         entries = (FolderEntry * (len(listed) + 1))()
         for n, (name, (_, folder, size)) in enumerate(zip(names, listed, strict=True)):
-            entries[n] = FolderEntry(
-                Bytes(c.addressof(name), len(name) - 1), _metadata(folder, size)
-            )
+            spelt = Bytes(c.addressof(name), len(name) - 1)
+            entries[n] = FolderEntry(spelt, _metadata(folder, size))
         self._lent[c.addressof(entries)] = [entries, names]
         out[0] = Bytes(c.addressof(entries), len(listed))
 

@@ -7,7 +7,7 @@ import sys
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -62,41 +62,30 @@ _idle: list[InterpreterProcess] = []
 _places = threading.BoundedSemaphore(limits.WORKERS)
 
 
-@contextmanager
-def _place(call: ShellCall) -> Iterator[None]:
-    if not _places.acquire(timeout=call.time_left()):
-        raise LimitError("the shell is busy. Try again.")
-    try:
-        yield
-    finally:
-        _places.release()
-
-
 def _take() -> InterpreterProcess:
-    while True:
-        try:
-            worker = _idle.pop()
-        except IndexError:
-            return InterpreterProcess()
-        if worker.process.poll() is None:
-            return worker
-        worker.end()
+    with suppress(IndexError):
+        while (worker := _idle.pop()).process.poll() is not None:
+            worker.end()
+        return worker
+    return InterpreterProcess()
 
 
 @contextmanager
 def borrow(call: ShellCall) -> Iterator[InterpreterProcess]:
     # A script inside a script shares its place: waiting for another could deadlock.
-    with nullcontext() if call.scripts else _place(call):
-        worker = _take()
-        call.scripts += 1
-        finished = False
-        try:
+    if not call.scripts and not _places.acquire(timeout=call.time_left()):
+        raise LimitError("the shell is busy. Try again.")
+    call.scripts += 1
+    try:
+        with ExitStack() as ending:
+            worker = _take()
+            ending.callback(worker.end)
             yield worker
-            finished = True
-        finally:
-            call.scripts -= 1
             worker.uses += 1
-            if finished and worker.uses < USES and len(_idle) < KEPT:
+            if worker.uses < USES and len(_idle) < KEPT:
+                ending.pop_all()
                 _idle.append(worker)
-            else:
-                worker.end()
+    finally:
+        call.scripts -= 1
+        if not call.scripts:
+            _places.release()

@@ -8,9 +8,9 @@ from contextlib import suppress
 from typing import Any
 
 from fsserver.shell import limits
+from fsserver.shell.bashkit import INPUT, OUTPUT
 from fsserver.shell.bashkit.pool import InterpreterProcess, borrow
 from fsserver.shell.bashkit.prepare import OURS, SEPARATE, prepare, renumbered
-from fsserver.shell.bashkit.streams import INPUT, OUTPUT
 from fsserver.shell.call import ShellCall, os_error
 from fsserver.shell.limits import LimitError
 from fsserver.shell.process import CommandError, Output, Process, collect, decode, encode, too_much
@@ -60,7 +60,7 @@ def _run(
     names = [OURS, *commands] if commands else []
     script = encode(script).decode(errors="replace")
     with borrow(call) as worker:
-        reply: Any = (script, process.cwd, dict(process.env), names, own, piped)
+        reply: Any = (script, process.cwd, dict(process.env), names, own, piped, call.time_left())
         while (request := worker.exchange(call, reply))[0] != "done":
             if request[0] == "command":
                 reply = _command(process, worker, *request[1:])

@@ -17,22 +17,22 @@ from typing import Any
 import bashkit
 
 from fsserver.shell import limits
-from fsserver.shell.bashkit.filesystem_abi import Capsule
-from fsserver.shell.bashkit.streams import INPUT, OUTPUT
+from fsserver.shell.bashkit import INPUT, OUTPUT
+from fsserver.shell.bashkit.filesystem_abi import CallbackFilesystem
 
 
 class Interpreter:
     def __init__(self, server: Connection) -> None:
         self._server = server
-        self._capsule = Capsule(self._file)
-        self._files = bashkit.FileSystem.from_capsule(self._capsule.capsule)
+        self._callbacks = CallbackFilesystem(self._file)
+        self._files = bashkit.FileSystem.from_capsule(self._callbacks.capsule)
         self._own: dict[str, bytes] = {}
 
     def serve(self) -> None:
         while True:
-            script, cwd, env, commands, own, piped = self._receive()
+            script, cwd, env, commands, own, piped, seconds = self._receive()
             # Ends this process even if the server died and cannot.
-            signal.alarm(int(limits.SECONDS) + 5)
+            signal.alarm(int(seconds) + 5)
             self._own = dict(own)
             result = self._run(script, cwd, env, commands, piped)
             self._own = {}

@@ -34,11 +34,10 @@ def cat(process: Process) -> Output:
                 if numbered and not (nonblank and blank):
                     count += 1
                     line = b"%6d\t%b" % (count, line)
-                printed.append(
-                    line.replace(b"\r\n", b"^M\n").replace(b"\n", b"$\n") if ends else line
-                )
+                printed.append(line)
             was_blank = blank
-        yield b"".join(printed)
+        text = b"".join(printed)
+        yield text.replace(b"\r\n", b"^M\n").replace(b"\n", b"$\n") if ends else text
 
 
 def joined(process: Process, operands: list[str]) -> Output:

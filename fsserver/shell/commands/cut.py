@@ -25,11 +25,9 @@ def cut(process: Process) -> Output:
     whole = "only-delimited" not in options
     if len(glue) > 16:
         raise CommandError("the output delimiter is longer than 16 bytes")
-    # Fields past the last one named need not be split, unless they are joined anew.
-    most = -1 if glue != delimiter or not spans else max(spans[-1].start, spans[-1].stop % LAST)
 
     def fields(line: bytes) -> bytes:
-        parts = line.split(delimiter, most)
+        parts = line.split(delimiter)
         return glue.join([part for span in spans for part in parts[span]])
 
     for typed in options.operands or ["-"]:

@@ -25,7 +25,7 @@ def diff(process: Process) -> Output:
         raise CommandError("needs two paths. Usage: diff [OPTION]... OLD NEW")
     old, new = options.operands
     compare = _Comparison(process, options)
-    inside = [compare.names(typed) is not None for typed in (old, new)]
+    inside = [process.listing(typed) is not None for typed in (old, new)]
     if inside == [True, False]:
         old = f"{old.rstrip('/')}/{new.rpartition('/')[2]}"
     if inside == [False, True]:
@@ -38,15 +38,9 @@ class _Comparison:
     process: Process
     options: Options
 
-    def names(self, typed: str) -> list[str] | None:
-        try:
-            return self.process.call.view.folders.get(self.process.locate(typed))
-        except OSError:
-            return None
-
     def folders(self, old: str, new: str) -> Output:
         options = self.options
-        sides = [set(self.names(typed) or ()) for typed in (old, new)]
+        sides = [set(self.process.listing(typed) or ()) for typed in (old, new)]
         excluded = globs.matcher(options.values("exclude"))
         for name in sorted(name for name in sides[0] | sides[1] if not excluded(name)):
             a, b = (f"{typed.rstrip('/')}/{name}" for typed in (old, new))
@@ -54,7 +48,7 @@ class _Comparison:
             if not all(present) and "new-file" not in options:
                 self.process.status = 1
                 yield lines([f"Only in {old if present[0] else new}: {name}"])
-            elif self.names(a) is None and self.names(b) is None:
+            elif self.process.listing(a) is None and self.process.listing(b) is None:
                 flags = [arg for arg in self.process.args if arg not in options.operands]
                 yield from self.files(a, b, " ".join(["diff", *flags, a, b]))
             elif "recursive" in options:
@@ -84,16 +78,12 @@ class _Comparison:
         elif "side-by-side" in options:
             yield self._side_by_side(a, b, found)
         elif not real:
-            yield lines(
-                [f"Files {old} and {new} are identical"] * ("report-identical-files" in options)
-            )
+            if "report-identical-files" in options:
+                yield lines([f"Files {old} and {new} are identical"])
         elif unified:
-            labels = [*options.values("label"), None, None]
-            heads = [
-                f"--- {labels[0] or f'{old}{chr(9)}{DATE}'}",
-                f"+++ {labels[1] or f'{new}{chr(9)}{DATE}'}",
-            ]
-            yield lines([title] * bool(title) + heads)
+            labels = [*options.values("label"), "", ""]
+            old, new = labels[0] or f"{old}\t{DATE}", labels[1] or f"{new}\t{DATE}"
+            yield lines([title] * bool(title) + [f"--- {old}", f"+++ {new}"])
             yield from _unified(a, b, found, set(real), around)
         else:
             yield lines([title] * bool(title))

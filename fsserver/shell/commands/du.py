@@ -18,7 +18,7 @@ def du(process: Process) -> Output:
     entries, unit = entries_of(process.call.view), options.last("human-readable", "k", "m", "bytes")
     deepest = 0 if "summarize" in options else options.number("max-depth", 2**40)
     apparent = options.last("bytes", "apparent-size")
-    sizes = entries.sizes.copy() if apparent else -(-entries.sizes // 4096) * 4096
+    sizes = entries.sizes if apparent else -(-entries.sizes // 4096) * 4096
     uncounted = np.ones(len(sizes), bool)
     if "exclude" in options:
         excluded = globs.matcher(options.values("exclude"))
@@ -30,24 +30,17 @@ def du(process: Process) -> Output:
         scale = {"m": 2**20, "bytes": 1}.get(unit, 1024)
         return f"{metadata.human(size) if unit == 'human-readable' else -(-size // scale)}\t{name}"
 
-    total, every = 0, "all" in options
-    for typed in options.operands or ["."]:
-        try:
-            path = process.locate(typed)
-        except OSError as error:
-            process.warn(f"cannot access '{typed}': {error.strerror}")
-            continue
+    total = 0
+    for typed, path in process.located(options.operands or ["."], "cannot access '{}'"):
         if (root := entries.places.get(path)) is None:
             yield lines([row(process.call.size(path), typed)])
             continue
         under = slice(root, entries.ends[root])
         sums = np.append(0, np.cumsum(sizes[under] * uncounted[under]))
-        listed = (entries.pages[under] < 0) | every
+        listed = (entries.pages[under] < 0) | ("all" in options)
         listed[0] = True
         listed &= uncounted[under] & (entries.depths[under] <= entries.depths[root] + deepest)
-        places = sorted(
-            (np.flatnonzero(listed) + root).tolist(), key=lambda n: (entries.ends[n], -n)
-        )
+        places = entries.depth_first((np.flatnonzero(listed) + root).tolist())
         yield lines(
             row(int(sums[entries.ends[n] - root] - sums[n - root]), name)
             for n, name in zip(places, entries.shown(places, root, typed), strict=True)

@@ -1,23 +1,15 @@
-"""find: reads its expression, and evaluates it on all entries at once.
-
-Nothing can be changed here, so the order in which tests run does not matter. Each test filters a
-list of places, and what the actions print is sorted back into the order of a walk.
-"""
+"""find: reads its expression, and tests each entry of a walk with it."""
 
 import re
 from collections import deque
+from contextlib import suppress
 
-import numpy as np
-
-from fsserver.shell.commands.find_search import FindRun
-from fsserver.shell.commands.find_tests import ACTIONS, Test, primary
-from fsserver.shell.entries import entries_of
-from fsserver.shell.options import number
+from fsserver.shell.commands.find_run import FindRun, Quit, Test
+from fsserver.shell.commands.find_tests import ACTIONS, primary
+from fsserver.shell.commands.xargs import batches
 from fsserver.shell.process import CommandError, Output, Process
 
 DEEPEST = 50
-IGNORED = ("-follow", "-xdev", "-mount", "-noleaf", "-nowarn", "-daystart")
-"""They concern links, devices and dates, and there are none."""
 
 
 def find(process: Process) -> Output:
@@ -27,49 +19,33 @@ def find(process: Process) -> Output:
     roots = []
     while args and not re.fullmatch(r"-.+|[(!]", args[0], re.S):
         roots.append(args.popleft())
-    search = FindRun(process, entries_of(process.call.view))
-    parser = _ExpressionParser(args, search)
-    test = parser.expression(0) if args else list
+    run = FindRun(process)
+    parser = _ExpressionParser(args, run)
+    tests = [parser.expression(0)] if args else []
     if args:
         raise CommandError("invalid expression; you have too many ')'")
     if not parser.acts:
-        test = _all([test, primary("-print", args, search)])
-    entries = search.entries
-    for typed in roots or ["."]:
-        try:
-            path = process.locate(typed)
-        except OSError as error:
-            process.warn(f"‘{typed}’: {error.strerror}")
-            continue
-        root = entries.places.get(path) or entries.places.get(process.call.page_path(path), 0)
-        depths = entries.depths[root : entries.ends[root]] - entries.depths[root]
-        places = np.flatnonzero((depths >= parser.shallowest) & (depths <= parser.deepest)) + root
-        search.begin(root, typed)
-        test(places.tolist())
-        yield from search.printed()
-        if search.quit is not None:
-            break
-    yield from search.run_batches()
+        tests.append(primary("-print", args, run))
+    places = run.entries.places
+    with suppress(Quit):
+        for typed, path in process.located(roots or ["."], "‘{}’"):
+            root = places[path if path in places else process.call.page_path(path)]
+            yield from run.walk(typed, root, _all(tests))
+    yield bytes(run.printed)
+    for argv, paths in run.batches:
+        for batch in batches(argv, paths):
+            child = process.child(argv + batch)
+            yield from process.relay(child)
+            process.status |= child.status != 0
 
 
 def _all(tests: list[Test]) -> Test:
-    def test(places: list[int]) -> list[int]:
-        for each in tests:
-            places = each(places)
-        return places
-
-    return test
-
-
-def _without(places: list[int], others: list[int]) -> list[int]:
-    gone = set(others)
-    return [n for n in places if n not in gone]
+    return (lambda: all(test() for test in tests)) if tests[1:] else tests[0]
 
 
 class _ExpressionParser:
-    def __init__(self, args: deque[str], search: FindRun) -> None:
-        self.args, self.search = args, search
-        self.acts, self.shallowest, self.deepest = False, 0, 2**40
+    def __init__(self, args: deque[str], run: FindRun) -> None:
+        self.args, self.run, self.acts = args, run, False
 
     def take(self, *words: str) -> bool:
         return bool(self.args and self.args[0] in words and self.args.popleft())
@@ -80,14 +56,7 @@ class _ExpressionParser:
         choices = [self.conjunction(depth)]
         while self.take("-o", "-or"):
             choices.append(self.conjunction(depth))
-
-        def test(places: list[int]) -> list[int]:
-            passed = choices[0](places)
-            for choice in choices[1:]:
-                passed = passed + choice(_without(places, passed))
-            return sorted(passed) if choices[1:] else passed
-
-        return test
+        return (lambda: any(test() for test in choices)) if choices[1:] else choices[0]
 
     def conjunction(self, depth: int) -> Test:
         tests = [self.term(depth)]
@@ -102,21 +71,11 @@ class _ExpressionParser:
             negated = not negated
         if not self.args or self.args[0] in ("-o", "-or", "-a", "-and", ")"):
             raise CommandError("invalid expression; an operator lacks its operand")
-        word = self.args.popleft()
-        test: Test = list
-        if word == "(":
+        if self.take("("):
             test = self.expression(depth + 1)
             if not self.take(")"):
                 raise CommandError("invalid expression; I was expecting to find a ')' somewhere")
-        elif word in ("-maxdepth", "-mindepth"):
-            limit = number(self.args.popleft() if self.args else "", f"argument to {word}")
-            setattr(self, "deepest" if word == "-maxdepth" else "shallowest", limit)
-        elif word not in IGNORED:
-            self.acts |= word in ACTIONS
-            test = primary(word, self.args, self.search)
-
-        def timed(places: list[int]) -> list[int]:
-            self.search.process.call.time_left()
-            return _without(places, test(places)) if negated else test(places)
-
-        return timed
+        else:
+            self.acts |= self.args[0] in ACTIONS
+            test = primary(self.args.popleft(), self.args, self.run)
+        return (lambda: not test()) if negated else test

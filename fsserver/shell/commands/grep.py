@@ -1,14 +1,15 @@
 """GNU grep's options."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from fsserver.shell import globs
-from fsserver.shell.entries import Entries
+from fsserver.shell.entries import entries_of
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.query import GrepQuery, Mode
-from fsserver.shell.grep.sources import Sources, Trouble, Walk
+from fsserver.shell.grep.sources import Sources, Walk
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import CommandError, Output, Process, decode, encode
 
@@ -41,18 +42,15 @@ def grep(process: Process) -> Output:
     recursive = "recursive" in options or folders == "recurse"
     sources, operands = patterns_and_operands(process, options)
     names = options.last("with-filename", "no-filename")
-    several = len(operands) > 1 or (recursive and names_a_folder(process, operands or ["."]))
+    several = len(operands) > 1 or (recursive and process.listing([*operands, "."][0]) is not None)
     query = _query(process, options, sources, names == "with-filename" if names else several)
-    complain = Trouble(process, "no-messages" in options)
-    if "" in operands:
-        complain("", "No such file or directory")
-    walk = _walk(process, options) if recursive else Walk(deepest=0) if folders == "skip" else None
-    wanted = [typed for typed in operands if typed and _wanted(process, options, typed)]
-    engine = Engine(process, query)
-    files = Sources(engine, walk, complain, options.value("label", "(standard input)"))
-    if query.most != 0 or query.mode == "without-match":
-        yield from engine.search(files.of(wanted if operands else ["" if recursive else "-"]))
-    process.status = engine.status(complain.found)
+    walk, wanted = _filters(process, options)
+    walk = walk if recursive else Walk(deepest=0) if folders == "skip" else None
+    label = options.value("label", "(standard input)")
+    files = Sources(process, walk, "no-messages" in options, label, query)
+    named = list(filter(wanted, operands)) if operands else None if recursive else ["-"]
+    searches = query.most != 0 or query.mode == "without-match"
+    yield from Engine(process, query).search(files, named if searches else [])
 
 
 def patterns_and_operands(process: Process, options: Options) -> tuple[list[str], list[str]]:
@@ -64,13 +62,6 @@ def patterns_and_operands(process: Process, options: Options) -> tuple[list[str]
     listed = (decode(process.read(typed)) for typed in options.values("file"))
     more = [line for text in listed if text for line in text.removesuffix("\n").split("\n")]
     return sources + more, operands
-
-
-def names_a_folder(process: Process, operands: list[str]) -> bool:
-    try:
-        return process.call.is_folder(process.locate(operands[0]))
-    except OSError:
-        return False
 
 
 def _query(process: Process, options: Options, sources: list[str], names: bool) -> GrepQuery:
@@ -106,37 +97,27 @@ def _query(process: Process, options: Options, sources: list[str], names: bool) 
     )
 
 
-def _rules(options: Options) -> list[tuple[str, str]]:
-    return [(name, glob) for name, glob in options.given if name in ("include", "exclude")]
+def _filters(process: Process, options: Options) -> tuple[Walk | None, Callable[[str], bool]]:
+    """What --include, --exclude and --exclude-dir leave of a walk, and of the operands."""
+    entries = entries_of(process.call.view)
+    for_files = [(n == "include", glob) for n, glob in options.given if n in ("include", "exclude")]
+    for_folders = [(False, glob.rstrip("/")) for glob in options.values("exclude-dir")]
+    # A glob fits an entry's name, or any tail of an operand that starts a name.
+    rules = [
+        [(verdict, globs.matcher([glob, "*/" + glob])) for verdict, glob in each]
+        for each in (for_files, for_folders)
+    ]
 
+    def kept(name: str, is_folder: bool) -> bool:
+        # If no rule fits, the verdict is the opposite of the first one's.
+        own = rules[is_folder]
+        return not own or globs.last_fit(own, name, not own[0][0])
 
-def _walk(process: Process, options: Options) -> Walk:
-    rules = _rules(options)
+    def wanted(typed: str) -> bool:
+        path = process.find(typed) if any(rules) else ""
+        return not path or kept(typed, process.call.is_folder(path))
 
-    def files(entries: Entries, places: list[int], *_: object) -> list[int]:
-        # The last rule that fits decides. If none does, the opposite of the first.
-        verdicts = [(name == "include", globs.matcher([glob])) for name, glob in rules]
-        default = places if rules[0][0] == "exclude" else []
-        return globs.decide(process.call, places, entries.names, verdicts, default)
+    def keep(place: int, path: str) -> bool:
+        return kept(entries.names[place], entries.pages.item(place) < 0)
 
-    def folders(entries: Entries, places: list[int], *_: object) -> list[int]:
-        skipped = globs.matcher([glob.rstrip("/") for glob in options.values("exclude-dir")])
-        return [n for n in places if not skipped(entries.names[n])]
-
-    return Walk(files if rules else None, folders if "exclude-dir" in options else None)
-
-
-def _wanted(process: Process, options: Options, typed: str) -> bool:
-    """The rules also apply to operands, and fit any tail of one that starts a name."""
-    rules = _rules(options)
-    if not rules and "exclude-dir" not in options:
-        return True
-    try:
-        if process.call.is_folder(process.locate(typed)):
-            rules = [("exclude", glob.rstrip("/")) for glob in options.values("exclude-dir")]
-    except OSError:
-        return True
-    for name, glob in reversed(rules):
-        if globs.matcher([glob, "*/" + glob])(typed):
-            return name == "include"
-    return not rules or rules[0][0] == "exclude"
+    return Walk(keep if any(rules) else None), wanted

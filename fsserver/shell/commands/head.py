@@ -11,11 +11,7 @@ OPTIONS = "n,lines= c,bytes= q,silent,quiet v,verbose z,zero-terminated"
 
 
 def head(process: Process) -> Output:
-    args = process.args
-    if args and (old := re.fullmatch(r"-([0-9]+)(c?)", args[0])):
-        args[0] = f"-{old[2] or 'n'}{old[1]}"
-    options = parse(args, OPTIONS)
-    sign, count, end = _amount(options)
+    options, sign, count, end = _arguments(process, r"-([0-9]+)(c?)")
 
     def part(chunks: Output) -> Output:
         if sign == "-":
@@ -31,11 +27,8 @@ def head(process: Process) -> Output:
 
 
 def tail(process: Process) -> Output:
-    args = process.args
-    if args and (old := re.fullmatch(r"(?:-|(?=\+))(\+?[0-9]+)(c?)", args[0])) and len(args) < 3:
-        args[0] = f"-{old[2] or 'n'}{old[1]}"
-    options = parse(args, OPTIONS)
-    sign, count, end = _amount(options)
+    short = r"(?:-|(?=\+))(\+?[0-9]+)(c?)" if len(process.args) < 3 else "(?!)"
+    options, sign, count, end = _arguments(process, short)
 
     def part(chunks: Output) -> Output:
         if sign == "+":
@@ -56,13 +49,17 @@ def tail(process: Process) -> Output:
     return _each(process, options, part)
 
 
-def _amount(options: Options) -> tuple[str, int, bytes]:
-    """The sign, the count, and what ends a line: nothing if bytes are counted."""
+def _arguments(process: Process, short_form: str) -> tuple[Options, str, int, bytes]:
+    """The options, the count's sign, the count, and what ends a line: nothing if bytes count."""
+    args = process.args
+    if args and (short := re.fullmatch(short_form, args[0])):
+        args[0] = f"-{short[2] or 'n'}{short[1]}"
+    options = parse(args, OPTIONS)
     unit = options.last("lines", "bytes") or "lines"
     text = options.value(unit, "10")
     count = number(text.removeprefix("-"), f"number of {unit}", units=True)
     end = b"\0" if "zero-terminated" in options else b"\n"
-    return text[:1], count, end * (unit == "lines")
+    return options, text[:1], count, end * (unit == "lines")
 
 
 def _end_of_first(data: bytes, count: int, end: bytes) -> tuple[int, int]:

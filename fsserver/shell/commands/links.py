@@ -6,14 +6,9 @@ from collections.abc import Iterator
 from urllib.parse import quote, unquote
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from fsserver.shell.commands.toc import pages_named
-from fsserver.shell.grep.pattern import Pattern
-from fsserver.shell.grep.scan import matching_lines
-from fsserver.shell.grep.text import ScannedFiles, text_of
 from fsserver.shell.options import parse
-from fsserver.shell.process import Output, Process, decode, lines
+from fsserver.shell.process import Output, Process, decode, encode, lines
 from fsserver.snapshot.view import View
 
 LINK = re.compile(
@@ -45,8 +40,8 @@ def backlinks(process: Process) -> Output:
     view = process.call.view
     for path, several in pages_named(process, parse(process.args, "").operands):
         rows = [f"==> {path} <=="] * several
-        names = _names(view, path)
-        for source in _candidates(process, path, names):
+        process.call.time_left()
+        for source in _candidates(view, path):
             process.call.time_left()
             for number, target, text in _links_in(view, source):
                 found = resolve(view, source, target)
@@ -96,29 +91,23 @@ def _addresses(view: View) -> dict[str, str]:
     return _known[view]
 
 
-def _names(view: View, path: str) -> set[str]:
+def _candidates(view: View, path: str) -> Iterator[str]:
+    """The pages that name this one, and for an index those that could reach it with "../"."""
     addresses = (path, unquote(view.page(path).url) or path)
     stems = {ENDING.sub("", address, 1).rpartition("/")[2] for address in addresses}
-    return stems | {quote(stem) for stem in stems}
-
-
-def _candidates(process: Process, path: str, names: set[str]) -> list[str]:
-    """The pages that name this one, and for an index those that could reach it with "../"."""
-    view = process.call.view
-    text, firsts, lasts = text_of(view.snapshot)
-    pages = np.flatnonzero(view.visible)
-    files = ScannedFiles(text, firsts[pages], lasts[pages], lambda places: [])
-    hits = matching_lines(Pattern(process.call, sorted(names), "fixed"), files)
-    found = set(pages[files.owners(hits)].tolist())
-    if ENDING.sub("", path, 1) == path.rpartition("/")[0]:
-        found.update(n for n in view.span(posixpath.dirname(path)) if view.visible[n])
-    return [view.snapshot.pages[n].path for n in sorted(found)]
+    names = {encode(name) for stem in stems for name in (stem, quote(stem))}
+    folder = path.rpartition("/")[0]
+    is_index = ENDING.sub("", path, 1) == folder
+    for source in view.numbers:
+        text = view.read(source)
+        if (is_index and source.startswith(folder + "/")) or any(name in text for name in names):
+            yield source
 
 
 def _links_in(view: View, path: str) -> Iterator[tuple[int, str, str]]:
     """Each link's line, target and text."""
     fence = ""
-    for number, line in enumerate(decode(bytes(view.read(path))).split("\n"), 1):
+    for number, line in enumerate(decode(view.read(path)).split("\n"), 1):
         if ("```" in line or "~~~" in line) and (mark := FENCE.match(line)):
             closes = fence and mark[1].startswith(fence) and not mark[2].strip()
             fence = "" if closes else fence or mark[1]

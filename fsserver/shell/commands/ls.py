@@ -27,12 +27,7 @@ def ls(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
     options.choice("color", "never", "auto", "no", "none")
     lister = _Lister(process, options)
-    named: list[Item] = []
-    for typed in options.operands or ["."]:
-        try:
-            named.append((typed, process.locate(typed)))
-        except OSError as error:
-            process.warn(f"cannot access '{typed}': {error.strerror}", 2)
+    named = list(process.located(options.operands or ["."], "cannot access '{}'", 2))
     opens = "directory" not in options
     named = lister.sorted(sorted(named))
     files = [item for item in named if not (opens and process.call.is_folder(item[1]))]
@@ -62,12 +57,12 @@ class _Lister:
         hidden = options.values("ignore") + options.values("hide") * (not self.dots)
         self.ignored = globs.matcher(hidden) if hidden else None
         self.long = bool(options.last("l", "g", "o", "full-time"))
+        self.human = "human-readable" in options
         self.layout = "" if self.long else options.last("1", "m", "C", "x")
         self.order = options.choice("sort", *SORTS.values(), "name")
         self.order = SORTS.get(options.last(*SORTS), self.order)
         style = options.choice("time-style", *list(DATES)[1:])
         self.date = DATES["full-iso" if "full-time" in options else style]
-        self.flags = {name for name, _ in options.given}
 
     def inside(self, path: str) -> list[Item]:
         base = path.rstrip("/")
@@ -91,51 +86,47 @@ class _Lister:
         }
         if self.order in keys:
             items.sort(key=keys[self.order])
-        if "reverse" in self.flags:
+        if "reverse" in self.options:
             items.reverse()
-        if "group-directories-first" in self.flags:
+        if "group-directories-first" in self.options:
             items.sort(key=lambda item: not self.call.is_folder(item[1]))
         return items
 
     def total(self, items: list[Item]) -> str:
-        if not self.long and "size" not in self.flags:
+        if not self.long and "size" not in self.options:
             return ""
         return f"total {self._room(sum(metadata.kilobytes(self.call.size(p)) for _, p in items))}\n"
 
     def _room(self, kilobytes: int) -> str:
-        return (
-            metadata.human(kilobytes * 1024) if "human-readable" in self.flags else str(kilobytes)
-        )
+        return metadata.human(kilobytes * 1024) if self.human else str(kilobytes)
 
     def format(self, items: list[Item], measured: list[Item]) -> bytes:
         """Columns are wide enough for all of `measured`."""
-        rows = [f'"{name}"' if "quote-name" in self.flags else name for name, _ in items]
-        if "classify" in self.flags or "p" in self.flags:
-            rows = [
-                row + "/" * self.call.is_folder(p) for row, (_, p) in zip(rows, items, strict=True)
-            ]
-        if items and (self.long or "size" in self.flags):
+        quote = '"' * ("quote-name" in self.options)
+        slash = "/" * bool(self.options.last("classify", "p"))
+        rows = [quote + name + quote + slash * self.call.is_folder(path) for name, path in items]
+        if items and (self.long or "size" in self.options):
             fields = {path: self._fields(path) for _, path in measured}
             widths = [max(map(len, column)) for column in zip(*fields.values(), strict=True)]
             form = "".join(f"%{width}s " for width in widths)
             rows = [form % fields[path] + row for row, (_, path) in zip(rows, items, strict=True)]
         width = self.options.number("width", 80) or 2**40
-        if rows and self.layout == "m":
+        if not rows or self.layout in ("", "1"):
+            return lines(rows)
+        if self.layout == "m":
             return lines(_commas(rows, width))
-        return lines(
-            _grid(rows, width, self.layout == "x") if rows and self.layout in ("C", "x") else rows
-        )
+        return lines(_grid(rows, width, across=self.layout == "x"))
 
     def _fields(self, path: str) -> tuple[str, ...]:
-        size, flags, folders = self.call.size(path), self.flags, self.call.view.folders
-        room = (self._room(metadata.kilobytes(size)),) if "size" in flags else ()
+        size, options, folders = self.call.size(path), self.options, self.call.view.folders
+        room = (self._room(metadata.kilobytes(size)),) if "size" in options else ()
         if not self.long:
             return room
         links = 1
         if path in folders:
             links = 2 + sum(f"{path.rstrip('/')}/{name}" in folders for name in folders[path])
-        owners = (metadata.OWNER,) * (2 - ("g" in flags) - ("o" in flags or "no-group" in flags))
-        shown = metadata.human(size) if "human-readable" in flags else str(size)
+        owners = (metadata.OWNER,) * (2 - ("g" in options) - bool(options.last("o", "no-group")))
+        shown = metadata.human(size) if self.human else str(size)
         return *room, metadata.mode(path in folders), str(links), *owners, shown, self.date
 
 
@@ -166,10 +157,8 @@ def _grid(names: list[str], width: int, across: bool) -> list[str]:
         for column, room in zip(columns, widths, strict=False):
             if n < len(column):
                 done = layout.columns(row)
-                row = (
-                    layout.padded(row, at) if at // 8 > (done + 1) // 8 else row + " " * (at - done)
-                )
-                row += column[n]
+                tabs = at // 8 > (done + 1) // 8
+                row = (layout.padded(row, at) if tabs else row + " " * (at - done)) + column[n]
                 at += room
         rows.append(row)
     return rows

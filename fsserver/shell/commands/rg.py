@@ -1,18 +1,16 @@
 """ripgrep's options, with its defaults for when the output is not a terminal."""
 
 import re
+from itertools import chain
 
-import numpy as np
-
-from fsserver.shell.commands.grep import MODES, names_a_folder, patterns_and_operands
+from fsserver.shell.commands.grep import MODES, patterns_and_operands
 from fsserver.shell.commands.rg_files import TYPES, walk_of
-from fsserver.shell.entries import entries_of
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.report import Reporter
-from fsserver.shell.grep.sources import Sources, Trouble, Walk
+from fsserver.shell.grep.sources import Sources
 from fsserver.shell.options import Options, parse
 from fsserver.shell.process import CommandError, Output, Process, encode, lines
 
@@ -43,31 +41,31 @@ def rg(process: Process) -> Output:
     if "type-list" in options:
         yield lines(f"{name}: {', '.join(globs.split())}" for name, globs in sorted(TYPES.items()))
         return
-    walk, complain = walk_of(process.call, options), Trouble(process, "no-messages" in options)
+    walk, silent = walk_of(process.call, options), "no-messages" in options
     if "files" in options:
-        found = False
-        for typed in options.operands or [""]:
-            try:
-                names = _files(process, walk, typed)
-            except OSError as error:
-                complain(typed, error.strerror or "")
-                continue
-            found |= bool(names)
-            yield lines(names * ("quiet" not in options), "\0" if "null" in options else "\n")
-        process.status = 2 if complain.found else int(not found)
+        yield from _list_files(Sources(process, walk, silent, "<stdin>"), options)
         return
     sources, operands = patterns_and_operands(process, options)
-    if "" in operands:
-        complain("", "No such file or directory")
-    piped = process.stdin is not None and "-" not in options.values("file")
-    operands = [typed for typed in operands if typed] if operands else ["-" if piped else ""]
-    several = len(operands) != 1 or names_a_folder(process, [operands[0] or "."])
-    engine = _engine(process, _query(process, options, sources, several))
-    if engine.query.most != 0:
-        yield from engine.search(Sources(engine, walk, complain, "<stdin>").of(operands))
-    if operands == [""] and not engine.searched and engine.query.most != 0:
+    if not operands and process.stdin is not None and "-" not in options.values("file"):
+        operands = ["-"]
+    several = len(operands) != 1 or process.listing(operands[0]) is not None
+    query = _query(process, options, sources, several)
+    engine, files = _engine(process, query), Sources(process, walk, silent, "<stdin>", query)
+    if query.most == 0:
+        process.status = 1
+        return
+    yield from engine.search(files, operands or None)
+    if not operands and not engine.searched:
         raise CommandError("No files were searched: a glob or a type filtered all of them out.")
-    process.status = engine.status(complain.found)
+
+
+def _list_files(sources: Sources, options: Options) -> Output:
+    found = False
+    for files in chain.from_iterable(sources.of(options.operands or None)):
+        found = True
+        if "quiet" not in options:
+            yield lines(files.names(slice(None)), "\0" if "null" in options else "\n")
+    sources.process.status = 2 if sources.trouble else int(not found)
 
 
 def _engine(process: Process, query: GrepQuery) -> Engine:
@@ -81,19 +79,9 @@ def _engine(process: Process, query: GrepQuery) -> Engine:
     return Reporter(process, query)
 
 
-def _files(process: Process, walk: Walk, typed: str) -> list[str]:
-    path, entries = process.locate(typed or "."), entries_of(process.call.view)
-    if not process.call.is_folder(path):
-        return [typed]
-    places: np.ndarray = walk.files(entries, entries.places[path], typed)
-    return entries.shown(places.tolist(), entries.places[path], typed)
-
-
 def _pattern(process: Process, options: Options, sources: list[str]) -> Pattern:
-    perl = "pcre2" in options or options.choice("engine", "default", "pcre2", "auto")[:1] in (
-        "p",
-        "a",
-    )
+    engine = options.choice("engine", "default", "pcre2", "auto")
+    perl = "pcre2" in options or engine in ("pcre2", "auto")
     dialect: Dialect = "fixed" if "fixed-strings" in options else "perl" if perl else "rust"
     case = options.last("ignore-case", "smart-case", "case-sensitive")
     typed = "".join(sources)
@@ -123,10 +111,8 @@ def _query(process: Process, options: Options, sources: list[str], several: bool
     numbering = options.last("line-number", "no-line-number", "pretty")
     layout = options.last("heading", "no-heading", "pretty")
     around = 2**40 if "passthru" in options else options.number("context", 0)
-    before, after = (
-        options.number("before-context", around),
-        options.number("after-context", around),
-    )
+    before = options.number("before-context", around)
+    after = options.number("after-context", around)
     separated = (before or after) and not options.last("no-context-separator", "passthru")
     return GrepQuery(
         _pattern(process, options, sources),

@@ -2,7 +2,7 @@
 
 from fsserver.shell import globs
 from fsserver.shell.call import ShellCall
-from fsserver.shell.entries import Entries, entries_of
+from fsserver.shell.entries import entries_of
 from fsserver.shell.grep.sources import Walk
 from fsserver.shell.options import Options, number
 from fsserver.shell.process import CommandError
@@ -21,61 +21,37 @@ TYPES = {
 
 
 def walk_of(call: ShellCall, options: Options) -> Walk:
-    types = _types(options)
-    rules = [
+    entries, types = entries_of(call.view), _types(options)
+    given = [
         (glob, name == "iglob" or "glob-case-insensitive" in options)
         for name, glob in options.given
         if name in ("glob", "iglob")
     ]
-    dots = (
-        options.last("hidden", "no-hidden") == "hidden" or len(options.values("unrestricted")) > 1
-    )
-    largest = options.value("max-filesize")
+    for_folders = [_rule(glob, fold) for glob, fold in given]
+    for_files = [_rule(glob, fold) for glob, fold in given if not glob.endswith("/")]
+    selective = any(not glob.startswith("!") for glob, _ in given)
+    dots = options.last("hidden", "no-hidden") == "hidden" or options.values("unrestricted")[1:]
+    largest = number(options.value("max-filesize") or str(2**48), "size", units=True)
 
-    def files(entries: Entries, places: list[int], root: int, typed: str) -> list[int]:
-        if largest:
-            most = number(largest, "size", units=True)
-            places = [n for n in places if entries.sizes[n] <= most]
+    def keep(place: int, path: str) -> bool:
         # A glob overrules a type, and a type overrules the skipping of dot files.
-        if any(glob[:1] != "!" for glob, _ in rules):
-            kept = []
-        else:
-            kept = places if dots else [n for n in places if entries.names[n][0] != "."]
-            if types:
-                kept = [] if "type" in options else kept
-                kept = globs.decide(call, places, entries.names, types, kept)
-        return overruled(entries, places, root, typed, kept, folders=False)
+        name, path = entries.names[place], path.removeprefix("./").lstrip("/")
+        kept = bool(dots) or name[0] != "."
+        if entries.pages.item(place) < 0:
+            return globs.last_fit(for_folders, path, kept)
+        kept = not selective and globs.last_fit(types, name, kept and "type" not in options)
+        return globs.last_fit(for_files, path, kept) and entries.sizes.item(place) <= largest
 
-    def folders(entries: Entries, places: list[int], root: int, typed: str) -> list[int]:
-        kept = [n for n in places if dots or entries.names[n][0] != "."]
-        return overruled(entries, places, root, typed, kept, folders=True)
+    filtered = given or types or "max-filesize" in options or (entries.has_dot_names and not dots)
+    deepest = options.number("max-depth", 2**40)
+    return Walk(keep if filtered else None, deepest, backwards=options.value("sortr") == "path")
 
-    def overruled(
-        entries: Entries, places: list[int], root: int, typed: str, kept: list[int], folders: bool
-    ) -> list[int]:
-        for glob, fold in rules:
-            keep, glob = glob[:1] != "!", glob.removeprefix("!")
-            if glob.endswith("/") and not folders:
-                continue
-            glob = glob.removesuffix("/")
-            glob = glob[3:] if glob.startswith("**/") and "/" not in glob[3:] else glob
-            if "/" in glob:
-                # Such a glob starts at the current folder, wherever the search does.
-                shown = entries.shown(
-                    places, root, typed.removeprefix("./").strip("/") * (typed != ".")
-                )
-                fits = globs.path_matcher(globs.braces(glob.removeprefix("/")), fold=fold)
-                paths = dict(zip(places, shown, strict=True))
-                kept = globs.decide(call, places, paths, [(keep, fits)], kept)
-            else:
-                fits = globs.matcher(globs.braces(glob), fold=fold)
-                kept = globs.decide(call, places, entries.names, [(keep, fits)], kept)
-        return kept
 
-    deepest = options.number("max-depth", 0) if "max-depth" in options else None
-    filtered = rules or types or largest or (not dots and entries_of(call.view).has_dot_names)
-    backwards = options.value("sortr") == "path"
-    return Walk(files if filtered else None, folders if filtered else None, deepest, backwards)
+def _rule(glob: str, fold: bool) -> tuple[bool, globs.Test]:
+    """A glob with a slash starts at the current folder. Any other fits a name at any depth."""
+    verdict, glob = not glob.startswith("!"), glob.removeprefix("!").removesuffix("/")
+    glob = glob.removeprefix("/") if "/" in glob else "**/" + glob
+    return verdict, globs.matcher(globs.braces(glob), fold=fold, paths=True)
 
 
 def _types(options: Options) -> list[tuple[bool, globs.Test]]:

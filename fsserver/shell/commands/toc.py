@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from fsserver.shell.call import heading_ranges
-from fsserver.shell.entries import entries_of
 from fsserver.shell.options import parse
 from fsserver.shell.process import CommandError, Output, Process, lines
 
@@ -28,16 +27,10 @@ def pages_named(process: Process, operands: list[str]) -> Iterator[tuple[str, bo
     if not operands:
         raise CommandError(f"no path. Usage: {process.name} PATH...")
     call = process.call
-    for typed in operands:
-        try:
-            path = process.locate(typed)
-        except OSError as error:
-            process.warn(f"{typed}: {error.strerror}")
-            continue
+    for _, path in process.located(operands):
         if not call.is_folder(path):
             yield call.page_path(path), len(operands) > 1
             continue
-        entries = entries_of(call.view)
-        for n in entries.under(path):
-            if entries.pages[n] >= 0 and not process.stopped and call.time_left():
-                yield entries.paths[n], True
+        for n in call.view.span(path):
+            if call.view.visible[n] and not process.stopped and call.time_left():
+                yield call.view.snapshot.pages[n].path, True

@@ -48,9 +48,8 @@ class _Drawing:
             )
             for name in "PI"
         )
-        self.order = (
-            "version" if "v" in options else options.choice("sort", "name", "size", "version")
-        )
+        order = options.choice("sort", "name", "size", "version")
+        self.order = "version" if "v" in options else order
         plain = options.value("charset", "utf").lower()[:3] != "utf"
         self.lines = ("",) * 4 if "i" in options else ASCII if plain else UNICODE
         self.rows: list[str] = []
@@ -90,9 +89,8 @@ class _Drawing:
             self.folders += int(entries.pages[n] < 0)
             self.files += int(entries.pages[n] >= 0)
             total += size
-            branches.append(
-                (self._label(n, f"{path}/{name}" if "f" in flags else name, size) + note, rows)
-            )
+            label = self._label(n, f"{path}/{name}" if "f" in flags else name, size)
+            branches.append((label + note, rows))
         drawn = []
         for n, (label, rows) in enumerate(branches, 1):
             last = n == len(branches)

@@ -10,8 +10,6 @@ from fsserver.shell.options import parse
 from fsserver.shell.process import PART, Output, Process, decode, encode, whole_lines
 
 OPTIONS = "l,lines w,words m,chars c,bytes L,max-line-length files0-from="
-
-
 COUNTERS: dict[str, Callable[[bytes], int]] = {
     "lines": lambda data: stringzilla.count(data, b"\n"),
     "words": lambda data: _words(data.decode(errors="ignore")),
@@ -41,14 +39,11 @@ def wc(process: Process) -> Output:
         irregular |= process.is_stream(typed) and not (typed == "-" and process.stdin_is_file)
         for part in chunks if set(kinds) <= {"lines", "bytes"} else whole_lines(chunks):
             process.call.time_left()
-            counts = _add(kinds, counts, [COUNTERS[kind](part) for kind in kinds])
+            counts = _total(kinds, [counts, [COUNTERS[kind](part) for kind in kinds]])
             size += len(part) * (not irregular or not process.is_stream(typed))
         rows.append((counts, f" {typed}" if operands else ""))
     if len(operands) > 1:
-        total = [0] * len(kinds)
-        for counts, _ in rows:
-            total = _add(kinds, total, counts)
-        rows.append((total, " total"))
+        rows.append((_total(kinds, [counts for counts, _ in rows]), " total"))
     # GNU makes room for the sum of the files' sizes, and seven digits for what has no size.
     alone = (len(kinds) == 1 and len(operands) <= 1) or listed == "-"
     width = 1 if alone else max(len(str(size)), 7 * irregular)
@@ -65,6 +60,6 @@ def _words(text: str) -> int:
     return count
 
 
-def _add(kinds: list[str], counts: list[int], more: list[int]) -> list[int]:
-    pairs = zip(kinds, counts, more, strict=True)
-    return [max(a, b) if kind == "max-line-length" else a + b for kind, a, b in pairs]
+def _total(kinds: list[str], rows: list[list[int]]) -> list[int]:
+    by_kind = zip(kinds, [0] * len(kinds), *rows, strict=True)
+    return [max(counts) if kind == "max-line-length" else sum(counts) for kind, *counts in by_kind]

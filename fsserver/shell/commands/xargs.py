@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from fsserver.shell.commands.percent import unescape
-from fsserver.shell.options import Options, parse
+from fsserver.shell.options import Options, parse, unescape
 from fsserver.shell.process import CommandError, Output, Process, decode, encode
 
 OPTIONS = """
@@ -27,7 +26,7 @@ def xargs(process: Process) -> Output:
     if mark:
         commands = (_filled(argv, mark, item) for row in rows for item in row)
     elif count := options.number("max-lines", 0):
-        commands = (argv + [w for row in group for w in row] for group in _groups(rows, count))
+        commands = (argv + each for each in _by_lines(rows, count))
     else:
         items = (item for row in rows for item in row)
         commands = (argv + each for each in batches(argv, items, options.number("max-args", 0)))
@@ -61,11 +60,11 @@ def _filled(argv: list[str], mark: str, item: str) -> list[str]:
     return [arg.replace(mark, item) for arg in argv]
 
 
-def _groups(rows: Iterator[list[str]], count: int) -> Iterator[list[list[str]]]:
-    while group := list(islice(rows, min(count, LINE_BYTES))):
-        if sum(map(len, group)) >= LINE_BYTES:
+def _by_lines(rows: Iterator[list[str]], count: int) -> Iterator[list[str]]:
+    while items := [item for row in islice(rows, min(count, LINE_BYTES)) for item in row]:
+        if len(items) >= LINE_BYTES:
             raise CommandError("argument list too long")
-        yield group
+        yield items
 
 
 def _run(process: Process, options: Options, argv: list[str]) -> Output:

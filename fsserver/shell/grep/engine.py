@@ -7,7 +7,8 @@ import numpy as np
 from fsserver.shell.grep.printer import Printer
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.scan import matching_lines
-from fsserver.shell.grep.text import FIRST_BATCH, LARGEST_BATCH, NONE, ScannedFiles, ranges
+from fsserver.shell.grep.sources import Sources
+from fsserver.shell.grep.text import NONE, ScannedFiles, ranges
 from fsserver.shell.process import Output, Process, lines
 
 
@@ -16,52 +17,40 @@ class Engine:
         self.process, self.query = process, query
         self.printer = Printer(process, query)
         self.matched = self.searched = False
-        self._batches = 0
-        self._common = False
-        """Whether nearly every file of the last batch matched."""
 
     @property
     def finished(self) -> bool:
         return self.matched and (self.process.stopped or self.query.mode == "quiet")
 
-    def status(self, trouble: bool) -> int:
-        if self.matched and (self.query.mode == "quiet" or not trouble):
-            return 0
-        return 2 if trouble else 1
-
-    def search(self, sources: Iterable[ScannedFiles]) -> Output:
-        # The sources are read to their end even so: they report the missing operands.
-        for files in sources:
-            for batch in (
-                ()
-                if self.finished
-                else files.batches(min(FIRST_BATCH << 2 * self._batches, LARGEST_BATCH))
-            ):
-                yield from self._batch(batch)
-                if self.finished:
-                    break
-            if self.finished and self.query.mode == "quiet":
-                return
+    def search(self, sources: Sources, operands: list[str] | None) -> Output:
+        """Also sets the exit status."""
+        quiet = self.query.mode == "quiet"
+        # The operands are gone through even when nobody reads: a missing one is still reported.
+        for batches in sources.of(operands):
+            while not self.finished and (files := next(batches, None)):
+                yield from self._batch(files)
+            if self.finished and quiet:
+                break
+        failed = sources.trouble and not (self.matched and quiet)
+        self.process.status = 2 if failed else int(not self.matched)
 
     def _batch(self, files: ScannedFiles) -> Output:
         query = self.query
         self.process.call.time_left()
-        self.searched, self._batches = True, min(self._batches + 1, 8)
+        self.searched = True
         hits = self._select(files)
         if len(hits) and len(files.text.nuls) and query.binary != "text":
             hits, report = self._without_binary(files, hits)
             yield report
         bounds = hits.searchsorted(files.firsts)
         counts = hits.searchsorted(files.lasts) - bounds
-        self._common = bool(np.count_nonzero(counts) > 0.8 * len(counts))
         shown = hits
         if query.most is not None:
             counts = np.minimum(counts, query.most)
             shown = hits[ranges(bounds, bounds + counts)]
         self._found(files, shown)
-        self.matched |= (
-            not counts.all() if query.ripgrep and query.mode == "without-match" else len(shown) > 0
-        )
+        by_absence = query.ripgrep and query.mode == "without-match"
+        self.matched |= not counts.all() if by_absence else len(shown) > 0
         if query.mode == "lines":
             yield from self.printer.print(files, shown, hits)
         elif query.mode in ("with-matches", "without-match"):
@@ -78,11 +67,7 @@ class Engine:
         if query.multiline:
             hits = np.unique(np.concatenate([NONE, *map(np.array, self._spanned(files))]))
         else:
-            one_will_do = query.mode in ("with-matches", "without-match") or (
-                query.most == 1 and not query.after
-            )
-            first_only = one_will_do and self._common and not query.invert
-            hits = matching_lines(query.pattern, files, first_only)
+            hits = matching_lines(query.pattern, files)
         if not query.invert:
             return hits
         every = files.every_line()
@@ -110,9 +95,7 @@ class Engine:
         """The lines of each match, when a match may cross lines."""
         starts = files.text.starts
         self.printer.spans = []
-        for first, last in zip(
-            starts[files.firsts].tolist(), starts[files.lasts].tolist(), strict=True
-        ):
+        for first, last in starts[np.column_stack([files.firsts, files.lasts])].tolist():
             for start, end in self.query.pattern.spans(files.text.data[first:last]):
                 if first + start < last:
                     self.printer.spans.append((first + start, first + end))

@@ -26,13 +26,12 @@ SHARE = [next((share for each, share in SHARES.items() if n in each), 0.0015) fo
 class Slot:
     allowed: bytes
     wide: bool = False
-    """Whether it may stand for a character of several bytes, and so must end its needle."""
-    loose: bool = False
-    """Whether a byte beyond ASCII here leaves the match in doubt."""
+    """Whether it may stand for a character of several bytes. Then it must end its needle, and a
+    byte beyond ASCII leaves the match in doubt."""
     side: int = 0
     """-1 or 1 if it only looks at the byte before or after the match."""
     needs_word: bool = False
-    """Whether it holds only beside a word character, as \\b does."""
+    """Whether it fits only beside a word character, as \\b does."""
 
     @cached_property
     def share(self) -> float:
@@ -44,11 +43,11 @@ NO_WORD = ASCII.translate(None, WORD) + HIGH
 EDGES = {
     s.START: Slot(b"\n", side=-1),
     s.END: Slot(b"\n", side=1),
-    s.NO_WORD_BEFORE: Slot(NO_WORD, True, True, -1),
-    s.NO_WORD_AFTER: Slot(NO_WORD, True, True, 1),
-    s.WORD_START: Slot(NO_WORD, True, True, -1, needs_word=True),
-    s.WORD_END: Slot(NO_WORD, True, True, 1, needs_word=True),
-    s.BOUNDARY: Slot(NO_WORD, True, True, needs_word=True),
+    s.NO_WORD_BEFORE: Slot(NO_WORD, True, -1),
+    s.NO_WORD_AFTER: Slot(NO_WORD, True, 1),
+    s.WORD_START: Slot(NO_WORD, True, -1, needs_word=True),
+    s.WORD_END: Slot(NO_WORD, True, 1, needs_word=True),
+    s.BOUNDARY: Slot(NO_WORD, True, needs_word=True),
 }
 
 
@@ -60,19 +59,12 @@ def slots_of(node: s.Char | s.Class | s.Assertion) -> Slots | None:
         source = f"(?{'i' * node.fold}:[{'^' * node.negated}{node.members}])"
         allowed = "".join(regex.findall(source, ASCII.decode())).encode().replace(b"\n", b"")
         wide = node.negated or not node.members.isascii() or regex.search(r"\\[pP]", node.members)
-        return (
-            (Slot(allowed + HIGH, True, True),) if wide else (Slot(allowed),) if allowed else None
-        )
-    char = node.char
-    cases = {char, char.lower(), char.upper()} if node.fold else {char}
-    if len(cases) > 1 and not char.isascii():
-        cases |= {each for each in map(chr, range(128, 0x500)) if each.upper() == char.upper()}
-    forms = [case.encode() for case in cases]
-    if len(set(map(len, forms))) > 1 or any(len(case) > 1 for case in cases):
-        return None
-    return tuple(
-        Slot(bytes(sorted(set(at))), loose=len(cases) > 1) for at in zip(*forms, strict=True)
-    )
+        return (Slot(allowed + HIGH, True),) if wide else (Slot(allowed),) if allowed else None
+    cases = {node.char, node.char.lower(), node.char.upper()} if node.fold else {node.char}
+    if len(cases) == 1:
+        return tuple(Slot(bytes([byte])) for byte in node.char.encode())
+    # The cases of other letters differ in more than one bit, so they are left to RE2.
+    return (Slot("".join(sorted(cases)).encode()),) if node.char.isascii() else None
 
 
 class Stretch(NamedTuple):
@@ -85,11 +77,6 @@ class Stretch(NamedTuple):
 @dataclass(frozen=True)
 class Needle:
     slots: Slots
-
-    @property
-    def lead(self) -> int:
-        """Bytes before the match itself."""
-        return int(self.slots[0].side < 0)
 
     @cached_property
     def literal(self) -> Stretch:

@@ -17,9 +17,9 @@ from fsserver.shell import limits
 from fsserver.shell.call import ShellCall
 from fsserver.shell.grep import rewrite
 from fsserver.shell.grep import syntax as s
-from fsserver.shell.grep.needles import EDGES, Needle
+from fsserver.shell.grep.needles import Needle
 from fsserver.shell.grep.parser import Dialect, parse
-from fsserver.shell.grep.required import Requirement, requirements
+from fsserver.shell.grep.required import Requirement, cheapest_requirement
 from fsserver.shell.limits import LimitError
 from fsserver.shell.process import CommandError, decode, encode
 
@@ -49,9 +49,8 @@ class Pattern:
         groups = 0
         for source in sources:
             nodes.append(parse(encode(source).decode(errors="replace"), dialect, flags, groups))
-            groups += sum(
-                isinstance(n, s.Group) and s.captures(n.opening) for n in s.walk(nodes[-1])
-            )
+            parts = s.walk(nodes[-1])
+            groups += sum(isinstance(n, s.Group) and s.captures(n.opening) for n in parts)
         node = nodes[0] if len(nodes) == 1 else s.Choice(tuple(nodes))
         edges = {"word": (s.NO_WORD_BEFORE, s.NO_WORD_AFTER), "line": (s.START, s.END)}.get(whole)
         self.node = s.Series((edges[0], node, edges[1])) if edges else node
@@ -68,35 +67,28 @@ class Pattern:
         self.folds = any(getattr(node, "fold", False) for node in self.nodes)
         self.crowded: set[Needle] = set()
         self._core = rewrite.trimmed(self.node)
+        self.matches_all = self._core == s.Series(())
+        self.names_newline = any(isinstance(n, s.Char) and n.char == "\n" for n in self.nodes)
+        repeats = (node for node in self.nodes if isinstance(node, s.Repeat) and node.most != 1)
+        self._turns = sum(len(s.walk(node)) for node in repeats if s.children(node.item))
+        self._risky = self._turns or sum(isinstance(n, s.Repeat | s.Choice) for n in self.nodes) > 2
+        """Whether even a short line can take long. If not, handing over the GIL costs more."""
         if any(isinstance(n, s.Class) and "{" in n.members.replace(s.WORD, "") for n in self.nodes):
-            _ = self.quick  # An unknown property is an error even if no line comes near.
+            _ = self._quick  # An unknown property is an error even if no line comes near.
 
     @cached_property
-    def requirements(self) -> list[Requirement]:
-        return [] if self.across_lines or self.names_newline else requirements(self._core)
-
-    @property
-    def names_newline(self) -> bool:
-        return any(isinstance(node, s.Char) and node.char == "\n" for node in self.nodes)
+    def requirement(self) -> Requirement | None:
+        return None if self.names_newline else cheapest_requirement(self._core)
 
     @property
     def may_match_newline(self) -> bool:
-        classes = [
-            rewrite.source_of(node, True) for node in self.nodes if isinstance(node, s.Class)
-        ]
+        classes = {rewrite.source_of(n, True) for n in self.nodes if isinstance(n, s.Class)}
         edges = s.EDGE_START in self.nodes
-        return self.names_newline or edges or any(regex.match(each, "\n") for each in set(classes))
-
-    @property
-    def matches_all(self) -> bool:
-        return self._core == s.Series(())
+        return self.names_newline or edges or any(regex.match(each, "\n") for each in classes)
 
     @cached_property
-    def quick(self) -> Any:
-        """RE2's `Match(anchor, text, start, end)`. Its wrapper would triple the cost of a line."""
-        return _compile(
-            rewrite.coarsened(self._core) if self._coarse else self._core, longest=False
-        )
+    def _quick(self) -> Any:
+        return _compile(self._core, longest=False, coarse=self._coarse)
 
     @cached_property
     def _spanning(self) -> Any:
@@ -111,14 +103,14 @@ class Pattern:
         except regex.error as error:
             raise CommandError(f"invalid pattern: {error.msg}") from None
 
-    @cached_property
-    def _turns(self) -> int:
-        repeats = (node for node in self.nodes if isinstance(node, s.Repeat) and node.most != 1)
-        return sum(len(s.walk(node)) for node in repeats if s.children(node.item))
+    def first_end(self, data: bytes, start: int, end: int) -> int:
+        """Where RE2's first match ends, or -1."""
+        return self._quick(UNANCHORED, data, start, end)[0][1]
 
     def matches(self, line: bytes) -> bool:
+        self.call.time_left()
         if len(line) <= self.reach and not self.across_lines:
-            found = self.quick(UNANCHORED, line, 0, len(line))[0][0] >= 0
+            found = self.first_end(line, 0, len(line)) >= 0
             if self.exact or not found:
                 return found
         return any(self.find(decode(line)))
@@ -127,25 +119,10 @@ class Pattern:
         if len(text) * self._turns > BACKTRACKING_STEPS:
             raise LimitError("the line is too long for this pattern. Repeat a class, not a group.")
         try:
-            yield from self._full.finditer(
-                text, timeout=self.call.time_left(), concurrent=len(text) > 200 or self._risky
-            )
+            slow = bool(self._risky) or len(text) > 200
+            yield from self._full.finditer(text, timeout=self.call.time_left(), concurrent=slow)
         except (TimeoutError, MemoryError):
             raise self.call.out_of_time() from None
-
-    @cached_property
-    def _risky(self) -> bool:
-        """Whether even a short line can take long. If not, handing over the GIL costs more."""
-        return self._turns > 0 or sum(isinstance(n, s.Repeat | s.Choice) for n in self.nodes) > 2
-
-    @cached_property
-    def in_bulk(self) -> bool:
-        """Whether `find` may be given many lines at once: it stays in each, and is about linear."""
-        simple = all(map(rewrite.re2_knows, set(self.nodes) - set(EDGES))) and not self._turns
-        endless = sum(
-            isinstance(n, s.Repeat) and n.most is None and s.ANY in s.walk(n) for n in self.nodes
-        )
-        return simple and not endless and not self.across_lines and not self.may_match_newline
 
     def spans(self, line: bytes) -> Iterator[tuple[int, int]]:
         """Where the matches are, in bytes."""
@@ -171,10 +148,11 @@ def _too_large() -> CommandError:
     return CommandError(f"the pattern is too large (over {limits.PATTERN_SIZE:,} parts)")
 
 
-def _compile(node: s.Node, longest: bool) -> Any:
+def _compile(node: s.Node, longest: bool, coarse: bool = False) -> Any:
+    """RE2's own `Match`. With the public wrapper, a grep of many lines takes half as long again."""
     options = re2.Options()
     options.never_nl, options.longest_match, options.log_errors = True, longest, False
-    compiled = _re2.RE2(b"(?m)" + rewrite.source_of(node, False).encode(), options)
+    compiled = _re2.RE2(b"(?m)" + rewrite.source_of(node, False, coarse).encode(), options)
     if not compiled.ok():
         raise CommandError(f"invalid pattern: {decode(compiled.error())[:200]}")
     return compiled.Match

@@ -2,28 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
-from itertools import islice
 
 import numpy as np
 import regex
 
-from fsserver.shell import limits
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.text import ScannedFiles, changes, ranges
-from fsserver.shell.process import (
-    CommandError,
-    Output,
-    Process,
-    bounded,
-    collect,
-    decode,
-    encode,
-    too_much,
-)
+from fsserver.shell.process import CommandError, Output, Process, bounded, collect, decode, encode
 
-REFERENCE = re.compile(r"\$(?:\$|\{(\w+)\}|(\w+))", re.A)
+REPLACEMENT = re.compile(r"\$(?:(\$)|\{(\w+)\}|(\w+))|(\$|[^$]+)", re.A)
 NUMBERED = 4096
 
 
@@ -40,14 +28,10 @@ class Printer:
         """The batch's matches, when they may cross lines."""
         if len(query.separator) > 200:
             raise CommandError("the separator is longer than 200 bytes")
+        self._template = REPLACEMENT.findall(query.replacement or "")
         self._printed, self._size = False, 64
         self._last = (-1, -1)
         """The file and line that would follow the last row without a gap."""
-        self._extracts = query.only_matching and not (
-            query.replacement is not None
-            or query.context
-            or any((query.invert, query.columns, query.trim, query.widest, query.offsets))
-        )
         self._reshapes = query.replacement is not None or any(
             (query.only_matching, query.columns, query.trim, query.widest, query.offsets)
         )
@@ -85,18 +69,13 @@ class Printer:
     ) -> bytes:
         """Built as columns, so that the only work for each line in Python is to slice it."""
         query, text = self.query, files.text
-        bodies, reshapes = text.lines(rows, ended=not self._reshapes), self._reshapes
-        if self._extracts and query.pattern.in_bulk:
-            bodies, kept = self._all_matches(bodies)
-            rows, owners, is_hit, reshapes = rows[kept], owners[kept], is_hit[kept], False
-            if not bodies:
-                return b""
+        bodies = text.lines(rows, ended=not self._reshapes)
         opens = changes(owners)
         which, places = np.cumsum(opens) - 1, owners[opens]
         self.process.call.touched.update(files.pages(places))
         names = encode("\0".join(files.names(places))).split(b"\0") if query.names else []
         columns = self._prefixes(names, which, rows - files.firsts[owners] + 1, is_hit)
-        if reshapes:
+        if self._reshapes:
             prefixes = map(b"".join, zip([b""] * len(rows), *columns, strict=True))
             offsets = (text.starts[rows] - text.starts[files.firsts[owners]]).tolist()
             shaped = map(self._reshaped, prefixes, offsets, bodies, is_hit.tolist())
@@ -138,24 +117,6 @@ class Printer:
             return b"\n" * self._printed + heading + (b"\0" if query.null else b"\n")
         return query.separator * (self._printed and not (goes_on and place == self._last))
 
-    def _all_matches(self, lines: list[bytes]) -> tuple[list[bytes], np.ndarray]:
-        """The matches in many lines, and the place of the line that each is in."""
-        text = decode(b"\n".join(lines))
-        parts: list[str] = []
-        starts: list[int] = []
-        matches = self.query.pattern.find(text)
-        while some := list(islice(matches, 4096)):
-            self.process.call.time_left()
-            some = some if self.query.ripgrep else [found for found in some if found[0]]
-            parts += map(regex.Match.group, some)
-            starts += map(regex.Match.start, some)
-            if len(parts) > limits.COLLECTED_BYTES // 32:
-                raise too_much()
-        sizes = map(len, lines) if text.isascii() else map(len, text.split("\n"))
-        ends = np.cumsum(np.fromiter(sizes, np.int64) + 1)
-        bodies = [encode(part + "\n") for part in parts]
-        return bodies, ends.searchsorted(starts, "right")
-
     def _reshaped(self, prefix: bytes, offset: int, line: bytes, hit: bool) -> bytes:
         def row(start: int, body: bytes) -> bytes:
             mark = b":" if hit else b"-"
@@ -173,7 +134,7 @@ class Printer:
         if has_match and query.columns:
             starts = [start for start, _ in query.pattern.spans(line)] or starts
         if has_match and query.replacement is not None:
-            line = self._replaced(line)
+            line = collect(self._replaced(line))
         body = self._fit(line, hit)
         return collect(row(start, body) for start in (starts if query.each_match else starts[:1]))
 
@@ -184,30 +145,26 @@ class Printer:
         pairs = zip(pattern.spans(line), pattern.find(decode(line)), strict=False)
         return ((start, self._expand(found)) for (start, _), found in pairs)
 
-    def _replaced(self, line: bytes) -> bytes:
-        def parts() -> Output:
-            text, done = decode(line), 0
-            for found in self.query.pattern.find(text):
-                if found[0] or not found.start() or found.start() > done:
-                    yield encode(text[done : found.start()]) + self._expand(found)
-                    done = found.end()
-            yield encode(text[done:])
-
-        return collect(parts())
+    def _replaced(self, line: bytes) -> Output:
+        text, done = decode(line), 0
+        for found in self.query.pattern.find(text):
+            if found[0] or not found.start() or found.start() > done:
+                yield encode(text[done : found.start()]) + self._expand(found)
+                done = found.end()
+        yield encode(text[done:])
 
     def _expand(self, found: "regex.Match[str]") -> bytes:
-        def parts() -> Output:
-            template, done = self.query.replacement or "", 0
-            for reference in REFERENCE.finditer(template):
-                yield encode(template[done : reference.start()])
-                name, done = reference[1] or reference[2], reference.end()
-                with suppress(IndexError):
-                    group = int(name[:9]) if name and name.isdigit() else name
-                    yield encode(found[group] or "") if name else b"$"
-            yield encode(template[done:])
+        def group(name: str) -> str:
+            try:
+                return found[int(name[:9]) if name.isdigit() else name] or ""
+            except IndexError:
+                return ""
 
         self.process.call.time_left()
-        return collect(parts())
+        return collect(
+            encode(group(braced or bare) if braced or bare else dollar or text)
+            for dollar, braced, bare, text in self._template
+        )
 
     def _fit(self, line: bytes, hit: bool = True) -> bytes:
         query = self.query
@@ -229,7 +186,7 @@ class Printer:
             if not query.only_matching:
                 start, end = text.starts[first], text.starts[last + 1]
             body = text.data[start:end]
-            body = body if query.replacement is None else self._replaced(body)
+            body = body if query.replacement is None else collect(self._replaced(body))
             number = int(first - files.firsts[owner[0]]) + 1
             for n, line in enumerate(body.removesuffix(b"\n").split(b"\n"), number):
                 if line or not query.only_matching:

@@ -28,7 +28,7 @@ class GrepQuery:
     zero_counts: bool = True
     terminator: bytes = b"\n"
     binary: Literal["text", "report", "skip"] = "report"
-    """What to do with a file that holds a NUL."""
+    """What to do with a file that has a NUL."""
     ripgrep: bool = False
     """Where the two differ in the same option, and for the options below."""
     columns: bool = False
@@ -42,8 +42,11 @@ class GrepQuery:
     """Which of --json and --stats was given. Both count by file, so a pipe is read as one."""
 
     @property
-    def context(self) -> bool:
-        return bool(self.before or self.after or self.separator)
+    def line_by_line(self) -> bool:
+        """Whether no line depends on another, so that a stream can be read in parts."""
+        counts = self.numbers or self.offsets or self.before or self.after or self.most is not None
+        whole = self.separator or self.heading or self.report or self.pattern.across_lines
+        return self.mode in ("lines", "quiet") and not counts and not whole
 
     @property
     def multiline(self) -> bool:

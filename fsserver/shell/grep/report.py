@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
 from itertools import islice
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.printer import Printer
 from fsserver.shell.grep.query import GrepQuery
+from fsserver.shell.grep.sources import Sources
 from fsserver.shell.grep.text import ScannedFiles
 from fsserver.shell.limits import LimitError
 from fsserver.shell.process import Output, Process, bounded, encode, lines
@@ -62,8 +62,8 @@ class Reporter(Engine):
     def finished(self) -> bool:
         return self.matched and self.process.stopped
 
-    def search(self, sources: Iterable[ScannedFiles]) -> Output:
-        for chunk in super().search(sources):
+    def search(self, sources: Sources, operands: list[str] | None) -> Output:
+        for chunk in super().search(sources, operands):
             self._totals["bytes_printed"] += len(chunk) * (self.query.mode == "lines")
             yield chunk
         if self.query.report == "json":
@@ -73,7 +73,6 @@ class Reporter(Engine):
 
     def _found(self, files: ScannedFiles, hits: np.ndarray) -> None:
         self._totals.update(_tally(self.query, files, hits))
-        self._common = False  # The first match of a file will not do.
 
 
 class _JsonPrinter(Printer):
@@ -82,10 +81,10 @@ class _JsonPrinter(Printer):
         for n in np.unique(owners).tolist():
             if self.process.stopped:
                 return
-            file, own = files.part(n, n + 1), hits[slice(*owners.searchsorted((n, n + 1)))]
+            file, own = files.part(slice(n, n + 1)), hits[slice(*owners.searchsorted((n, n + 1)))]
             marked = matching[slice(*matching.searchsorted((files.firsts[n], files.lasts[n])))]
-            self.process.call.touched.update(file.pages(np.array([0])))
-            path = _text(encode(file.names(np.array([0]))[0]))
+            self.process.call.touched.update(file.pages(slice(None)))
+            path = _text(encode(file.names(slice(None))[0]))
             printed = _message("begin", path=path)
             printed += b"".join(bounded(self._lines(file, path, own, set(marked.tolist()))))
             stats = {**_tally(self.query, file, own), "bytes_printed": len(printed)}

@@ -14,21 +14,21 @@ REGEX_COST = 4.0
 @dataclass(frozen=True)
 class Requirement:
     needles: tuple[Needle, ...]
-    """A matching line holds one of them."""
+    """A matching line has one of them."""
     enough: bool = False
-    """Whether a line that holds one matches."""
+    """Whether a line that has one matches."""
 
     @property
     def cost(self) -> float:
         return sum(needle.cost for needle in self.needles)
 
 
-def requirements(node: s.Node) -> list[Requirement]:
-    """Up to two that both hold, the cheaper first."""
+def cheapest_requirement(node: s.Node) -> Requirement | None:
+    """None if RE2 alone would be quicker."""
     if (forms := _forms(node)) and (whole := _requirement(forms, exact=True)) and whole.enough:
-        return [whole]
-    found = sorted(set(_required(node)), key=lambda each: each.cost)
-    return [each for each in found[:2] if each.cost < REGEX_COST]
+        return whole
+    best = min(_required(node), key=lambda each: each.cost, default=None)
+    return best if best and best.cost < REGEX_COST else None
 
 
 def _requirement(forms: list[Slots], exact: bool = False) -> Requirement | None:

@@ -1,7 +1,5 @@
 """Rewrites a pattern's tree, and spells it for RE2 and for the `regex` module."""
 
-from dataclasses import replace
-
 from fsserver.shell.globs import literal
 from fsserver.shell.grep import syntax as s
 
@@ -25,15 +23,6 @@ def properties(node: s.Node) -> int:
     return (own + sum(map(properties, s.children(node)))) * s.turns(node)
 
 
-def coarsened(node: s.Node) -> s.Node:
-    """With any character in the place of each Unicode class."""
-    if isinstance(node, s.Series | s.Choice):
-        return replace(node, items=tuple(map(coarsened, node.items)))
-    if isinstance(node, s.Repeat | s.Group):
-        return replace(node, item=coarsened(node.item))
-    return s.ANY if properties(node) else node
-
-
 def re2_knows(node: s.Node) -> bool:
     match node:
         case s.Assertion():
@@ -50,27 +39,28 @@ def _turns(node: s.Node) -> int:
     return inner * s.turns(node)
 
 
-def source_of(node: s.Node, full: bool) -> str:
-    """The pattern for `regex` if `full`, else for RE2."""
+def source_of(node: s.Node, full: bool, coarse: bool = False) -> str:
+    """The pattern for `regex` if `full`, else for RE2. `coarse` puts a dot for a Unicode class."""
     known = full or re2_knows(node)
+    inner = [source_of(child, full, coarse) for child in s.children(node)]
     match node:
         case s.Char(char, fold):
             return f"(?i:{literal(char)})" if fold else literal(char)
         case s.Class(members, negated, fold):
-            source = f"[{'^' * negated}{members}]"
+            source = "." if coarse and properties(node) else f"[{'^' * negated}{members}]"
             return f"(?i:{source})" if fold else source
-        case s.Series(items):
-            return "".join(source_of(item, full) for item in items)
-        case s.Choice(items):
-            sources = [source_of(item, full) for item in items]
-            return f"(?:{'|'.join(sources)})" if items else source_of(s.NOTHING, full)
-        case s.Repeat(item, least, most, manner):
+        case s.Series():
+            return "".join(inner)
+        case s.Choice():
+            return f"(?:{'|'.join(inner)})" if inner else source_of(s.NOTHING, full)
+        case s.Repeat(_, least, most, manner):
             count = f"{{{least},{'' if most is None else most}}}{manner}"
-            return f"(?:{source_of(item, full)}){count if known else '+' if least else '*'}"
-        case s.Group(item, opening):
-            if not full and s.is_lookaround(node):
-                return ""
-            return f"{opening if full else '(?:'}{source_of(item, full)})"
+            return f"(?:{inner[0]}){count if known else '+' if least else '*'}"
+        case s.Group(_, opening) if full:
+            return f"{opening}{inner[0]})"
+        case s.Group(_, opening):
+            is_lookaround = opening[-1] in "=!"
+            return "" if is_lookaround else f"(?:{inner[0]})"
         case s.Assertion(source):
             return source if known else ""
         case s.Backreference(group, fold):

@@ -83,10 +83,6 @@ def walk(node: Node) -> list[Node]:
     return nodes
 
 
-def is_lookaround(node: Node) -> bool:
-    return isinstance(node, Group) and node.opening[-1] in "=!"
-
-
 def size(node: Node) -> int:
     """Characters and classes, with counted repeats written out."""
     inner = sum(map(size, children(node))) or 1

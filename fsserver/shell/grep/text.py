@@ -1,7 +1,7 @@
 """A buffer of lines, and the files that lie in it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -12,35 +12,35 @@ from fsserver.snapshot.snapshot import Snapshot
 
 FIRST_BATCH, LARGEST_BATCH = 1 << 17, 1 << 21
 """Bytes scanned at once: few at first, since `| head` may want no more."""
+BLOCK = 1 << 18
+"""Bytes compared at once: what stays in the processor's cache."""
 NONE = np.zeros(0, np.int64)
-ODD_CASES = ("ſ".encode(), "ẞ".encode(), b"\xe2\x84", b"\xe1\xb2")
-"""Letters, such as the Kelvin sign, that fold to a letter of another length in bytes."""
+ODD_CASES = ("\N{LATIN SMALL LETTER LONG S}".encode(), "\N{KELVIN SIGN}".encode())
+"""The letters beyond ASCII that -i takes for an ASCII one."""
+Spelling = Callable[[list[int]], list[str]]
+"""How the entries at these places are printed."""
 
 
 class Text:
     def __init__(self, data: bytes, terminator: bytes = b"\n") -> None:
         """`data` ends with the terminator, or is empty."""
-        self.data, self.terminator = data, terminator
+        self.data = data
         self.array = np.frombuffer(data, np.uint8)
-        step = 1 << 18
-        steps = range(0, len(data), step)
-        ends = [
-            np.flatnonzero(self.array[at : at + step] == terminator[0]) + (at + 1) for at in steps
-        ]
-        self.starts = np.concatenate([np.zeros(1, np.int64), *ends])
+        self.starts = np.append(0, self._positions(terminator) + 1)
         """Line n, with its terminator, is `data[starts[n]:starts[n + 1]]`."""
-        has_nul = terminator != b"\0" and data.find(b"\0") >= 0
-        nuls = (np.flatnonzero(self.array[at : at + step] == 0) + at for at in steps if has_nul)
-        self.nuls = np.concatenate([NONE, *nuls])
+        self.nuls = self._positions(b"\0") if terminator != b"\0" and b"\0" in data else NONE
+
+    def _positions(self, byte: bytes) -> np.ndarray:
+        blocks = range(0, len(self.data), BLOCK)
+        found = (np.flatnonzero(self.array[at : at + BLOCK] == byte[0]) + at for at in blocks)
+        return np.concatenate([NONE, *found])
 
     @cached_property
     def odd_cases(self) -> np.ndarray:
         """Where they are. No needle finds them, so their lines are always checked."""
         whole = stringzilla.Str(self.data)
-        found = [
-            [piece.offset_within(whole) - 1 for piece in whole.split(odd)[1:]] for odd in ODD_CASES
-        ]
-        return np.sort(np.array([at for each in found for at in each], np.int64))
+        after = (piece for odd in ODD_CASES for piece in whole.split(odd)[1:])
+        return np.sort(np.array([piece.offset_within(whole) - 1 for piece in after], np.int64))
 
     def lines(self, numbers: np.ndarray, ended: bool = False) -> list[bytes]:
         """With their terminators if `ended`."""
@@ -55,36 +55,37 @@ class ScannedFiles:
     text: Text
     firsts: np.ndarray
     lasts: np.ndarray
-    names: Callable[[np.ndarray], list[str]]
-    """How the files at these places are printed."""
-    pages: Callable[[np.ndarray], list[str]] = lambda places: []
-    """The paths of the pages that they come from."""
+    places: np.ndarray
+    """Each file's place among the view's entries."""
+    spell: Spelling
+    paths: Sequence[str] = ()
+    """The path at each place. A stream has none."""
     walked: bool = False
     """Whether they were found in a folder, and not named."""
 
     @classmethod
     def single(cls, data: bytes, name: str, terminator: bytes = b"\n") -> "ScannedFiles":
         text = Text(data + terminator * (data[-1:] not in (terminator, b"")), terminator)
-        firsts, lasts = np.array([0]), np.array([len(text.starts) - 1])
-        return cls(text, firsts, lasts, lambda places: [name] * len(places))
+        zero, lasts = np.array([0]), np.array([len(text.starts) - 1])
+        return cls(text, zero, lasts, zero, lambda places: [name] * len(places))
 
-    def batches(self, size: int) -> Iterator["ScannedFiles"]:
+    def names(self, which: np.ndarray | slice) -> list[str]:
+        return self.spell(self.places[which].tolist())
+
+    def pages(self, which: np.ndarray | slice) -> list[str]:
+        return [self.paths[n] for n in self.places[which].tolist() if self.paths]
+
+    def batches(self) -> Iterator["ScannedFiles"]:
         reached = np.cumsum(self.text.starts[self.lasts] - self.text.starts[self.firsts])
-        low = 0
+        low, size = 0, FIRST_BATCH
         while low < len(reached):
             high = int(reached.searchsorted(reached[low] + size, "right"))
-            yield self.part(low, high)
+            yield self.part(slice(low, high))
             low, size = high, min(4 * size, LARGEST_BATCH)
 
-    def part(self, low: int, high: int) -> "ScannedFiles":
-        return ScannedFiles(
-            self.text,
-            self.firsts[low:high],
-            self.lasts[low:high],
-            lambda places: self.names(places + low),
-            lambda places: self.pages(places + low),
-            self.walked,
-        )
+    def part(self, which: slice) -> "ScannedFiles":
+        firsts, lasts, places = self.firsts[which], self.lasts[which], self.places[which]
+        return replace(self, firsts=firsts, lasts=lasts, places=places)
 
     def runs(self) -> list[tuple[int, int]]:
         """The stretches of bytes that the files cover. What lies between is never looked at."""

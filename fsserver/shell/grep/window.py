@@ -1,15 +1,14 @@
 """Finds needles in a stretch of text, with StringZilla or NumPy."""
 
+import math
 from functools import cached_property, lru_cache
 
 import numpy as np
 import stringzilla
 
 from fsserver.shell.grep.needles import CASE_BIT, Needle, Slot
-from fsserver.shell.grep.text import NONE, Text
+from fsserver.shell.grep.text import BLOCK, NONE, Text
 
-BLOCK = 1 << 18
-"""Bytes compared at once: what stays in the processor's cache."""
 CROWDED = 400
 """With a find in every so many bytes, NumPy is quicker than an object for each."""
 
@@ -18,7 +17,7 @@ class Window:
     """Runs of whole lines, side by side and after a newline."""
 
     def __init__(self, text: Text, runs: list[tuple[int, int]]) -> None:
-        self.text, self.runs = text, runs
+        self.runs = runs
         whole = memoryview(text.data)
         if runs[1:] or not runs[0][0]:
             self.data = memoryview(b"".join([b"\n", *(whole[start:end] for start, end in runs)]))
@@ -26,7 +25,7 @@ class Window:
             self.data = whole[runs[0][0] - 1 : runs[0][1]]
         self.array = np.frombuffer(self.data, np.uint8)
 
-    def in_text(self, at: np.ndarray) -> np.ndarray:
+    def _in_text(self, at: np.ndarray) -> np.ndarray:
         """Positions in the window as positions in the text."""
         if len(self.runs) == 1:
             return at + (self.runs[0][0] - 1)
@@ -35,8 +34,12 @@ class Window:
         return at + (ends - reached)[reached.searchsorted(at, "right")]
 
     def find(self, needle: Needle, crowded: set[Needle]) -> tuple[np.ndarray, np.ndarray]:
-        """Where matches start, and which of them are in doubt. `crowded` learns as it goes."""
+        """Where in the text matches start, and which of them are in doubt.
+
+        A needle with many finds is added to `crowded`, and from then on looked for with NumPy.
+        """
         slots, (offset, literal, bit) = needle.slots, needle.literal
+        lead = int(slots[0].side < 0)  # The byte before the match, if the needle looks at it.
         last = len(self.array) - len(slots)
         order = sorted(range(len(slots)), key=lambda n: slots[n].share)
         if len(literal) > 2 and needle not in crowded:
@@ -47,21 +50,21 @@ class Window:
             at = at[(at >= 0) & (at <= last)] if len(at) and len(done) < len(slots) else at
             done = [n for n in done if not bit or len(slots[n].allowed) == 2]
         else:
-            done = order[
-                : 2 + (len(order) > 2 and slots[order[0]].share * slots[order[1]].share > 5e-4)
-            ]
+            # The two rarest slots are compared everywhere, and a third if they leave many finds.
+            common = math.prod(slots[n].share for n in order[:2]) > 5e-4
+            done = order[: 3 if common else 2]
             done = [n for n in done if n == done[0] or len(_ranges(slots[n].allowed)) < 4]
             at = self._by_masks([(n, slots[n]) for n in done], last + 1)
         for n in order:
             if n not in done and len(at):
                 at = at[_table(slots[n].allowed)[self.array[n:][at]]]
-        if len(at) and at[0] == 0 and not needle.lead:
+        if len(at) and at[0] == 0 and not lead:
             at = at[1:]  # The newline in front is no part of the window.
         doubt = np.zeros(len(at), bool)
         for n, slot in enumerate(slots):
-            if slot.loose and slot.allowed[-1] > 127 and len(at):
+            if slot.wide and len(at):
                 doubt |= self.array[n:][at] > 127
-        return at + needle.lead, doubt
+        return self._in_text(at + lead), doubt
 
     @cached_property
     def _lowered(self) -> memoryview:
@@ -69,8 +72,6 @@ class Window:
 
     def _by_literal(self, data: memoryview, literal: bytes) -> np.ndarray:
         pieces = stringzilla.Str(data).split(literal)
-        if len(pieces) == 1:
-            return NONE
         sizes = np.fromiter(map(len, pieces), np.int64, len(pieces) - 1)
         return np.cumsum(sizes + len(literal)) - len(literal)
 
@@ -86,8 +87,6 @@ class Window:
 
 
 def _mask(array: np.ndarray, allowed: bytes) -> np.ndarray:
-    if len(allowed) == 2 and allowed[0] ^ allowed[1] == CASE_BIT:
-        return np.equal(array | CASE_BIT, allowed[0] | CASE_BIT)
     mask, *more = (
         array == low if low == high else array - low <= high - low for low, high in _ranges(allowed)
     )

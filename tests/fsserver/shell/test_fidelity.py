@@ -9,7 +9,7 @@ from benchmarks.shell_fidelity import read_commands
 from benchmarks.shell_reference import reference
 from fsserver.shell import plain
 from fsserver.shell.commands.table import PLAIN
-from fsserver.shell.grep import engine, scan, sources, text, window
+from fsserver.shell.grep import scan, text, window
 from tests.fsserver.shell import generated
 
 COMMANDS = read_commands(Path(__file__).with_name("commands.txt"))
@@ -41,8 +41,8 @@ def test_generated_options_and_patterns_match(real, kind, count):
 
 def test_the_size_of_batches_changes_nothing(real, monkeypatch):
     for module, name, size in [
-        (engine, "FIRST_BATCH", 1), (engine, "LARGEST_BATCH", 300), (text, "LARGEST_BATCH", 300),
-        (scan, "LARGEST_BATCH", 100), (sources, "PART", 5), (window, "BLOCK", 37),
+        (text, "FIRST_BATCH", 1), (text, "LARGEST_BATCH", 300), (scan, "LARGEST_BATCH", 100),
+        (window, "BLOCK", 37),
     ]:  # fmt: skip
         monkeypatch.setattr(module, name, size)
     commands = [kind(Random(-n)) for n in range(1, 120) for kind in (generated.grep, generated.rg)]

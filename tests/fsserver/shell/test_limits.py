@@ -2,6 +2,7 @@
 
 import gc
 import re
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -12,6 +13,7 @@ import pytest
 
 from fsserver.shell import limits
 from fsserver.shell.bashkit import pool
+from fsserver.shell.call import ShellCall
 from fsserver.shell.commands.table import COMMANDS
 from fsserver.shell.run import run
 from fsserver.snapshot.view import View
@@ -32,7 +34,6 @@ def large():
     [
         "sleep 100",
         "while :; do sleep 0.1; done",
-        "awk 'BEGIN { while (1) for (i = 0; i < 999; i++) x++ }'",
         "seq 999999999999 | wc -l",
         f"echo {'a' * 50}b | grep -P '^(a|aa|a)+\\1$' 2>/dev/null",
     ],
@@ -44,6 +45,18 @@ def test_endless_work_ends_at_the_time_limit(sh, monkeypatch, command):
     assert "time limit" in result.stderr
 
 
+def test_a_worker_that_never_answers_is_killed_at_the_time_limit(monkeypatch):
+    worker = pool.InterpreterProcess()
+    worker.process.send_signal(signal.SIGSTOP)
+    monkeypatch.setattr(pool, "_idle", [worker])
+    monkeypatch.setattr(limits, "SECONDS", 0.3)
+    with pytest.raises(limits.LimitError, match="time limit"):
+        call = ShellCall(View(make_snapshot({})))
+        with pool.borrow(call) as borrowed:
+            borrowed.exchange(call, "anything")
+    assert worker.process.poll() == -signal.SIGKILL
+
+
 @pytest.mark.parametrize(
     ("command", "reason"),
     [
@@ -52,6 +65,9 @@ def test_endless_work_ends_at_the_time_limit(sh, monkeypatch, command):
         ("echo {1..100}{1..100}{1..100} | wc -w", "too large"),
         ("for i in {1..100}{1..100}{1..100}; do :; done", "too large"),
         ("echo {1..9999999999}", "too large"),
+        ("echo {a,b}{x," + "y" * 9999 + "{1..9999}}", "too large"),
+        ("echo " + "{a," * 9999 + "}" * 9999, "too large"),
+        ("awk 'BEGIN { while (1) for (i = 0; i < 999; i++) x++ }'", "limit"),
         ("echo " + "a" * limits.COMMAND_CHARS, "longer than"),
         ("jq -n '\"x\" * 2000000000 | length'", "limit"),
         ("echo | xargs xargs xargs xargs xargs xargs echo", "nested"),
@@ -116,21 +132,21 @@ def test_a_line_with_too_many_matches_for_json_is_refused(sh):
     assert "Leave out --json" in result.stderr
 
 
-def test_input_too_large_to_hold_is_refused(large):
+def test_input_too_large_to_keep_is_refused(large):
     result = large("cat *.md *.md *.md *.md *.md *.md *.md | sort 2>/dev/null | wc -l")
     assert (result.stdout, result.exit_code) == ("", limits.STATUS)
     assert "32 MB" in result.stderr
 
 
 def test_a_worker_that_dies_costs_one_call(sh, monkeypatch):
-    exchange = pool.Worker.exchange
+    exchange = pool.InterpreterProcess.exchange
 
     def dying(worker, call, message):
         worker.process.kill()
         return exchange(worker, call, message)
 
     with monkeypatch.context() as patch:
-        patch.setattr(pool.Worker, "exchange", dying)
+        patch.setattr(pool.InterpreterProcess, "exchange", dying)
         assert sh("echo $((1 + 1))").exit_code == limits.STATUS
     assert sh("echo $((1 + 1))").stdout == "2\n"
 

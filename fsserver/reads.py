@@ -1,11 +1,14 @@
 """The two reads that HTTP and MCP share, off the event loop and as JSON values."""
 
 import asyncio
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from fsserver.search.search import search
+import msgspec
+
+from fsserver.search.conversation import Exchange
+from fsserver.search.search import Receipt, search
 from fsserver.shell.evidence import lines_read
 from fsserver.shell.run import run
 from fsserver.site import LiveSite
@@ -18,7 +21,7 @@ FIRST_SNAPSHOT_WAIT = 30
 class Reads:
     def __init__(self, site: LiveSite) -> None:
         self.site = site
-        # Apart, so that slow commands never hold up a search.
+        # Searches have threads of their own, so that slow commands never delay one.
         self._shells = ThreadPoolExecutor(64, "shell")
         self._searches = ThreadPoolExecutor(8, "search")
 
@@ -35,10 +38,21 @@ class Reads:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._shells, _exec, view, command, evidence)
 
-    async def search(self, groups: Set[str], query: str, path: str, k: int) -> dict[str, Any]:
+    async def search(
+        self,
+        groups: Set[str],
+        query: str,
+        path: str,
+        k: int | None,
+        earlier: Sequence[Exchange] = (),
+        chars: int | None = None,
+    ) -> dict[str, Any]:
         view = await self.view(groups)
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._searches, _search, view, query, path, k)
+
+        def receipt() -> dict[str, Any]:
+            return _with_digests(view, search(view, query, path, k, earlier=earlier, chars=chars))
+
+        return await asyncio.get_running_loop().run_in_executor(self._searches, receipt)
 
 
 def _exec(view: View, command: str, evidence: bool) -> dict[str, Any]:
@@ -56,7 +70,9 @@ def _exec(view: View, command: str, evidence: bool) -> dict[str, Any]:
     return reply
 
 
-def _search(view: View, query: str, path: str, k: int) -> dict[str, Any]:
-    receipt = search(view, query, path, k)
-    hits = [{**vars(hit), "digest": digest(view.read(hit.file))} for hit in receipt.results]
-    return {**vars(receipt), "results": hits}
+def _with_digests(view: View, receipt: Receipt) -> dict[str, Any]:
+    reply = msgspec.to_builtins(receipt)
+    digests = {file: digest(view.read(file)) for file in {hit.file for hit in receipt.results}}
+    for hit in reply["results"]:
+        hit["digest"] = digests[hit["file"]]
+    return reply

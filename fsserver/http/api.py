@@ -2,32 +2,42 @@
 
 import asyncio
 import re
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import quote
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import PlainTextResponse, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
+from pydantic_core import from_json
 
 from fsserver.reads import Reads
+from fsserver.search.conversation import Exchange
 from fsserver.site import NotReady
 from fsserver.snapshot.view import View
 from store.chunk import digest
 from store.page import Page
 
-Body = TypeVar("Body", bound=BaseModel)
+
+class JsonBody(BaseModel, extra="forbid"):
+    @model_validator(mode="before")
+    @classmethod
+    def _parse(cls, body: Any) -> Any:
+        """FastAPI passes on bytes unless the content type says JSON, and `curl -d` says form."""
+        return from_json(body) if isinstance(body, bytes) else body
 
 
-class ExecBody(BaseModel, extra="forbid"):
+class ExecBody(JsonBody):
     command: str
     evidence: bool = False
 
 
-class SearchBody(BaseModel, extra="forbid"):
+class SearchBody(JsonBody):
     query: str
     path: str | None = None
     k: int | None = Field(None, strict=True)
+    earlier: list[Exchange] | None = None
+    chars: int | None = Field(None, strict=True)
 
 
 def routes(reads: Reads) -> APIRouter:
@@ -36,20 +46,15 @@ def routes(reads: Reads) -> APIRouter:
     async def view_of(request: Request) -> View:
         return await reads.view(request.state.caller.groups)
 
-    # These two are plain routes: FastAPI's parameter handling costs more than most commands do.
-    async def execute(request: Request) -> Response:
-        body = await _body(request, ExecBody)
+    @router.post("/exec")
+    async def execute(request: Request, body: ExecBody) -> Response:
         return _json(await reads.exec(request.state.caller.groups, body.command, body.evidence))
 
-    async def search(request: Request) -> Response:
-        body = await _body(request, SearchBody)
-        k = 8 if body.k is None else body.k
-        return _json(
-            await reads.search(request.state.caller.groups, body.query, body.path or "/", k)
-        )
-
-    router.add_route("/exec", execute, ["POST"])
-    router.add_route("/search", search, ["POST"])
+    @router.post("/search")
+    async def search(request: Request, body: SearchBody) -> Response:
+        groups, path = request.state.caller.groups, body.path or "/"
+        earlier = body.earlier or ()
+        return _json(await reads.search(groups, body.query, path, body.k, earlier, body.chars))
 
     @router.get("/health")
     async def health(request: Request) -> Response:
@@ -105,10 +110,6 @@ def routes(reads: Reads) -> APIRouter:
         return await asyncio.to_thread(_llms_txt, view, str(request.base_url).rstrip("/"))
 
     return router
-
-
-async def _body(request: Request, shape: type[Body]) -> Body:
-    return shape.model_validate_json(await request.body())
 
 
 def _json(value: Any, status: int = 200) -> Response:

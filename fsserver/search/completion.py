@@ -5,8 +5,6 @@ from collections import Counter
 
 from stringzilla import Str
 
-from fsserver.snapshot.index.keywords import Corpus
-from fsserver.snapshot.index.terms import hashes, terms
 from fsserver.snapshot.view import View
 
 LAST_WORD = re.compile(r"(?<![^\W_])[A-Za-z]{3,30}\Z")
@@ -15,17 +13,11 @@ USES = 50
 """The uses of the prefix that are looked at, in each of two cases."""
 
 
-def completions(view: View, counted: Corpus, query: str) -> list[str]:
-    """The commonest words of the view that start with the last word, if no counted chunk has it."""
-    last = LAST_WORD.search(query)
-    if not last:
-        return []
-    snapshot, index = view.snapshot, view.snapshot.search_index.chunks
-    rows = index.postings(hashes(terms(last[0].lower()))).documents
-    if counted.copies[rows].any():
-        return []
+def completions(view: View, last: str) -> list[str]:
+    """The commonest words of the view that start with `last`."""
+    snapshot = view.snapshot
     text, words = Str(snapshot.text), Counter[str]()
-    for prefix in (last[0].lower(), last[0].capitalize()):
+    for prefix in (last.lower(), last.capitalize()):
         at, uses = 0, 0
         while uses < USES and (at := text.find(prefix, at)) >= 0:
             page = snapshot.starts.searchsorted(at, "right") - 1

@@ -1,6 +1,7 @@
 """A query's terms and their weights."""
 
 import re
+from functools import lru_cache
 
 from fsserver.snapshot.index import chinese
 from fsserver.snapshot.index.terms import HAN, HANGUL, KANA, UNSPACED, terms
@@ -35,6 +36,17 @@ def _weights(words: list[str]) -> dict[str, float]:
             weight = 1 if UNSPACED.search(word) else len(found) ** -0.5
             weights[term] = max(weight, weights.get(term, 0))
     return weights
+
+
+def term_set(text: str) -> set[str]:
+    """Quicker than `terms` for the lines of pages, whose words mostly come again and again."""
+    found: set[str] = set()
+    for word in set(text.split()):
+        found.update(_remembered_terms(word) if len(word) < 30 else terms(word))
+    return found
+
+
+_remembered_terms = lru_cache(maxsize=1 << 14)(terms)
 
 
 def is_chinese(query: str) -> bool:

@@ -5,16 +5,19 @@ scaled so that the best in scope has 1, which suits any site and any model's ran
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from fsserver.search.completion import completions
+from fsserver.search.conversation import Exchange, with_earlier
 from fsserver.search.query import MAX_TERMS, weighted_terms
 from fsserver.search.similarity import Similarity
+from fsserver.search.spelling import Spelling
 from fsserver.search.statistics import Corpora, statistics
+from fsserver.search.weakness import is_weak
+from fsserver.snapshot.index.keywords import Postings
 from fsserver.snapshot.index.terms import UNSPACED, hashes, terms
 from fsserver.snapshot.view import View
 from store.chunk import plain
@@ -23,6 +26,8 @@ NAME = 0.3
 """The weight of a page's title and path. The others have 1."""
 PAIRS = 0.5
 """The weight of a page's chunks that have neighbouring terms of the query together."""
+EARLIER = 0.4
+"""The weight of the meaning of the earlier turns, beside the query's."""
 FADE = 0.7
 """Each further chunk of a page keeps this share, so that one page does not fill the list."""
 PAGES = 100
@@ -36,13 +41,30 @@ class Meaning:
     vector: np.ndarray
     weight: float
     """How much of the query the model can read."""
+    earlier: np.ndarray | None
+    """The vector of the conversation so far."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    chunks: Iterator[tuple[int, float]]
+    """The places of the best chunks, best first, with their scores."""
+    asked: set[str]
+    """The terms of the query itself."""
+    rarity: dict[str, float]
+    """What each term of the query and of the earlier turns is worth."""
+    weak: bool
 
 
 def rank(
-    view: View, query: str, scope: np.ndarray, meaning: Callable[[], Meaning | None], keywords: bool
-) -> Iterator[tuple[int, float]]:
-    """The places of the best chunks, best first, with their scores."""
-    known, layout = statistics(view), view.snapshot.layout
+    view: View,
+    spelling: Spelling,
+    earlier: Sequence[Exchange],
+    scope: np.ndarray,
+    meaning: Callable[[], Meaning | None],
+    keywords: bool,
+) -> Ranking:
+    known, layout, query = statistics(view), view.snapshot.layout, spelling.text
     language = known.copies.default
     if known.copies.translated:
         index = view.snapshot.search_index.chunks
@@ -50,31 +72,39 @@ def rank(
         language = known.copies.language(query, index.by_page(index.postings(keys)))
     weights = known.copies.weights(language, scope) * known.priors * (layout.sizes > 0)
     if not weights.any():
-        return iter(())
-    evidence = Evidence(view, weights > 0)
+        return Ranking(iter(()), set(), {}, weak=True)
+
+    corpora, evidence = known.corpora(language), Evidence(view, weights > 0)
+    own = weighted_terms(" ".join([query, *spelling.completions]))
+    weighted = with_earlier(own, earlier)
+    postings = view.snapshot.search_index.chunks.postings(hashes(weighted))
+    worth = corpora.chunks.rarity(postings) * list(weighted.values())
+    rarity = dict(zip(weighted, worth.tolist(), strict=True))
     if keywords:
-        evidence.add_keywords(query, known.corpora(language))
+        evidence.add_keywords(query, weighted, len(own), postings, corpora)
+    closeness = 0.0
     if embedded := meaning():
-        evidence.add_meaning(embedded, known.similarity())
-    return evidence.ordered(weights, known.copies.families)
+        closeness = evidence.add_meaning(embedded, known.similarity())
+    weak = is_weak(view, spelling, earlier, evidence.inside, corpora.chunks, closeness)
+    return Ranking(evidence.ordered(weights, known.copies.families), set(own), rarity, weak)
 
 
 class Evidence:
     def __init__(self, view: View, shown: np.ndarray) -> None:
-        self._view, self._shown = view, shown
+        self._shown = shown
         self._layout, self._search_index = view.snapshot.layout, view.snapshot.search_index
-        self._inside = np.repeat(shown, self._layout.sizes)
-        self._chunks = np.zeros(len(self._inside), np.float32)
+        self.inside = np.repeat(shown, self._layout.sizes)
+        self._chunks = np.zeros(len(self.inside), np.float32)
         self._pages = np.zeros(len(shown))
-        self._found = np.zeros_like(self._inside)
+        self._found = np.zeros_like(self.inside)
 
-    def add_keywords(self, query: str, corpora: Corpora) -> None:
+    def add_keywords(
+        self, query: str, weighted: dict[str, float], own: int, postings: Postings, corpora: Corpora
+    ) -> None:
+        """The first `own` terms are the query's, and the rest come from earlier turns."""
         index, names = self._search_index.chunks, self._search_index.names
-        completed = " ".join([query, *completions(self._view, corpora.chunks, query)])
-        weighted = weighted_terms(completed)
         keys, weights = hashes(weighted), np.fromiter(weighted.values(), np.float64)
-        postings = index.postings(keys)
-        chunks = _scaled(corpora.chunks.bm25(postings, weights).take(index.rows), self._inside)
+        chunks = _scaled(corpora.chunks.bm25(postings, weights).take(index.rows), self.inside)
         named = _scaled(corpora.names.bm25(names.postings(keys), weights)[names.rows], self._shown)
         self._chunks += chunks
         self._pages += NAME * named
@@ -82,7 +112,8 @@ class Evidence:
         self._found[self._layout.firsts[:-1][named > 0]] = True
 
         # Scripts without spaces are indexed in pairs of characters as it is.
-        pairs = [n for n, two in enumerate(pairwise(weighted)) if not UNSPACED.search("".join(two))]
+        asked = list(weighted)[:own]
+        pairs = [n for n, two in enumerate(pairwise(asked)) if not UNSPACED.search("".join(two))]
         pages = index.by_page(postings.with_pairs(pairs, len(index.lengths)))
         for share, first, some in (
             (1, 0, weights),
@@ -91,17 +122,23 @@ class Evidence:
             scores = corpora.pages.bm25(pages.part(first, first + len(some)), some)
             self._pages += share * _scaled(scores, self._shown)
 
-        typed = len(weighted.keys() & terms(query))
+        typed = len(set(asked).intersection(terms(query)))
         matched = np.bincount(postings.part(0, typed).documents, minlength=len(index.lengths))
         complete = (matched == typed).take(index.rows) & (chunks > 0)
         self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
 
-    def add_meaning(self, meaning: Meaning, similarity: Similarity) -> None:
+    def add_meaning(self, meaning: Meaning, similarity: Similarity) -> float:
+        """Returns the cosine of the nearest chunk to the query alone."""
         chunks, pages = similarity.similarities(meaning.vector)
-        self._chunks += meaning.weight * _scaled(chunks, self._inside)
+        closeness = meaning.weight * float(chunks[self.inside].max())
+        if meaning.earlier is not None:
+            more_chunks, more_pages = similarity.similarities(meaning.earlier)
+            chunks, pages = chunks + EARLIER * more_chunks, pages + EARLIER * more_pages
+        self._chunks += meaning.weight * _scaled(chunks, self.inside)
         self._pages += meaning.weight * _scaled(pages, self._shown)
         # What is less like the query than the average is no match, unless nothing is better.
-        self._found |= (chunks >= min(0, chunks[self._inside].max())) & self._inside
+        self._found |= (chunks >= min(0, chunks[self.inside].max())) & self.inside
+        return closeness
 
     def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
         """A family shows one page, and a page's chunks fade in turn."""

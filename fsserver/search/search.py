@@ -2,28 +2,41 @@
 
 import logging
 import posixpath
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from operator import attrgetter
 from typing import Literal
 
 import numpy as np
 
+from fsserver.search.conversation import Exchange, gist, recent
+from fsserver.search.matches import matches
+from fsserver.search.passages import Passage, Passages
 from fsserver.search.ranking import Meaning, rank
+from fsserver.search.spelling import Spelling, spell
 from fsserver.snapshot.view import View
 from store.errors import DocshellError, EmbeddingError
 
 log = logging.getLogger(__name__)
 
+DEFAULT_K = 8
 MAX_K = 100
+MAX_CHARS = 200_000
+NAMED_WORDS = 5
 MAX_QUERY = 4000
 NOT_EMBEDDED = "Keyword results only: the first sync has not finished embedding."
 EMBEDDER_DOWN = "Keyword results only: the embedding model is unavailable."
 
 Mode = Literal["hybrid", "keyword", "vector"]
+
+
+@dataclass(frozen=True)
+class Header:
+    """The header of the table, or the opening fence of the code, in which a passage starts."""
+
+    lines: str
+    content: str
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,11 @@ class Hit:
     """Exactly what `sed -n 45,52p FILE` prints."""
     title: str
     url: str
+    trail: list[str]
+    """The page's title, then the headings above the passage."""
+    section: str
+    """The lines of the innermost section that has the whole passage."""
+    header: Header | None
 
 
 @dataclass(frozen=True)
@@ -46,26 +64,59 @@ class Receipt:
     semantic: bool
     """False when the vectors could not be used, or were not asked for."""
     notice: str | None
+    """What a reader should know of this search, in plain sentences."""
+    weak: bool
+    """True when nothing matches well."""
+    corrected: dict[str, str]
+    """Each mistyped word, with the word that was searched for."""
+    unknown: list[str]
+    """The other words of the query that are in no page of the view."""
 
 
-def search(view: View, query: str, path: str = "/", k: int = 8, mode: Mode = "hybrid") -> Receipt:
-    """The best `k` passages at or under `path`. A smaller `k` gives the start of the same list."""
+def search(
+    view: View,
+    query: str,
+    path: str = "/",
+    k: int | None = None,
+    mode: Mode = "hybrid",
+    earlier: Sequence[Exchange] = (),
+    chars: int | None = None,
+) -> Receipt:
+    """The best `k` passages at or under `path`, within `chars` characters if that is given.
+
+    A smaller `k` gives the start of the same list.
+    """
     query = query.encode(errors="replace").decode()
     if not query.strip():
         raise DocshellError("The query is empty. Give some words to search for.")
     if len(query) > MAX_QUERY:
         raise DocshellError(f"The query is over {MAX_QUERY} characters long. Shorten it.")
-    if k < 1:
-        raise DocshellError(f"k must be at least 1, not {k}.")
-    scope = _scope(view, path)
+    for name, value in (("k", k), ("chars", chars)):
+        if value is not None and value < 1:
+            raise DocshellError(f"{name} must be at least 1, not {value}.")
+    scope, spelling, earlier = _scope(view, path), spell(view, query), recent(earlier)
     # The query is embedded while its keywords are scored.
     with ThreadPoolExecutor(1, "query") as pool:
-        embedding = pool.submit(_embedded, view, query, mode)
+        embedding = pool.submit(_embedded, view, spelling.text, earlier, mode)
         keywords = mode != "vector" or embedding.result()[1] is not None
-        ranked = rank(view, query, scope, lambda: embedding.result()[0], keywords)
-    notice = embedding.result()[1]
-    hits = list(islice(_hits(view, ranked), min(k, MAX_K)))
-    return Receipt(query, view.snapshot.revision, hits, mode != "keyword" and not notice, notice)
+        ranking = rank(view, spelling, earlier, scope, lambda: embedding.result()[0], keywords)
+    no_vectors = embedding.result()[1]
+
+    found, passages = matches(view.snapshot, ranking), Passages(ranking.rarity)
+    chosen = passages.within(found, min(chars, MAX_CHARS)) if chars else passages.sections(found)
+    limit = min(k or (MAX_K if chars else DEFAULT_K), MAX_K)
+    hits = [_hit(passage) for passage in islice(chosen, limit)]
+    remarks = [no_vectors, *_remarks(spelling, ranking.weak, passages.too_long)]
+    return Receipt(
+        query=query,
+        revision=view.snapshot.revision,
+        results=hits,
+        semantic=mode != "keyword" and not no_vectors,
+        notice=" ".join(filter(None, remarks)) or None,
+        weak=ranking.weak,
+        corrected=spelling.corrected,
+        unknown=spelling.unknown,
+    )
 
 
 def _scope(view: View, path: str) -> np.ndarray:
@@ -78,20 +129,22 @@ def _scope(view: View, path: str) -> np.ndarray:
     return scope
 
 
-def _embedded(view: View, query: str, mode: Mode) -> tuple[Meaning | None, str | None]:
+def _embedded(
+    view: View, query: str, earlier: Sequence[Exchange], mode: Mode
+) -> tuple[Meaning | None, str | None]:
     """The query's meaning, or a notice of why it cannot be had."""
     if mode == "keyword":
         return None, None
     if not view.snapshot.semantic:
         return None, NOT_EMBEDDED
     try:
-        return _meaning(view, query, forced=mode == "vector"), None
+        return _meaning(view, query, gist(earlier), forced=mode == "vector"), None
     except EmbeddingError as error:
         log.warning("Searching by keyword alone. %s", error)
         return None, EMBEDDER_DOWN
 
 
-def _meaning(view: View, query: str, *, forced: bool) -> Meaning | None:
+def _meaning(view: View, query: str, before: str, *, forced: bool) -> Meaning | None:
     embedder, index = view.snapshot.embedder, view.snapshot.search_index.chunks
     weight = embedder and index.segments and (1.0 if forced else embedder.reads(query))
     if not embedder or not weight:
@@ -102,29 +155,35 @@ def _meaning(view: View, query: str, *, forced: bool) -> Meaning | None:
             f"The model now returns {len(vector)} dimensions, but the store holds "
             f"{index.dimensions}. Run `docshell sync --rebuild`."
         )
-    return Meaning(vector, weight)
+    return Meaning(vector, weight, embedder.query(before) if before else None)
 
 
-def _hits(view: View, ranked: Iterator[tuple[int, float]]) -> Iterator[Hit]:
-    """Each chunk as whole lines, without blank ones at its edges. No line is given twice."""
-    snapshot = view.snapshot
-    text, layout = snapshot.text, snapshot.layout
-    given: list[tuple[int, int]] = []
-    for place, score in ranked:
-        n = layout.pages[place]
-        page, top, bottom = snapshot.pages[n], int(snapshot.starts[n]), int(snapshot.ends[n])
-        start, end = int(layout.starts[place]), int(layout.ends[place])
-        chunk = text[start:end]
-        start, end = end - len(chunk.lstrip()), start + len(chunk.rstrip())
-        if start >= end or any(low <= start and end <= high for low, high in given):
-            continue
-        start = text.rfind(b"\n", top, start) + 1 or top
-        end = text.find(b"\n", end, bottom) + 1 or bottom
-        given.append((start, end))
-        first = text.count(b"\n", top, start) + 1
-        last = first + text.count(b"\n", start, end - 1)
-        above = page.headings[: bisect_right(page.headings, first, key=attrgetter("line"))]
-        anchor = above[-1].anchor if above and above[-1].line > 1 else ""
-        url = f"{page.url}#{anchor}" if page.url and anchor else page.url
-        content = text[start:end].decode()
-        yield Hit(page.path, f"{first}:{last}", round(score, 4), content, page.title, url)
+def _hit(passage: Passage) -> Hit:
+    lines, page = passage.page, passage.page.page
+    above = lines.above(passage.lines.first)
+    anchor = above[-1].anchor if above and above[-1].line > 1 else ""
+    return Hit(
+        file=page.path,
+        lines=str(passage.lines),
+        score=round(passage.match.score, 4),
+        content=lines.text(passage.lines),
+        title=page.title,
+        url=f"{page.url}#{anchor}" if page.url and anchor else page.url,
+        trail=passage.trail,
+        section=str(passage.section),
+        header=Header(str(passage.header), lines.text(passage.header)) if passage.header else None,
+    )
+
+
+def _remarks(spelling: Spelling, weak: bool, too_long: str | None) -> Iterator[str]:
+    if spelling.corrected:
+        changes = (f'"{used}" instead of "{typed}"' for typed, used in spelling.corrected.items())
+        yield f"Searched for {', '.join(changes)}."
+    if weak:
+        yield "Nothing matches well."
+    if spelling.unknown:
+        named = " or ".join(f'"{word[:60]}"' for word in spelling.unknown[:NAMED_WORDS])
+        more = len(spelling.unknown) - NAMED_WORDS
+        yield f"No page has {named}{f', or {more} more of the words' if more > 0 else ''}."
+    if too_long:
+        yield f"The best match, {too_long}, is a line too long to fit."

@@ -43,8 +43,9 @@ class Similarity:
         return cls(search_index, layout, mean, *lengths)
 
     def similarities(self, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Of each place and of each page with a query, in proportion to their cosines."""
+        """Of each place and of each page with a query, as cosines."""
         query = vector - self.mean
+        query /= max(float(np.linalg.norm(query)), 1e-6)
         products = self.search_index.chunks.products(query) - query @ self.mean
         return products / self.distances, self.layout.per_page(
             np.add, products

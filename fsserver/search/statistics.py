@@ -35,6 +35,8 @@ class Statistics:
     corpora: Callable[[str], Corpora]
     """For a query in the given language."""
     similarity: Callable[[], Similarity]
+    visible_rows: tuple[np.ndarray, np.ndarray]
+    """Which rows of the index of chunks, and of that of names, are in a page of the view."""
 
 
 _known: WeakKeyDictionary[View, Statistics] = WeakKeyDictionary()
@@ -61,7 +63,9 @@ def statistics(view: View) -> Statistics:
     similarity = cache(
         partial(Similarity.of, view.snapshot.search_index, view.snapshot.layout, view.visible)
     )
-    return _known.setdefault(view, Statistics(copies, _priors(view, copies), corpora, similarity))
+    rows = chunks.in_pages @ view.visible > 0, names.in_pages @ view.visible > 0
+    known = Statistics(copies, _priors(view, copies), corpora, similarity, rows)
+    return _known.setdefault(view, known)
 
 
 def _priors(view: View, copies: Copies) -> np.ndarray:

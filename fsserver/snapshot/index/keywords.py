@@ -55,12 +55,17 @@ class Corpus:
         damping = k1 * (1 - B + B * lengths / mean)
         return cls(copies.astype(np.int32), size, k1, damping.astype(np.float32))
 
+    def rarity(self, postings: Postings) -> np.ndarray:
+        """Each term's inverse document frequency. One that is nowhere counts as the rarest."""
+        sizes = np.diff(postings.offsets)
+        found, starts = np.ones(len(sizes)), postings.offsets[:-1][sizes > 0]
+        found[sizes > 0] = np.add.reduceat(self.copies.take(postings.documents), starts)
+        return np.log((self.size + 1) / np.maximum(found, 1))
+
     def bm25(self, postings: Postings, weights: np.ndarray) -> np.ndarray:
         """Each document's score."""
-        documents, offsets = postings.documents.astype(np.intp), postings.offsets
-        sizes, found = offsets[1:] - offsets[:-1], np.ones(len(weights))
-        found[sizes > 0] = np.add.reduceat(self.copies.take(documents), offsets[:-1][sizes > 0])
-        weights = weights * np.log((self.size + 1) / np.maximum(found, 1)) * (self.k1 + 1)
+        documents, sizes = postings.documents.astype(np.intp), np.diff(postings.offsets)
+        weights = weights * self.rarity(postings) * (self.k1 + 1)
         saturated = postings.counts / (postings.counts + self.damping.take(documents))
         scores = np.bincount(documents, saturated * weights.repeat(sizes), len(self.copies))
         return scores.astype(np.float32)

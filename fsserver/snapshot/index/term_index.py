@@ -98,6 +98,16 @@ class TermIndex:
                 offsets[-1] += len(rows[-1])
         return Postings(np.concatenate(counts), np.concatenate(rows), np.array(offsets, np.int32))
 
+    def uses(self, terms: np.ndarray, counted: np.ndarray) -> np.ndarray:
+        """How many of the `counted` rows have each term."""
+        found = np.zeros(len(terms), np.int64)
+        for segment, first in zip(self.segments, self._firsts, strict=False):
+            own = counted[first : first + len(segment)]
+            for n, span in enumerate(segment.spans(terms)):
+                if span.stop > span.start:
+                    found[n] += own.take(segment.rows[span]).sum()
+        return found
+
     def by_page(self, postings: Postings) -> Postings:
         """The same terms' counts in each page."""
         shape = len(postings.offsets) - 1, len(self.lengths)

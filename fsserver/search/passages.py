@@ -1,0 +1,207 @@
+"""Grows matches into passages, and spends a budget of characters on them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+from fsserver.search.matches import Match, best_first
+from fsserver.search.page_lines import FENCE, Lines, PageLines
+
+SECTION = 2000
+"""Without a budget, a section of up to this many characters is given whole."""
+JOINED = 8
+"""Without a budget, the hits among which neighbours are joined. It must not depend on `k`."""
+SHARES = (0.2, 0.13, 0.1, 0.07)
+"""What the best hits may take of a budget. The other half goes to excerpts."""
+EXCERPT = 420
+ANY_PAGE = 7
+"""After this many hits, a page that has none yet comes first."""
+LOOKED_AT = 120
+SMALLEST = 150
+"""With less of the budget left, no further hit is looked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    match: Match
+    lines: Lines
+
+    @property
+    def page(self) -> PageLines:
+        return self.match.page
+
+    @cached_property
+    def header(self) -> Lines | None:
+        return self.page.header(self.lines.first)
+
+    @cached_property
+    def trail(self) -> list[str]:
+        return self.page.trail(self.lines.first)
+
+    @cached_property
+    def section(self) -> Lines:
+        return self.page.section(self.lines)
+
+    @cached_property
+    def cost(self) -> int:
+        """Its characters as a prompt has them: a heading, numbered lines and a blank line."""
+        lines, section = (f"L{first}-L{last}" for first, last in (self.lines, self.section))
+        heading = f"{self.page.page.path}#{lines} ({' > '.join(self.trail)}; section {section})\n"
+        numbers = [*(self.header.numbers if self.header else ()), *self.lines.numbers]
+        return len(heading) + sum(_cost(self.page, n) for n in numbers) + 1
+
+
+class Passages:
+    """Makes the passages of one search. No line is in two of them."""
+
+    def __init__(self, rarity: Mapping[str, float]) -> None:
+        self._rarity = rarity
+        self._given: dict[PageLines, set[int]] = defaultdict(set)
+        self.too_long: str | None = None
+        """The best match, if it is a line that the budget has no room for."""
+
+    def sections(self, matches: Iterator[Match]) -> Iterator[Passage]:
+        """Each match's section, or the part of a long one that is around the match."""
+
+        def each() -> Iterator[Passage]:
+            for match in matches:
+                if seeds := self._seeds(match):
+                    bounds = [match.chunk, match.page.between_headings(seeds[0])]
+                    seed = Passage(match, Lines(seeds[0], seeds[0]))
+                    yield self._give(self._grown(seed, bounds, SECTION))
+
+        passages = each()
+        yield from _joined(list(islice(passages, JOINED)), across_headings=False)
+        yield from passages
+
+    def within(self, matches: Iterator[Match], budget: int) -> list[Passage]:
+        """Generous passages for the best matches, then an excerpt of each further page."""
+        chosen: list[Passage] = []
+        postponed, left = [], budget
+        excerpt = max(EXCERPT, budget // 40)
+
+        def add(match: Match, allowance: int) -> int:
+            # A paragraph is often one line. One of the best matches is worth a larger part.
+            limit = left if not chosen else left // 2 if allowance > excerpt else 2 * excerpt
+            seed = self._fitting(match, min(left, max(limit, allowance)), best=not chosen)
+            if not seed:
+                return 0
+            chosen.append(self._give(self._widened(seed, min(allowance, left))))
+            return chosen[-1].cost
+
+        for match in islice(matches, LOOKED_AT):
+            if len(chosen) >= ANY_PAGE and self._given[match.page]:
+                postponed.append(match)
+                continue
+            share = SHARES[len(chosen)] if len(chosen) < len(SHARES) else 0
+            left -= add(match, max(int(share * budget), excerpt))
+            if left < SMALLEST:
+                break
+        # If few pages match, the rest goes to fuller passages, and then to their other sections.
+        for n, passage in enumerate(chosen):
+            if left >= SMALLEST:
+                chosen[n] = self._give(self._widened(passage, passage.cost + left // 2))
+                left -= chosen[n].cost - passage.cost
+        for match in postponed:
+            if left >= SMALLEST:
+                left -= add(match, 2 * excerpt)
+        return _joined(sorted(chosen, key=lambda one: -one.match.score), across_headings=True)
+
+    def _seeds(self, match: Match) -> list[int]:
+        """The match's lines, best first; none if a passage has the best of them already."""
+        given = self._given[match.page]
+        if given.issuperset(match.lines):
+            return []
+        lines = best_first(match, self._rarity)
+        return [] if lines[0] in given else [n for n in lines if n not in given]
+
+    def _fitting(self, match: Match, limit: int, *, best: bool) -> Passage | None:
+        """The best line that fits. For the best match a line beside it will do, as a pointer."""
+        page, seeds = match.page, self._seeds(match)
+        if best and seeds and Passage(match, Lines(seeds[0], seeds[0])).cost > limit:
+            self.too_long = self.too_long or f"{page.page.path}#L{seeds[0]}"
+            near = range(seeds[0] - 4, seeds[0] + 5)
+            seeds += sorted((n for n in near if page[n].strip()), key=lambda n: abs(n - seeds[0]))
+        passages = (Passage(match, Lines(n, n)) for n in seeds if len(page[n]) < limit)
+        return next((passage for passage in passages if passage.cost <= limit), None)
+
+    def _widened(self, passage: Passage, allowance: int) -> Passage:
+        own = passage.page.between_headings(passage.lines.first)
+        return self._grown(passage, [passage.match.chunk, own, passage.section], allowance)
+
+    def _grown(self, passage: Passage, bounds: list[Lines], allowance: int) -> Passage:
+        """Adds lines below and above in turn, and fills each of the bounds before the next."""
+        page, (first, last) = passage.page, passage.lines
+        given, room = self._given[page], allowance - passage.cost
+        top = page.between_headings(first).first
+
+        def fits(line: int) -> bool:
+            return line not in given and _cost(page, line) <= room and not page.in_link_list(line)
+
+        for bound in bounds:
+            before = None
+            while before != (first, last):
+                before = first, last
+                if last < bound.last and fits(last + 1):
+                    last += 1
+                    room -= _cost(page, last)
+                if first > max(bound.first, top) and fits(first - 1):
+                    first -= 1
+                    room -= _cost(page, first)
+        # A new first line can bring a header with it, and longer numbers, so the cost is checked.
+        while True:
+            grown = replace(passage, lines=_trimmed(page, Lines(first, last), passage.lines))
+            if grown.cost <= allowance or grown.lines == passage.lines:
+                return grown
+            if grown.lines.first < passage.lines.first:
+                first = grown.lines.first + 1
+            else:
+                last = grown.lines.last - 1
+
+    def _give(self, passage: Passage) -> Passage:
+        self._given[passage.page].update(passage.lines.numbers)
+        return passage
+
+
+def _cost(page: PageLines, line: int) -> int:
+    text = page[line]
+    return len(str(line)) + len(text) + 3 if text.strip() else 0
+
+
+def _trimmed(page: PageLines, lines: Lines, kept: Lines) -> Lines:
+    """Without blank lines at its edges, or a last line that only opens something."""
+    first, last = lines
+    while first < kept.first and not page[first].strip():
+        first += 1
+    while last > kept.last and (
+        not page[last].strip()
+        or last in page.headings
+        or (FENCE.match(page[last]) and not page.header(last))
+    ):
+        last -= 1
+    return Lines(first, last)
+
+
+def _joined(passages: list[Passage], *, across_headings: bool) -> list[Passage]:
+    """Passages with only blank lines between them become one, in the place of the better."""
+    joined: list[Passage] = []
+    for passage in sorted(passages, key=lambda one: (one.page.page.path, one.lines)):
+        page, previous = passage.page, joined[-1] if joined else None
+        if (
+            previous
+            and previous.page is page
+            and not any(
+                page[n].strip() for n in range(previous.lines.last + 1, passage.lines.first)
+            )
+            and (across_headings or passage.lines.first not in page.headings)
+        ):
+            better = max(previous.match, passage.match, key=lambda match: match.score)
+            both = Passage(better, Lines(previous.lines.first, passage.lines.last))
+            if both.cost <= previous.cost + passage.cost:
+                joined[-1] = both
+                continue
+        joined.append(passage)
+    order = {passage.match: n for n, passage in enumerate(passages)}
+    return sorted(joined, key=lambda passage: order[passage.match])

@@ -14,8 +14,10 @@ ANSWER = 0.15
 """The weights of a term of the last question and of its answer. The follow-up's own have 1."""
 FADE = 0.5
 """Each turn further back keeps this share."""
-TOTAL = 1.0
+TOTAL = 0.5
+"""What all earlier terms together may weigh, as a share of the follow-up's own."""
 GIST = 300
+"""What is embedded of each question and of the last answer."""
 
 
 @dataclass(frozen=True)

@@ -110,15 +110,19 @@ class PageLines:
         return any(TABLE_RULE.match(self[n]) for n in (line, line + 1))
 
     def in_link_list(self, line: int) -> bool:
-        if not LINKS_ALONE.match(self[line]):
+        if not _is_links(self[line]):
             return False
         near = (self[n] for n in range(line - 2 * LINK_LIST, line + 2 * LINK_LIST + 1))
-        return sum(text.count("](") for text in near if LINKS_ALONE.match(text)) >= LINK_LIST
+        return sum(text.count("](") for text in near if _is_links(text)) >= LINK_LIST
 
     def body(self, lines: Lines) -> list[int]:
         """The lines that say something: not blanks, headings, or links that stand alone."""
         return [
             n
             for n, text in enumerate(self._lines[lines.first - 1 : lines.last], lines.first)
-            if text.strip() and n not in self.headings and not LINKS_ALONE.match(text)
+            if text.strip() and n not in self.headings and not _is_links(text)
         ]
+
+
+def _is_links(line: str) -> bool:
+    return "](" in line and bool(LINKS_ALONE.match(line))

@@ -13,8 +13,10 @@ SECTION = 2000
 """Without a budget, a section of up to this many characters is given whole."""
 JOINED = 8
 """Without a budget, the hits among which neighbours are joined. It must not depend on `k`."""
-SHARES = (0.2, 0.13, 0.1, 0.07)
-"""What the best hits may take of a budget. The other half goes to excerpts."""
+SHARES = (0.2, 0.14, 0.1, 0.07, 0.06)
+"""What the best hits may take of a budget. The rest goes to excerpts."""
+STRETCH = 1.4
+"""A best hit may take this much more than its share, if that makes its section whole."""
 EXCERPT = 420
 ANY_PAGE = 7
 """After this many hits, a page that has none yet comes first."""
@@ -88,6 +90,9 @@ class Passages:
             seed = self._fitting(match, min(left, max(limit, allowance)), best=not chosen)
             if not seed:
                 return 0
+            if allowance > excerpt:
+                own = Passage(match, match.page.between_headings(seed.lines.first))
+                allowance = own.cost if allowance < own.cost <= STRETCH * allowance else allowance
             chosen.append(self._give(self._widened(seed, min(allowance, left))))
             return chosen[-1].cost
 

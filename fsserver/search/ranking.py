@@ -16,7 +16,7 @@ from fsserver.search.query import MAX_TERMS, weighted_terms
 from fsserver.search.similarity import Similarity
 from fsserver.search.spelling import Spelling
 from fsserver.search.statistics import Corpora, statistics
-from fsserver.search.weakness import is_weak
+from fsserver.search.weakness import MatchJudge
 from fsserver.snapshot.index.keywords import Postings
 from fsserver.snapshot.index.terms import UNSPACED, hashes, terms
 from fsserver.snapshot.view import View
@@ -82,10 +82,10 @@ def rank(
     rarity = dict(zip(weighted, worth.tolist(), strict=True))
     if keywords:
         evidence.add_keywords(query, weighted, len(own), postings, corpora)
-    closeness = 0.0
+    cosines = None
     if embedded := meaning():
-        closeness = evidence.add_meaning(embedded, known.similarity())
-    weak = is_weak(view, spelling, earlier, evidence.inside, corpora.chunks, closeness)
+        cosines = embedded.weight * evidence.add_meaning(embedded, known.similarity())
+    weak = MatchJudge(view, evidence.inside, corpora.chunks).is_weak(spelling, earlier, cosines)
     return Ranking(evidence.ordered(weights, known.copies.families), set(own), rarity, weak)
 
 
@@ -127,10 +127,10 @@ class Evidence:
         complete = (matched == typed).take(index.rows) & (chunks > 0)
         self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
 
-    def add_meaning(self, meaning: Meaning, similarity: Similarity) -> float:
-        """Returns the cosine of the nearest chunk to the query alone."""
+    def add_meaning(self, meaning: Meaning, similarity: Similarity) -> np.ndarray:
+        """Returns each place's cosine with the query alone."""
         chunks, pages = similarity.similarities(meaning.vector)
-        closeness = meaning.weight * float(chunks[self.inside].max())
+        cosines = chunks
         if meaning.earlier is not None:
             more_chunks, more_pages = similarity.similarities(meaning.earlier)
             chunks, pages = chunks + EARLIER * more_chunks, pages + EARLIER * more_pages
@@ -138,7 +138,7 @@ class Evidence:
         self._pages += meaning.weight * _scaled(pages, self._shown)
         # What is less like the query than the average is no match, unless nothing is better.
         self._found |= (chunks >= min(0, chunks[self.inside].max())) & self.inside
-        return closeness
+        return cosines
 
     def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
         """A family shows one page, and a page's chunks fade in turn."""

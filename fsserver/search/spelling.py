@@ -21,7 +21,7 @@ PLAIN = re.compile(r"[A-Za-z][a-z]{3,23}")
 """Digits, underscores and inner capitals mark a name from code, which is left as typed."""
 QUOTED = re.compile(r"`[^`]*`")
 FOREIGN = """cómo como qué cuál cuáles puedo una los las del para por que el en es se comment quel
-quelle quels est les des une dans avec pour je du wie ist ich und der das ein eine einen kann welche
+quelle quels est les des une sur par dans avec pour je du wie ist ich und der das ein eine einen kann welche
 gibt mit von qual posso não uma um em di il che della cosa hoe het een wat ik jak czy nasıl"""
 """Words that shape a question in other languages of the Latin script."""
 CONFUSED = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "qaz", "wsx", "edc", "rfv", "tgb", "yhn", "ujm")

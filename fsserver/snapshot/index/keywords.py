@@ -55,12 +55,16 @@ class Corpus:
         damping = k1 * (1 - B + B * lengths / mean)
         return cls(copies.astype(np.int32), size, k1, damping.astype(np.float32))
 
+    def frequencies(self, postings: Postings) -> np.ndarray:
+        """How many documents have each term."""
+        used = np.diff(postings.offsets) > 0
+        found, starts = np.zeros(len(used)), postings.offsets[:-1][used]
+        found[used] = np.add.reduceat(self.copies.take(postings.documents), starts)
+        return found
+
     def rarity(self, postings: Postings) -> np.ndarray:
         """Each term's inverse document frequency. One that is nowhere counts as the rarest."""
-        sizes = np.diff(postings.offsets)
-        found, starts = np.ones(len(sizes)), postings.offsets[:-1][sizes > 0]
-        found[sizes > 0] = np.add.reduceat(self.copies.take(postings.documents), starts)
-        return np.log((self.size + 1) / np.maximum(found, 1))
+        return np.log((self.size + 1) / np.maximum(self.frequencies(postings), 1))
 
     def bm25(self, postings: Postings, weights: np.ndarray) -> np.ndarray:
         """Each document's score."""

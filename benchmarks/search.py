@@ -8,6 +8,11 @@ Speed is the median time to answer each question once, embedding the query inclu
 answers over HTTP on loopback; the baseline (`evals/baseline.py`) is called in process. The first
 run embeds every set for both, which takes about an hour on two cores. Later runs reuse
 `.sites` and `.baseline.sqlite` in the data folder.
+
+"Called weak" is the share of a set's questions for which the receipt says that nothing matches
+well, which should be rare. `mtrag` has conversations: its follow-ups are searched with their
+earlier turns, beside the last turn alone. They are also searched after the turns of another
+conversation, which shows what a change of subject loses.
 """
 
 import json
@@ -30,24 +35,60 @@ SETS = ("ray", "aws", "jsquad", "drcd", "cmrc")
 def run(data: Path) -> Iterator[Figure]:
     for name in SETS:
         yield from compare(data, name)
+    yield from follow_ups(data)
 
 
-def compare(data: Path, name: str) -> Iterator[Figure]:
-    docs, small = data / name / "docs", data / name / "small.txt"
-    guides = small.read_text().split() if small.exists() else []
-    questions = read_questions(data / name / "questions.jsonl").questions
-
+def synced(data: Path, name: str, guides: Sequence[str] = ()) -> Path:
+    docs = data / name / "docs"
     folder = data / ".sites" / name
     folder.mkdir(parents=True, exist_ok=True)
     include = json.dumps([f"/{guide}/" for guide in guides])
     source = f"[[sources]]\nlocation = {json.dumps(str(docs))}\ninclude = {include}\n"
     (folder / "docshell.toml").write_text(source)
     subprocess.run([*DOCSHELL, "sync"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    with serving(folder, "--no-sync") as site:
+    return folder
+
+
+def follow_ups(data: Path) -> Iterator[Figure]:
+    lines = (data / "mtrag" / "conversations.jsonl").read_text().splitlines()
+    asked = [one for one in map(json.loads, lines) if one["earlier"] and one["gold"]]
+    turns = [
+        [
+            {"question": question["text"], "answer": answer["text"]}
+            for question, answer in zip(one["earlier"][::2], one["earlier"][1::2], strict=True)
+        ]
+        for one in asked
+    ]
+    with serving(synced(data, "mtrag"), "--no-sync") as site:
+
+        def missed(conversations: Sequence[list[dict[str, str]]]) -> float:
+            misses = []
+            for one, earlier in zip(asked, conversations, strict=True):
+                body = {"query": one["question"], "earlier": earlier, "k": 20}
+                hits = site.client.post("/search", json=body).json()["results"]
+                place = rank((hit["file"].removeprefix("/") for hit in hits), one["gold"])
+                misses.append(1 - rank_scores(place)["hit@5"])
+            return 100 * fmean(misses)
+
+        alone, half = missed([[]] * len(asked)), len(turns) // 2
+        for title, conversations in (
+            ("Follow-ups missed at 5", turns),
+            ("After a change of subject, missed at 5", turns[half:] + turns[:half]),
+        ):
+            yield Figure(title, "mtrag", missed(conversations), "%", "last turn alone", alone)
+
+
+def compare(data: Path, name: str) -> Iterator[Figure]:
+    docs, small = data / name / "docs", data / name / "small.txt"
+    guides = small.read_text().split() if small.exists() else []
+    questions = read_questions(data / name / "questions.jsonl").questions
+    weak: dict[str, bool] = {}
+    with serving(synced(data, name, guides), "--no-sync") as site:
 
         def pages(query: str, **options: int) -> list[str]:
             receipt = site.client.post("/search", json={"query": query, **options}).json()
             assert receipt["semantic"], receipt
+            weak[query] = receipt["weak"]
             return [hit["file"].removeprefix("/") for hit in receipt["results"]]
 
         # Ten distinct pages can take more than ten hits, so quality has a pass of its own.
@@ -60,6 +101,7 @@ def compare(data: Path, name: str) -> Iterator[Figure]:
     measures = (("Missed at 5", "%"), ("1 - MRR@10", "%"), ("Search, p50", "ms"))
     for (title, unit), value, peer in zip(measures, ours, theirs, strict=True):
         yield Figure(title, name, value, unit, "baseline", peer)
+    yield Figure("Called weak", name, 100 * fmean(weak.values()), "%")
 
 
 def measure(

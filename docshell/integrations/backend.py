@@ -41,7 +41,7 @@ class DocsBackend(protocol.BackendProtocol):
             receipt = self.ask("POST", "/search", json={"query": query, "path": path, "k": k})
         except DocsUnavailable as error:
             return f"Error: {error}"
-        hits = [f"{hit['file']}:{hit['lines']}\n{hit['content']}" for hit in receipt["results"]]
+        hits = [passage(hit) for hit in receipt["results"]]
         return "\n\n".join(filter(None, [receipt.get("notice"), *(hits or ["No results."])]))
 
     def ls(self, path: str) -> protocol.LsResult:
@@ -94,7 +94,7 @@ class DocsBackend(protocol.BackendProtocol):
         *,
         max_count: int | None = None,
     ) -> protocol.GrepResult:
-        if "\n" in pattern:  # No line holds one, whereas grep would look for either half.
+        if "\n" in pattern:  # No line has a newline, but grep would match either half.
             return protocol.GrepResult(matches=[])
         found: list[protocol.GrepMatch] = []
         try:
@@ -164,6 +164,12 @@ class DocsBackend(protocol.BackendProtocol):
             kind = Missing if response.status_code == 404 else DocsUnavailable
             raise kind(reply.get("detail", response.reason_phrase))
         return reply
+
+
+def passage(hit: dict[str, Any]) -> str:
+    place = f"({' > '.join(hit['trail'])}; section {hit['section']})"
+    header = hit["header"]["content"] if hit["header"] else ""
+    return f"{hit['file']}:{hit['lines']}\n{place}\n{header}{hit['content']}"
 
 
 def absolute(path: str | None) -> str:

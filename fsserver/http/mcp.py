@@ -35,15 +35,22 @@ def build_server(reads: Reads, groups_of: Callable[[Context], Set[str]]) -> MCPS
         if reply["exit_code"]:
             parts.append(f"[exit status {reply['exit_code']}]")
         text = "".join(part if part.endswith("\n") else part + "\n" for part in parts if part)
-        # A status alone is an answer, as grep's 1 is.
+        # A status with no message is no failure: grep exits with 1 when nothing matches.
         failed = bool(reply["exit_code"] and reply["stderr"] and not reply["stdout"])
         return CallToolResult(content=[TextContent(type="text", text=text)], is_error=failed)
 
     @server.tool(annotations=READ_ONLY)
-    async def search(query: str, context: Context, path: str = "/", k: int = 8) -> CallToolResult:
-        """Find the k best passages under path, by meaning and keyword, with file and lines."""
+    async def search(
+        query: str,
+        context: Context,
+        path: str = "/",
+        k: int | None = None,
+        chars: int | None = None,
+    ) -> CallToolResult:
+        """Find the k (default 8) best sections under path, by meaning and keyword, with file and
+        lines. With chars, as many as fit that budget. If `weak` is true, nothing matches well."""
         with _as_tool_error():
-            receipt: dict[str, Any] = await reads.search(groups_of(context), query, path, k)
+            receipt = await reads.search(groups_of(context), query, path, k, chars=chars)
         text = TextContent(type="text", text=msgspec.json.encode(receipt).decode())
         return CallToolResult(content=[text], structured_content=receipt)
 

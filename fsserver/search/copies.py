@@ -15,7 +15,7 @@ CHINESE = ("zh-hans", "zh-hant")
 DEMOTION = 0.5
 """A copy is shown before the preferred one only if it scores twice as much."""
 EVIDENCE = 0.45
-"""One word that a single translated page has, and its original lacks, is just enough."""
+"""What a language must beat. A word in one translation, and not in its original, scores 0.5."""
 WITHOUT_KANA = 0.8
 """A word that Chinese and Japanese share is taken for Chinese."""
 

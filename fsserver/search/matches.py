@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from fsserver.search.page_lines import Lines, PageLines
-from fsserver.search.query import term_set, weighted_terms
+from fsserver.search.query import FILLER, term_set
 from fsserver.search.ranking import WORD, Ranking
 from fsserver.snapshot.snapshot import Snapshot
 
@@ -17,6 +17,7 @@ ALIKE = 0.85
 """Two chunks are near-copies if they share this much of their words."""
 FEWEST_WORDS = 12
 """Shorter texts, such as "Default: true", are alike by chance."""
+FILLER_TERMS = frozenset(term_set(FILLER))
 SCANNED = 4000
 """The characters of a line that are compared with the query."""
 
@@ -91,7 +92,7 @@ def _is_navigation(match: Match) -> bool:
 def _opening(match: Match, asked: set[str]) -> Match | None:
     """The page's first text, if the query names the page and asks nothing more of this chunk."""
     page = match.page
-    title = weighted_terms(page.page.title).keys()
+    title = term_set(page.page.title) - FILLER_TERMS
     name = term_set(posixpath.splitext(posixpath.basename(page.page.path))[0])
     rest = asked - title - name
     if rest and not (title and title <= asked and len(rest) <= len(title)):
@@ -112,7 +113,7 @@ def _rows(match: Match, section: Lines, rarity: Mapping[str, float]) -> list[int
     page = match.page
     if match.chunk.first <= section.first and section.last <= match.chunk.last:
         return []
-    table = [n for n in section.numbers if "|" in page[n] and page.in_table(n)]
+    table = [n for n in section.numbers if page.in_table(n)] if "|" in page.text(section) else []
     if not table:
         return []
     headers = {n for n in table if page.heads_table(n)}

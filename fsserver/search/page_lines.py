@@ -51,6 +51,11 @@ class PageLines:
         closed = self._ends_in_newline or lines.last < len(self._lines)
         return "\n".join(self._lines[lines.first - 1 : lines.last]) + "\n" * closed
 
+    def cost(self, lines: Lines) -> int:
+        """The characters of the lines that are not blank, each printed as `12: text`."""
+        numbered = enumerate(self._lines[lines.first - 1 : lines.last], lines.first)
+        return sum([len(f"{n}: \n") + len(text) for n, text in numbered if text.strip()])
+
     def chunk(self, place: int) -> Lines:
         layout = self._layout
         start, end = int(layout.starts[place]), int(layout.ends[place])

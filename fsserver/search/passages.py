@@ -11,6 +11,8 @@ from fsserver.search.page_lines import FENCE, Lines, PageLines
 
 SECTION = 2000
 """Without a budget, a section of up to this many characters is given whole."""
+LONGEST = 5000
+"""Without a budget, joining stops here, so that a match is not lost in its neighbours."""
 JOINED = 8
 """Without a budget, the hits among which neighbours are joined. It must not depend on `k`."""
 SHARES = (0.2, 0.14, 0.1, 0.07, 0.06)
@@ -51,8 +53,8 @@ class Passage:
         """Its characters as a prompt has them: a heading, numbered lines and a blank line."""
         lines, section = (f"L{first}-L{last}" for first, last in (self.lines, self.section))
         heading = f"{self.page.page.path}#{lines} ({' > '.join(self.trail)}; section {section})\n"
-        numbers = [*(self.header.numbers if self.header else ()), *self.lines.numbers]
-        return len(heading) + sum(_cost(self.page, n) for n in numbers) + 1
+        header = self.page.cost(self.header) if self.header else 0
+        return len(heading) + header + self.page.cost(self.lines) + 1
 
 
 class Passages:
@@ -69,13 +71,15 @@ class Passages:
 
         def each() -> Iterator[Passage]:
             for match in matches:
-                if seeds := self._seeds(match):
+                if whole := self._whole_section(match):
+                    yield self._give(whole)
+                elif seeds := self._seeds(match):
                     bounds = [match.chunk, match.page.between_headings(seeds[0])]
                     seed = Passage(match, Lines(seeds[0], seeds[0]))
                     yield self._give(self._grown(seed, bounds, SECTION))
 
         passages = each()
-        yield from _joined(list(islice(passages, JOINED)), across_headings=False)
+        yield from _joined(list(islice(passages, JOINED)), LONGEST, across_headings=False)
         yield from passages
 
     def within(self, matches: Iterator[Match], budget: int) -> list[Passage]:
@@ -112,7 +116,18 @@ class Passages:
         for match in postponed:
             if left >= SMALLEST:
                 left -= add(match, 2 * excerpt)
-        return _joined(sorted(chosen, key=lambda one: -one.match.score), across_headings=True)
+        return _joined(
+            sorted(chosen, key=lambda one: -one.match.score), budget, across_headings=True
+        )
+
+    def _whole_section(self, match: Match) -> Passage | None:
+        page, kept = match.page, Lines(match.lines[0], match.lines[0])
+        own = page.between_headings(kept.first)
+        if len(text := page.text(own)) > SECTION or not self._given[page].isdisjoint(own.numbers):
+            return None
+        if "](" in text and any(map(page.in_link_list, own.numbers)):
+            return None
+        return Passage(match, _trimmed(page, own, kept))
 
     def _seeds(self, match: Match) -> list[int]:
         """The match's lines, best first; none if a passage has the best of them already."""
@@ -142,19 +157,20 @@ class Passages:
         given, room = self._given[page], allowance - passage.cost
         top = page.between_headings(first).first
 
-        def fits(line: int) -> bool:
-            return line not in given and _cost(page, line) <= room and not page.in_link_list(line)
+        def take(line: int) -> bool:
+            nonlocal room
+            cost = page.cost(Lines(line, line))
+            if cost > room or line in given or page.in_link_list(line):
+                return False
+            room -= cost
+            return True
 
         for bound in bounds:
-            before = None
-            while before != (first, last):
-                before = first, last
-                if last < bound.last and fits(last + 1):
-                    last += 1
-                    room -= _cost(page, last)
-                if first > max(bound.first, top) and fits(first - 1):
-                    first -= 1
-                    room -= _cost(page, first)
+            down = up = True
+            while down or up:
+                down = down and last < bound.last and take(last + 1)
+                up = up and first > max(bound.first, top) and take(first - 1)
+                first, last = first - up, last + down
         # A new first line can bring a header with it, and longer numbers, so the cost is checked.
         while True:
             grown = replace(passage, lines=_trimmed(page, Lines(first, last), passage.lines))
@@ -168,11 +184,6 @@ class Passages:
     def _give(self, passage: Passage) -> Passage:
         self._given[passage.page].update(passage.lines.numbers)
         return passage
-
-
-def _cost(page: PageLines, line: int) -> int:
-    text = page[line]
-    return len(str(line)) + len(text) + 3 if text.strip() else 0
 
 
 def _trimmed(page: PageLines, lines: Lines, kept: Lines) -> Lines:
@@ -189,7 +200,7 @@ def _trimmed(page: PageLines, lines: Lines, kept: Lines) -> Lines:
     return Lines(first, last)
 
 
-def _joined(passages: list[Passage], *, across_headings: bool) -> list[Passage]:
+def _joined(passages: list[Passage], longest: int, *, across_headings: bool) -> list[Passage]:
     """Passages with only blank lines between them become one, in the place of the better."""
     joined: list[Passage] = []
     for passage in sorted(passages, key=lambda one: (one.page.page.path, one.lines)):
@@ -204,7 +215,7 @@ def _joined(passages: list[Passage], *, across_headings: bool) -> list[Passage]:
         ):
             better = max(previous.match, passage.match, key=lambda match: match.score)
             both = Passage(better, Lines(previous.lines.first, passage.lines.last))
-            if both.cost <= previous.cost + passage.cost:
+            if both.cost <= min(previous.cost + passage.cost, longest):
                 joined[-1] = both
                 continue
         joined.append(passage)

@@ -141,7 +141,7 @@ class Evidence:
         return cosines
 
     def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
-        """A family shows one page, and a page's chunks fade in turn."""
+        """Gives one copy of each page. Each further chunk of a page scores less, by `FADE`."""
         layout, pages = self._layout, self._pages
         found = layout.per_page(np.logical_or, self._found) > 0
         chunks = np.where(self._found, self._chunks, np.float32(-np.inf))

@@ -14,7 +14,7 @@ from fsserver.snapshot.layout import Layout
 SAMPLE = 2048
 """Chunks, evenly spread over the view, whose mean stands for that of all."""
 PRIOR = 10
-"""Zero vectors counted into the mean, so that a tiny view is not measured from itself."""
+"""Zero vectors counted into the mean. The true mean of a few chunks would cancel their meaning."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,8 +21,9 @@ PLAIN = re.compile(r"[A-Za-z][a-z]{3,23}")
 """Digits, underscores and inner capitals mark a name from code, which is left as typed."""
 QUOTED = re.compile(r"`[^`]*`")
 FOREIGN = """cómo como qué cuál cuáles puedo una los las del para por que el en es se comment quel
-quelle quels est les des une sur par dans avec pour je du wie ist ich und der das ein eine einen kann welche
-gibt mit von qual posso não uma um em di il che della cosa hoe het een wat ik jak czy nasıl"""
+quelle quels est les des une sur par dans avec pour je du wie ist ich und der das ein eine einen
+kann welche gibt mit von qual posso não uma um em di il che della cosa hoe het een wat ik jak czy
+nasıl"""
 """Words that shape a question in other languages of the Latin script."""
 CONFUSED = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "qaz", "wsx", "edc", "rfv", "tgb", "yhn", "ujm")
 """Each letter is typed by mistake for those beside it, as on the keyboard."""
@@ -53,9 +54,9 @@ def spell(view: View, query: str) -> Spelling:
         return Spelling(query, {}, [], [], "", foreign=False)
     foreign = _is_foreign(words, lacking)
     last = LAST_WORD.search(query)
-    endings = completions(view, last[0]) if last and last[0] in lacking else []
+    endings = completions(view, last[0]) if last and _lacking(view, [last[0]]) else []
     unfinished = last[0] if last and endings and not _is_english(last[0].lower()) else ""
-    lacking = [word for word in lacking if word != unfinished]
+    lacking = [word for word in lacking if not (unfinished and word.endswith(unfinished))]
 
     quoted = set(WORD.findall(" ".join(QUOTED.findall(query))))
     suspects = [word for word in lacking if PLAIN.fullmatch(word) and word not in quoted]
@@ -93,7 +94,7 @@ def _is_foreign(words: list[str], lacking: list[str]) -> bool:
 
 
 def _meant(view: View, typed: str) -> str | None:
-    """The view's commonest word that is one slip away, unless `typed` is a word in its own right."""
+    """The view's commonest word that is one slip away, unless `typed` is a word itself."""
     edits = sorted(set(_slips(typed)))
     stems = terms(" ".join(edits))
     uses = _uses(view, stems)

@@ -52,7 +52,7 @@ def statistics(view: View) -> Statistics:
     def corpora(language: str) -> Corpora:
         # Counting all translations would make the commonest words of each one look rare.
         counted = copies.preferred(language)
-        # In a long page, a term's tenth use still says something.
+        # A page is many chunks long, so its score levels off only after more uses of a term.
         length = counted[chunks.pages].sum() / max(counted.sum(), 1)
         return Corpora(
             Corpus.of(chunks.lengths, chunks.in_pages @ counted, K1),

@@ -21,6 +21,8 @@ SOME = 0.3
 TWO_WORDS = 1.7
 MANY_WORDS = 3.5
 """Words of a query in one chunk. A part of a name from code is less than a word."""
+SMALL = 100
+"""With fewer chunks, one word in a single sentence may be all that a subject gets."""
 LARGE = 2000
 """From this many chunks on, a word that the docs lack counts fully against a query."""
 VAGUE = """actually also anything best better come did explain find get give go good happen hello
@@ -28,9 +30,14 @@ help hi just know let like long look lot make many mean much need new no not now
 possible really say see show something still sure take tell thank thing think today try use want
 way well work yes"""
 """Words that a question of any subject may have, so that finding them proves nothing."""
+ASKING = re.compile(
+    "[为為]?[什甚][么麼]|怎[么麼][样樣]?|哪[里裡个個些种種]?|如何|多少|[でま]すか|どう|[是的吗嗎呢呀谁誰]"
+)
+"""The same for Chinese and Japanese."""
 REFERS_BACK = re.compile(
     r"(?i)\b(?:its?|that|this|these|those|they|them|their|he|she|his|her|one|more|same|else"
-    r"|examples?|meant?|(?:what|how) about)\b|^\W*(?:and|or|but|so|why)\b|[它这這那其]|[そこあ][れの]"
+    r"|examples?|meant?|(?:what|how) about)\b|^\W*(?:and|or|but|so|why)\b"
+    r"|[它这這那其]|[そこあ][れの]"
 )
 
 
@@ -75,16 +82,20 @@ class MatchJudge:
             return True
         if foreign or not found.any():
             # Of a question in another language, only the names can be expected in the docs.
-            return bool(found.any())
+            return bool((found >= 1).any())
 
         lacking = self.corpus.frequencies(postings) == 0
         worth = weights * self.corpus.rarity(postings)
         worth[lacking] *= min(1, max(0.3, math.log(size + 1, LARGE) ** 2))
         shares = sums(worth.repeat(uses)) / max(worth.sum(), 1e-9)
+        if size < SMALL and shares.max() >= (MOST if lacking.any() else SOME):
+            return True
         # One word in passing is no match. A word of a heading is in its chunk twice.
         dwelt_on = sums(postings.counts > 1) > 0
         most = (shares >= MOST) & (dwelt_on | (not lacking.any()))
-        return bool((most | ((shares >= SOME) & (found >= TWO_WORDS)) | (found >= MANY_WORDS)).any())
+        return bool(
+            (most | ((shares >= SOME) & (found >= TWO_WORDS)) | (found >= MANY_WORDS)).any()
+        )
 
     def _is_near(self, cosines: np.ndarray, with_a_term: np.ndarray, *, foreign: bool) -> bool:
         """Among more chunks, one comes nearer by chance.
@@ -99,4 +110,5 @@ class MatchJudge:
 
 def _telling(text: str, also_vague: str = "") -> dict[str, float]:
     vague = term_set(f"{VAGUE} {also_vague}")
-    return {term: weight for term, weight in weighted_terms(text).items() if term not in vague}
+    weighted = weighted_terms(ASKING.sub(" ", text))
+    return {term: weight for term, weight in weighted.items() if term not in vague}

@@ -11,7 +11,7 @@ import numpy as np
 from store.page import Page
 
 STEP = 1 << 20
-"""Bytes copied at a time, since a copy holds the interpreter."""
+"""Bytes copied at a time, since no other thread can run during a copy."""
 
 
 def chunk_ids(pages: Iterable[Page]) -> list[str]:

@@ -32,7 +32,7 @@ def load(store: Store, previous: Snapshot | None, cache: Path | None) -> Snapsho
         try:
             return _build(store, revision, previous, cache)
         except StoreError:
-            # Writers are not kept out meanwhile, so the revision may have been cleared away.
+            # A sync may have committed a newer revision and removed this one while it was read.
             tried, revision = revision, store.head()
             if revision == tried or not attempts_left:
                 raise
@@ -75,7 +75,7 @@ def _build(store: Store, revision: str, previous: Snapshot | None, cache: Path |
 
 
 def _fetch(store: Store, tree: Tree, wanted: set[str]) -> tuple[Layout, list[Segment]]:
-    """Sorted ids lie together in the store. Only a batch of chunks is held at a time."""
+    """Reads in batches to bound memory, and in order of id, which is quickest for the store."""
     ids, segments = sorted(wanted), []
 
     def texts() -> Iterator[str]:

@@ -29,8 +29,10 @@ def search(
         return
     receipt = reply.json()
     for hit in receipt["results"]:
-        content = textwrap.indent(hit["content"].strip("\n"), "    ")
-        heading = f"{hit['file']}:{hit['lines']}  {hit['title']}  ({hit['score']:.2f})"
+        header = hit["header"]["content"] if hit["header"] else ""
+        content = textwrap.indent(header + hit["content"].strip("\n"), "    ")
+        trail = " > ".join(hit["trail"])
+        heading = f"{hit['file']}:{hit['lines']}  {trail}  ({hit['score']:.2f})"
         write(sys.stdout, f"{heading}\n{content}\n\n")
     if receipt["notice"]:
         write(sys.stderr, receipt["notice"] + "\n")

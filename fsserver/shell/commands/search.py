@@ -35,6 +35,11 @@ def search(process: Process) -> Output:
     for n, hit in enumerate(receipt.results):
         process.call.touched.add(hit.file)
         first, last = hit.lines.split(":")
-        rows = enumerate(hit.content.removesuffix("\n").split("\n"), int(first))
-        title = f"{hit.file}:{first}-{last}  {hit.title}"
-        yield lines([*[""] * (n > 0), title, *(f"{number}:{line}" for number, line in rows)])
+        title = f"{hit.file}:{first}-{last}  {' > '.join(hit.trail)}"
+        header = _numbered(hit.header.lines, hit.header.content) if hit.header else []
+        yield lines([*[""] * (n > 0), title, *header, *_numbered(hit.lines, hit.content)])
+
+
+def _numbered(span: str, content: str) -> list[str]:
+    rows = enumerate(content.removesuffix("\n").split("\n"), int(span.split(":")[0]))
+    return [f"{number}:{line}" for number, line in rows]

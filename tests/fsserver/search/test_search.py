@@ -73,7 +73,7 @@ def test_a_line_that_was_cut_into_chunks_is_given_whole_and_once_with_its_anchor
     page = Page("/t.md", "T", tuple(p.id for p in parts), url="https://d.test/t", headings=headings)
     view = View(Snapshot.of("r", [page], {part.id: part for part in parts}))
     [hit] = search(view, "apple").results
-    assert (hit.lines, hit.content) == ("4:4", "one apple, two apples\n")
+    assert (hit.lines, hit.content) == ("3:4", "## Up\none apple, two apples\n")
     assert hit.url == "https://d.test/t#up"
 
 

@@ -113,7 +113,9 @@ async function update() {
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   try {
     const found = await post("search", { query, k: PASSAGES }, { signal });
-    const options = [...titles, ...found.results.map((hit) => passageOption(hit, pattern))];
+    // The passages have the corrected words, not the typed ones.
+    const meant = matcher([...Object.values(found.corrected), query].join(" "));
+    const options = [...titles, ...found.results.map((hit) => passageOption(hit, meant))];
     const summary = options.length
       ? `${count(options.length, "result")}.`
       : `Nothing matches “${query}”.`;

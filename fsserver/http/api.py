@@ -19,7 +19,9 @@ from store.chunk import digest
 from store.page import Page
 
 
-class JsonBody(BaseModel, extra="forbid"):
+class JsonBody(BaseModel, extra="forbid", str_max_length=1 << 20):
+    """Checking each string's length also refuses half a surrogate pair, which JSON can spell."""
+
     @model_validator(mode="before")
     @classmethod
     def _parse(cls, body: Any) -> Any:

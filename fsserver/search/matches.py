@@ -53,11 +53,10 @@ def matches(snapshot: Snapshot, ranking: Ranking) -> Iterator[Match]:
             continue
         seen.add(page)
         section = page, page.between_headings(match.lines[0])
+        rows = []
         if section not in tables:
             tables[section] = _rows(match, section[1], ranking.rarity)
-            rows = (Match(page, Lines(n, n), [n], score) for n in tables[section])
-        else:
-            rows = iter(())
+            rows = [Match(page, Lines(n, n), [n], score) for n in tables[section]]
         if tables[section]:
             # The rows that matter are known, and the header comes with each of them.
             match = replace(match, lines=[n for n in match.lines if not page.in_table(n)])

@@ -101,6 +101,16 @@ def test_search_and_reading_need_only_the_keyboard(page):
     expect(page.locator("#reader .marked").last).to_contain_text("The daemon listens")
 
 
+def test_search_marks_the_corrected_word_and_says_when_nothing_matches_well(page):
+    page.keyboard.press("Control+k")
+    page.keyboard.type("jiter")
+    expect(page.locator("#search-note")).to_contain_text('"jitter" instead of "jiter"')
+    expect(page.locator("#results .excerpt mark").first).to_have_text("Jitter")
+    page.keyboard.press("Control+a")
+    page.keyboard.type("xqzjk")
+    expect(page.locator("#search-note")).to_contain_text("Nothing matches well")
+
+
 def test_a_failed_search_does_not_look_like_an_empty_one(page):
     page.context.set_offline(True)
     button(page, "Search").click()

@@ -136,7 +136,7 @@ class _Outline:
         owners = dict.fromkeys((np.searchsorted(children, linked, "right") - 1).tolist())
         mentions = np.full(len(children), np.inf)
         mentions[list(owners)] = np.arange(len(owners))
-        others = [not INDEX.fullmatch(entries.names[n]) for n in children]
+        others = np.array([not INDEX.fullmatch(entries.names[n]) for n in children])
         keys = self._is_page[children], -backlinks, mentions, positions, others
         return [children[n] for n in np.lexsort(keys)]
 

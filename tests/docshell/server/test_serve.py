@@ -47,6 +47,19 @@ def test_a_hit_names_the_lines_that_hold_it(site):
     assert printed.rstrip("\n") == hit["content"].rstrip("\n")
 
 
+@pytest.mark.parametrize("kind", ["application/json", "application/x-www-form-urlencoded"])
+def test_search_takes_earlier_turns_and_a_budget_under_any_content_type(site, kind):
+    def post(body):
+        return site.client.post("/search", content=json.dumps(body), headers={"Content-Type": kind})
+
+    earlier = [{"question": "What is a wick?", "answer": "A cord."}]
+    receipt = post({"query": "How many milimetres?", "earlier": earlier, "chars": 120}).json()
+    [hit] = receipt["results"]
+    assert (hit["trail"], hit["section"], hit["header"]) == (["Wicks", "Trimming"], "3:5", None)
+    assert (receipt["corrected"], receipt["weak"]) == ({"milimetres": "millimetres"}, False)
+    assert post({"query": "wick \ud800"}).status_code == 422
+
+
 @pytest.mark.parametrize(
     ("path", "body"),
     [

@@ -5,18 +5,25 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import islice
 
 from fsserver.search.page_lines import Lines, PageLines
 from fsserver.search.query import FILLER, term_set
 from fsserver.search.ranking import WORD, Ranking
 from fsserver.snapshot.snapshot import Snapshot
 
+MAX_CHUNKS = 400
+"""Bounds the work when nearly all that matches is left out."""
 NAVIGATION = 4
 """A chunk is navigation if it has this many lines of bare links for each other line."""
 ALIKE = 0.85
 """Two chunks are near-copies if they share this much of their words."""
 FEWEST_WORDS = 12
 """Shorter texts, such as "Default: true", are alike by chance."""
+ROWS = 3
+"""The rows of a long table that are put before its best chunk."""
+MANY_ROWS = 200
+"""A term in this many rows singles none out."""
 FILLER_TERMS = frozenset(term_set(FILLER))
 SCANNED = 4000
 """The characters of a line that are compared with the query."""
@@ -38,7 +45,7 @@ def matches(snapshot: Snapshot, ranking: Ranking) -> Iterator[Match]:
     seen: set[PageLines] = set()
     tables: dict[tuple[PageLines, Lines], list[int]] = {}
     navigation, found = [], False
-    for place, score in ranking.chunks:
+    for place, score in islice(ranking.chunks, MAX_CHUNKS):
         page = page_lines(int(snapshot.layout.pages[place]))
         chunk = page.chunk(place)
         match = Match(page, chunk, page.body(chunk), score)
@@ -56,9 +63,9 @@ def matches(snapshot: Snapshot, ranking: Ranking) -> Iterator[Match]:
         rows = []
         if section not in tables:
             tables[section] = _rows(match, section[1], ranking.rarity)
-            rows = [Match(page, Lines(n, n), [n], score) for n in tables[section]]
-        if tables[section]:
-            # The rows that matter are known, and the header comes with each of them.
+            rows = [Match(page, Lines(n, n), [n], score) for n in tables[section][:ROWS]]
+        if 0 < len(tables[section]) <= ROWS:
+            # All the rows that matter are given, and the header comes with each of them.
             match = replace(match, lines=[n for n in match.lines if not page.in_table(n)])
         if not match.lines or originals.admit(match):
             found = True
@@ -126,8 +133,8 @@ def _rows(match: Match, section: Lines, rarity: Mapping[str, float]) -> list[int
         # A stem may differ from its word in the last letter. Looking for the rest first is quick.
         start = term.lstrip("-").replace("-", "")[:-1]
         likely = (n for n, text in texts.items() if start in text or not text.isascii())
-        if rows := [n for n in likely if term in _terms(page, [n])]:
-            return best_first(replace(match, lines=rows), rarity)[:3]
+        if rows := list(islice((n for n in likely if term in _terms(page, [n])), MANY_ROWS)):
+            return best_first(replace(match, lines=rows), rarity) if len(rows) < MANY_ROWS else []
     return []
 
 

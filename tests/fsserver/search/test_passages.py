@@ -96,6 +96,12 @@ def test_the_row_with_the_rarest_term_beats_the_header_and_comes_with_it(chars):
     assert hit.header.lines == "3:4"
 
 
+def test_a_term_in_several_rows_far_apart_finds_them_all():
+    rows = "".join(f"| M{n} | {'text' if n % 150 else 'vision'} |\n" for n in range(900))
+    view = view_of({"/a.md": f"# Models\n\n| Name | Input |\n|---|---|\n{rows}"})
+    assert sum(hit.content.count("vision") for hit in search(view, "vision").results) == 6
+
+
 def test_a_passage_inside_code_has_the_opening_fence():
     code = "".join(f"step_{n} = run({n})\n" for n in range(500))
     view = view_of({"/a.md": f"# A\n\n```\nx\n```\n\n````python\n```\n{code}````\n"})

@@ -11,6 +11,7 @@ from pathlib import Path
 import httpx
 
 from ingest.sources.limits import check_size
+from store.files import replace_file
 
 CONCURRENCY = 8
 ATTEMPTS = 3
@@ -147,9 +148,7 @@ class Downloader:
         digest = hashlib.sha256(body).hexdigest()
         with self._lock:
             self._bytes += len(body)
-            partial = self.folder / "partial"
-            partial.write_bytes(body)
-            partial.replace(self.folder / digest)
+        replace_file(self.folder / digest, bytes(body))
         media_type = reply.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         return Copy(
             str(reply.url), digest, media_type, reply.charset_encoding, _conditions(reply.headers)

@@ -19,6 +19,7 @@ from ingest.sources.index import is_web_page, read_index
 from ingest.sources.listing import clean_root
 from ingest.sources.location import shown
 from store.errors import DocshellError
+from store.files import replace_file
 
 MAX_PAGES = 50_000
 MAX_INDEXES = 500
@@ -215,8 +216,7 @@ def _body(copy: Copy, folder: Path) -> bytes:
 
 
 def _remember(visit: _Visit, folder: Path) -> None:
-    (folder / "partial").write_bytes(msgspec.json.encode(visit))
-    (folder / "partial").replace(folder / _MANIFEST)
+    replace_file(folder / _MANIFEST, msgspec.json.encode(visit))
     kept = {_MANIFEST, *(copy.digest for copy in visit.copies.values())}
     for file in folder.iterdir():
         if file.name not in kept:

@@ -1,8 +1,6 @@
 """What is remembered of each file, so that an unchanged one is not read again. It has no text."""
 
 import math
-import os
-import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,6 +9,7 @@ import msgspec
 
 from ingest.render.text.placeholders import Link
 from store.chunk import digest
+from store.files import replace_file
 from store.page import Access
 
 
@@ -76,7 +75,4 @@ def load(file: Path) -> Memory:
 def save(memory: Memory, file: Path) -> None:
     """A cache that cannot be written only makes the next start slower."""
     with suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-            Path(folder, file.name).write_bytes(msgspec.msgpack.encode(memory))
-            os.replace(Path(folder, file.name), file)
+        replace_file(file, msgspec.msgpack.encode(memory))

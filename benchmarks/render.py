@@ -29,6 +29,7 @@ from tokenizers import Tokenizer
 from benchmarks.figure import Figure
 from benchmarks.render_oracle import LEFTOVER, Seen, read_markdown, read_rst
 from evals.baseline import MODEL
+from ingest.access.policy import Policy
 from ingest.render.renderer import Renderer, Rendering
 from ingest.render.text.chunks import cut
 from ingest.settings import SourceSettings
@@ -68,7 +69,7 @@ def render(folder: Path) -> tuple[Rendering, float]:
     source = SourceSettings(location=str(folder)), read_folder(str(folder), "")
     with tempfile.TemporaryDirectory() as cache:
         start = time.process_time()
-        rendering = Renderer(Path(cache)).render([source], lambda path: (), {})
+        rendering = Renderer(Path(cache)).render([source], Policy({}), {})
         return rendering, time.process_time() - start
 
 

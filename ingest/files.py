@@ -1,7 +1,7 @@
 """What a source hands to the renderer, and how the files in it are named."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -28,6 +28,8 @@ class SourceFiles:
     """The commit, for a git source."""
     urls: Mapping[str, str] = field(default_factory=dict)
     """Where each file was downloaded from, for a web source."""
+    order: Sequence[str] = ()
+    """The names in the order of the llms.txt that lists them, for a web source."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """Files and folders that exist but could not be fetched or listed, with the reason."""
     left_out: Mapping[str, str] = field(default_factory=dict)

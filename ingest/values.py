@@ -1,14 +1,18 @@
 """Bytes to text, and text to values, for files that anyone may have written."""
 
 import json
+import math
 import re
 import tomllib
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import yaml
 
 MAX_NESTING = 200
+MAX_ALIASED = 200_000
+"""Characters that YAML's aliases may add to a file, beyond ten times its own size."""
+INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]+")
 UNSAFE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -49,12 +53,31 @@ def _yaml(text: str, typed: bool) -> Any:
     depths = accumulate(1 if mark in "[{" else -1 for mark in re.findall(r"[][{}]", text))
     if max(depths, default=0) > MAX_NESTING or re.search(rf"(?:[-?] +){{{MAX_NESTING}}}", text):
         raise ValueError(f"nested over {MAX_NESTING} deep")
+    loader = (yaml.CSafeLoader if typed else yaml.CBaseLoader)(text)
     try:
-        return yaml.load(text, yaml.CSafeLoader if typed else yaml.CBaseLoader)
+        if not (node := loader.get_single_node()):
+            return None
+        if "*" in text and _expanded(node, {})[0] > MAX_ALIASED + 10 * len(text):
+            raise ValueError("its aliases repeat too much. Use fewer of them")
+        return loader.construct_document(node)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f" (line {mark.line + 1})" if mark else ""
         raise ValueError(f"{getattr(error, 'problem', None) or error}{where}") from None
+
+
+def _expanded(node: yaml.Node, known: dict[int, tuple[float, int]]) -> tuple[float, int]:
+    """The size and depth of a node with every alias spelled out."""
+    if isinstance(node, yaml.ScalarNode):
+        return len(node.value) + 1, 0
+    if id(node) not in known:
+        known[id(node)] = math.inf, 0  # for an alias of the node inside the node itself
+        children = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+        measures = [_expanded(child, known) for child in children]
+        depth = 1 + max((depth for _, depth in measures), default=0)
+        size = 1 + sum(size for size, _ in measures) if depth <= MAX_NESTING else math.inf
+        known[id(node)] = size, depth
+    return known[id(node)]
 
 
 def string(value: Any) -> str:
@@ -89,7 +112,12 @@ def items(value: Any) -> list[Any]:
 
 
 def lowered(value: Any) -> dict[str, Any]:
-    return {string(key).strip().lower(): item for key, item in table(value).items()}
+    return {visible(string(key)).strip().lower(): item for key, item in table(value).items()}
+
+
+def visible(text: str) -> str:
+    """Without the characters of no width that come along when text is pasted."""
+    return INVISIBLE.sub("", text)
 
 
 def word_set(words: str) -> frozenset[str]:

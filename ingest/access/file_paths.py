@@ -25,9 +25,16 @@ class FilePaths:
     """The root and mount of each other source with the same location."""
 
     def own(self, name: str) -> str:
+        return f"{self.mount.rstrip('/')}/{self.relative(name)}"
+
+    def relative(self, name: str) -> str:
         """A file outside the root is named from the top of the source."""
         top = self.files.root if under(name, self.files.root) else self.files.inside
-        return f"{self.mount.rstrip('/')}/{name.removeprefix(f'{top}/')}"
+        return name.removeprefix(f"{top}/")
+
+    def generated(self, name: str, suffix: str) -> str:
+        """Of a further page that is made from a file, as for an API's operation."""
+        return f"{posixpath.splitext(self.own(name))[0]}/{suffix}"
 
     def as_page(self, name: str) -> list[str]:
         """A link is no more open than its target."""

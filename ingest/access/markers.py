@@ -8,44 +8,61 @@ from ingest.values import falsy, items, line, lowered, table, truthy
 
 Meta = dict[str, Any]
 
-MARKERS = ("draft", "hidden", "unlisted", "noindex")
-SPELLINGS = {marker: marker for marker in MARKERS} | dict.fromkeys(
-    ("no_index", "no-index", "nosearch", "no-search"), "noindex"
-)
-NESTS = ("params", "extra", "seo", "meta", "metatags", "html_meta")
+WHEN_TRUE = {
+    **{marker: marker for marker in ("draft", "hidden", "unlisted")},
+    **dict.fromkeys(("noindex", "no_index", "no-index", "nosearch", "no-search"), "noindex"),
+    **dict.fromkeys(("private", "internal", "confidential"), "private"),
+    "unpublished": "draft",
+}
+"""The keys that hide a page when they are true, each with the reason that a sync gives."""
+WHEN_FALSE = {**dict.fromkeys(("published", "publish", "dg-publish"), "draft"), "public": "private"}
+KEYS = (*WHEN_TRUE, *WHEN_FALSE, "groups", "password", "visibility", "robots")
+"""All the keys that may restrict a page."""
+NESTS = ("params", "extra", "seo", "meta", "metadata", "metatags", "html_meta")
 """Tables in which generators keep further settings of a page."""
-WORDS = "|".join((*SPELLINGS, "groups", "published", "headless", "robots", "search"))
-"""A pattern for the keys that may restrict a page."""
+EMPTY = (None, "", "null", "~")
+DATE = re.compile(r"\b\d{4}\b|\d[-./]\d+[-./]\d")
 
 
 def hidden(meta: Meta) -> str:
     """Why the page is left out, if it is."""
-    for level in _levels(meta):
-        for spelling, marker in SPELLINGS.items():
-            if spelling in level and truthy(level[spelling]):
-                return marker
-        robots = " ".join(map(line, items(level.get("robots"))))
-        if forbids(robots) or falsy(table(level, "robots").get("index")):
+    for key, value in _stated(meta):
+        if key in WHEN_TRUE and truthy(value):
+            return WHEN_TRUE[key]
+        if key in WHEN_FALSE and falsy(value):
+            return WHEN_FALSE[key]
+        if key == "password" and line(value).lower() != "false":
+            return "password"
+        if key == "visibility" and line(value).lower() in WHEN_TRUE:
+            return WHEN_TRUE[line(value).lower()]
+        if key == "robots" and (
+            forbids(" ".join(map(line, items(value)))) or falsy(table(value).get("index"))
+        ):
             return "noindex"
-    if falsy(meta.get("published")):
-        return "draft"
     return "noindex" if truthy(table(meta, "search").get("exclude")) else ""
 
 
 def groups(meta: Meta) -> tuple[str, ...]:
-    names = {name.strip() for value in _groups(meta) for name in line(value).split(",")}
-    return tuple(sorted(names - {"", "null", "~"}))
+    return min(_group_lists(meta), default=())
 
 
 def fault(meta: Meta) -> str:
     """What is wrong with a marker, if its meaning cannot be told."""
-    if not all(map(line, _groups(meta))):
-        return "Its `groups` is not a list of names"
-    for marker in MARKERS:
-        said = meta.get(marker)
-        if not (truthy(said) or falsy(said) or said in (None, "", "null", "~")):
-            return f"Its `{marker}` is neither true nor false"
-    return ""
+    for key, value in _stated(meta):
+        # A value that starts with # is a comment to YAML, which leaves the key empty.
+        if key in ("groups", "password") and value in EMPTY:
+            return f"Its `{key}` is empty. Give it a value, in quotes if that starts with #"
+        if key == "groups" and not all(_names([entry]) for entry in items(value)):
+            return "Its `groups` is not a list of names"
+        is_date = key in WHEN_FALSE and DATE.search(line(value))
+        is_clear = truthy(value) or falsy(value) or value in EMPTY or is_date
+        if (key in WHEN_TRUE or key in WHEN_FALSE) and not is_clear:
+            return f"Its `{key}` is neither true nor false"
+    return "It has two different lists of `groups`" if len(_group_lists(meta)) > 1 else ""
+
+
+def restricts(meta: Meta) -> bool:
+    return bool(hidden(meta) or groups(meta) or fault(meta))
 
 
 def forbids(robots: str) -> bool:
@@ -58,14 +75,20 @@ def of_tags(tags: Iterable[tuple[str, str]]) -> Meta:
     for name, content in tags:
         if (name := name.lower()) in ("robots", "groups"):
             meta.setdefault(name, []).append(content)
-        elif name in (*SPELLINGS, "description"):
+        elif name in (*KEYS, "description"):
             meta[name] = content
     return meta
 
 
-def _levels(meta: Meta) -> list[Meta]:
-    return [meta, *(lowered(meta[nest]) for nest in NESTS if nest in meta)]
+def _stated(meta: Meta) -> list[tuple[str, Any]]:
+    levels = meta, *(lowered(meta[nest]) for nest in NESTS if nest in meta)
+    return [(key, level[key]) for level in levels for key in KEYS if key in level]
 
 
-def _groups(meta: Meta) -> list[Any]:
-    return items(meta.get("groups")) or items(lowered(meta.get("params")).get("groups"))
+def _group_lists(meta: Meta) -> set[tuple[str, ...]]:
+    return {_names(value) for key, value in _stated(meta) if key == "groups"} - {()}
+
+
+def _names(value: Any) -> tuple[str, ...]:
+    names = {name.strip() for entry in items(value) for name in line(entry).split(",")}
+    return tuple(sorted(names.difference(EMPTY)))

@@ -5,13 +5,16 @@ translations and versions are settled. A page's fingerprint covers the outcome o
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from ingest.access.file_paths import FilePaths, Rule
+from ingest.access.editions import EditionPolicy
+from ingest.access.file_paths import FilePaths
+from ingest.access.policy import Policy
 from ingest.files import SourceFiles
 from ingest.render.formats.table import kind_of
 from ingest.render.reading.catalog import Catalog
-from ingest.render.reading.unlinked import SLOT
+from ingest.render.reading.unlinked import SLOT, UnlinkedPage
 from ingest.render.rendering import Problem, Rendering
 from ingest.render.text.chunks import cut
 from ingest.render.tree import families, records
@@ -33,18 +36,28 @@ class Renderer:
         self._file = cache / "render.msgpack"
         self._memory: records.Memory | None = None
 
-    def render(self, sources: Sources, rule: Rule, known: Mapping[str, Page]) -> Rendering:
+    def render(self, sources: Sources, policy: Policy, known: Mapping[str, Page]) -> Rendering:
         """A `known` page with the right fingerprint is returned as it is, without its chunks.
 
         Raises DocshellError if two pages share a path.
         """
         memory = self._memory or records.load(self._file)
-        run = Placing(rule, known)
-        catalogs = dict(_catalogs(sources))
-        remembered = {key: run.add(catalogs[key], memory.sources.get(key, {})) for key in catalogs}
+        catalogs, remembered = dict(_catalogs(sources)), memory.sources
+        # Access decides what a page may include, and depends on families, which only the pages
+        # show. So the known families come first, and if they prove wrong all is placed again.
+        rule = EditionPolicy(policy, known.values())
+        drafts: dict[str, UnlinkedPage] = {}
+        for _ in range(2):
+            run = Placing(rule, known, drafts)
+            remembered = {key: run.add(catalogs[key], remembered.get(key, {})) for key in catalogs}
+            kin: dict[str, families.Kin] = {}
+            for catalog in catalogs.values():
+                kin |= families.relate(run.pages_of(catalog))
+            if (rule := EditionPolicy(policy, kin.values())).agrees_with(run.rule):
+                break
         for catalog in catalogs.values():
-            pages = [page for page in run.placed.values() if page.catalog is catalog]
-            targets, kin = Targets(pages, run.placed), families.relate(pages)
+            pages = run.pages_of(catalog)
+            targets = Targets(pages, run.placed)
             for placed in pages:
                 path = placed.entry.path
                 if path not in run.out.failed and (page := _page(placed, targets, kin[path], run)):
@@ -82,7 +95,8 @@ def _page(placed: Placed, targets: Targets, kin: families.Kin, run: Placing) -> 
     fingerprint = digest(entry.draft, record.origin, records.chunker(), facts)
     old = run.known.get(entry.path)
     if old and (old.fingerprint, old.access) == (fingerprint, placed.access):
-        return old
+        # The fingerprint leaves the position out, or a new page would outdate all after it.
+        return old if old.position == placed.position else replace(old, position=placed.position)
     if entry.draft not in run.drafts:
         run.read(placed.name, placed.catalog)
     if not (draft := run.drafts.get(entry.draft)):
@@ -109,4 +123,5 @@ def _page(placed: Placed, targets: Targets, kin: families.Kin, run: Placing) -> 
         family=kin.family,
         archived=kin.archived,
         broken_links=tuple(broken),
+        position=placed.position,
     )

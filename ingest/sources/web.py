@@ -34,6 +34,8 @@ class _Visit:
     """By the URL that was listed."""
     pages: dict[str, Copy] = field(default_factory=dict)
     """By name."""
+    order: list[str] = field(default_factory=list)
+    """The names in the order of their URLs in the lists."""
     unreadable: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 
@@ -59,6 +61,8 @@ def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[
         shown(source.location),
         root=clean_root(source.root),
         urls={name: copy.url for name, copy in visit.pages.items()},
+        # The order of a sitemap means nothing.
+        order=visit.order if "llms" in posixpath.basename(shown(source.location)) else (),
         unreadable=visit.unreadable,
         left_out=visit.left_out,
     )
@@ -160,7 +164,7 @@ def _name_pages(
     results: dict[httpx.URL, Copy | DownloadError], downloader: Downloader, visit: _Visit
 ) -> None:
     failed: dict[httpx.URL, str] = {}
-    served: set[str] = set()
+    served: dict[str, str] = {}
     suffixes: set[str] = set()
 
     def redirected(url: httpx.URL) -> tuple[bool, str]:
@@ -186,9 +190,11 @@ def _name_pages(
             visit.left_out[shown(str(url))] = "another URL for the same page"
         else:
             visit.pages[name] = copy
-            served.add(copy.url)
+            served[copy.url] = name
             if name != names.url_path(url):
                 suffixes.add(posixpath.splitext(name)[1])
+    copies = (copy for copy in results.values() if isinstance(copy, Copy))
+    visit.order = [served[copy.url] for copy in copies if copy.url in served]
     for url, reason in failed.items():
         # With no earlier copy at hand, the store may still have the page, under any suffix
         # that this site's pages get.

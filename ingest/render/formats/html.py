@@ -7,20 +7,26 @@ import lxml.html
 from lxml.html import HtmlElement
 
 from ingest.access import markers
+from ingest.access.unseen import is_unseen
 from ingest.render.markdown import html
+from ingest.render.markdown.conditions import resolve_in_template
 from ingest.render.markdown.convert import elements
-from ingest.render.markdown.elements import VOID, Element
+from ingest.render.markdown.elements import VOID
 from ingest.render.reading.finish import finish
 from ingest.render.reading.reading import Reading
 from ingest.render.reading.unlinked import UnlinkedPage
 from ingest.render.text import front_matter
 from ingest.render.text.front_matter import FrontMatter
 from ingest.render.text.placeholders import Tag
-from ingest.values import word_set
+from ingest.values import decode, word_set
 
 MAIN = ("//main", "//*[@role='main']", "//article", "//*[@id='content' or @id='main']", "//body")
 UNSEEN = word_set("script style template noscript nav svg head select dialog footer")
 OWN_LINE = html.BLOCKS | html.HEADINGS | {"ul", "ol", "li", "table", "dt"}
+SERVER_SIDE = re.compile(
+    r"(?si)<\?(?:php|=).*?(?:\?>|\Z)|<!\[CDATA\[(?:(?!<!\[).)*?\]\]>|<%(?:(?!<%).)*?%>"
+)
+"""The parser would end these at their first ">", and take the rest for text."""
 CHROME = re.compile(
     r"(?:^|\s)(?:headerlink|hash-link|anchor-link|breadcrumbs?|sphinxsidebar|toc|linenos?|sr-only"
     r"|navheader|navfooter|table-of-contents"
@@ -36,9 +42,11 @@ def metadata(text: str) -> FrontMatter:
 
 
 def read(reading: Reading) -> list[UnlinkedPage]:
-    root = _parse(reading.body)
+    is_template = len(reading.body) < len(decode(reading.data))  # a built page has no front matter
+    body = resolve_in_template(reading.body, reading, False) if is_template else reading.body
+    root = _parse(body)
     for node in root.xpath("//body//*[@hidden or @style or @class]"):
-        if html.unseen(Element(Tag(node.tag), attrs=dict(node.attrib))):
+        if is_unseen(node.attrib):
             node.drop_tree()
     meta = {"lang": root.get("lang")}
     main = _main(root)
@@ -53,7 +61,7 @@ def _parse(text: str) -> HtmlElement:
     parser = lxml.html.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    return lxml.html.document_fromstring(text.encode() + b"<p>", parser)
+    return lxml.html.document_fromstring(SERVER_SIDE.sub("", text).encode() + b"<p>", parser)
 
 
 def _main(root: HtmlElement) -> HtmlElement:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ingest.access.unseen import hidden_in_cell
 from ingest.render.markdown.convert import markdown
 from ingest.render.reading.finish import finish
 from ingest.render.reading.reading import Reading
@@ -43,9 +44,10 @@ def read(reading: Reading) -> list[UnlinkedPage]:
         if cell.get("cell_type") == "markdown":
             parts.append(markdown(source, reading))
         elif cell.get("cell_type") == "code":
-            if source.strip() and "remove-input" not in tags:
+            no_code, no_output = hidden_in_cell(source, "", table(reading.meta, "execute"))
+            if source.strip() and not (no_code or "remove-input" in tags):
                 parts.append(reading.stash.code(source, language))
-            outputs = [] if "remove-output" in tags else items(cell.get("outputs"))
+            outputs = [] if no_output or "remove-output" in tags else items(cell.get("outputs"))
             if shown := "".join(_output(table(output)) for output in outputs).rstrip():
                 parts.append(reading.stash.code(COLOUR.sub("", shown), "output"))
     return [finish("\n\n".join(parts), reading)]

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from ingest.access import api_markers
+from ingest.access.api_markers import Operation
 from ingest.render.formats.code import unchanged
 from ingest.render.formats.operation import describe
 from ingest.render.reading.finish import finish
@@ -32,21 +33,18 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     if not api_markers.is_published(spec):
         reading.hidden = "hidden"
         return []
-    drafts = []
-    used: set[str] = set()
-    for operation in api_markers.operations(spec):
-        address = f"{operation.method.upper()} {operation.path}"
-        stem = _slug(line(operation.body.get("operationId"))) or _slug(address)
-        names = (f"{stem}-{n}.md" if n > 1 else f"{stem}.md" for n in range(1, len(used) + 2))
-        used.add(name := next(name for name in names if name not in used))
-        title = line(operation.body.get("summary")) or address
+    drafts, restricted = [], set()
+    for name, operation in _named(spec).items():
+        if not reading.may_show(reading.name, name, ()):
+            restricted.add(id(operation.body))
+        title = line(operation.body.get("summary")) or _address(operation)
         reading.renew()
         draft = finish(describe(operation, spec, reading.name, reading), reading, title)
         drafts.append(replace(draft, groups=operation.groups, suffix=name))
-    if any(key.encode() in data for key in (*api_markers.HIDING, "x-mint")):
-        reading.renew()
-        if (shown := api_markers.open_part(spec, reading.spend)) != spec:
-            file = replace(file, text=_dump(shown, reading.name))
+    if restricted or any(key.encode() in data for key in (*api_markers.HIDING, "x-mint")):
+        reading.problems += api_markers.doubts(spec)
+        if (shown := api_markers.open_part(spec, restricted)) != spec:
+            file, reading.is_abridged = replace(file, text=_dump(shown, reading.name)), True
     return [replace(file, title=line(table(spec, "info").get("title")) or file.title), *drafts]
 
 
@@ -63,9 +61,9 @@ def embedded(reading: Reading) -> str:
         ):
             continue
         spec = _parse(file.text, file.name)
-        for operation in api_markers.operations(spec):
+        for page, operation in _named(spec).items():
             if operation.path == found[3] and method in (operation.method, "webhook"):
-                if operation.groups not in ((), reading.groups):
+                if not reading.may_show(file.name, page, operation.groups):
                     return ""
                 reading.meta.setdefault("title", operation.body.get("summary"))
                 return describe(operation, spec, file.name, reading)
@@ -75,6 +73,20 @@ def embedded(reading: Reading) -> str:
 @lru_cache(maxsize=4)
 def _parse(text: str, name: str) -> dict[str, Any]:
     return table(parse(text, "json" if name.lower().endswith(".json") else "yaml", typed=True))
+
+
+def _named(spec: dict[str, Any]) -> dict[str, Operation]:
+    """The operations that are not hidden, by the names of their pages."""
+    named: dict[str, Operation] = {}
+    for operation in api_markers.operations(spec):
+        stem = _slug(line(operation.body.get("operationId"))) or _slug(_address(operation))
+        names = (f"{stem}-{n}.md" if n > 1 else f"{stem}.md" for n in range(1, len(named) + 2))
+        named[next(name for name in names if name not in named)] = operation
+    return named
+
+
+def _address(operation: Operation) -> str:
+    return f"{operation.method.upper()} {operation.path}"
 
 
 def _dump(spec: dict[str, Any], name: str) -> str:

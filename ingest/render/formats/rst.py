@@ -13,8 +13,10 @@ from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Directive, Parser, directives, roles, states
 from docutils.statemachine import string2lines
 
+from ingest.access import markers
 from ingest.render.formats.rst_writer import TAB, Captured, MarkdownWriter, Role
 from ingest.render.markdown import directives as sphinx
+from ingest.render.markdown.conditions import resolve_in_template
 from ingest.render.markdown.excerpts import excerpt
 from ingest.render.reading.finish import finish
 from ingest.render.reading.reading import Reading
@@ -55,7 +57,8 @@ def metadata(text: str) -> FrontMatter:
     if not (found := FIELDS.match(front.body)):
         return front
     pairs = re.findall(r"(?m)^ *:([\w -]+):(.*(?:\n +[^ :].*)*)", found[2])
-    meta = {key.lower(): value.strip() or "true" for key, value in pairs}
+    meta = {key.lower(): value.strip() for key, value in pairs}
+    meta |= {key: "true" for key in markers.WHEN_TRUE if meta.get(key) == ""}  # as in `:nosearch:`
     return front_matter.joined(FrontMatter(f"{found[1]}\n{front.body[found.end() :]}", meta), front)
 
 
@@ -67,7 +70,7 @@ def restructured(text: str, reading: Reading) -> str:
     writer = MarkdownWriter(reading, _parse)
     if reading.site.prolog.strip():
         writer.learn(_parse(reading.site.prolog))
-    return writer.document(_inlined(text + "\n", reading))
+    return writer.document(resolve_in_template(_inlined(text + "\n", reading), reading, True))
 
 
 def _inlined(text: str, reading: Reading) -> str:

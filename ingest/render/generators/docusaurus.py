@@ -5,16 +5,24 @@ Its config is JavaScript, so only settings written as plain strings are read.
 
 import posixpath
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 from ingest.access.markers import Meta
-from ingest.files import join
+from ingest.files import join, under
+from ingest.render.generators.navigation import Placement, by_weight, number
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
-from ingest.values import line
+from ingest.values import line, table
 
 # A date or a version, such as 2021-11-notes or 1.2-guide, is not a number prefix.
 NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
+CATEGORIES = ("_category_.json", "_category_.yml", "_category_.yaml")
+SIDEBAR_TEXT = re.compile(
+    r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|(?:["']?\b(\w++)["']?\s*+:\s*+)?(["'])((?:(?!\2).)*+)\2(\s*+:)?"""
+)
+"""A comment, or a string with the key before it and the colon after it, if it has those."""
 CONFIGS = tuple(f"docusaurus.config.{extension}" for extension in ("js", "ts", "mjs", "cjs", "mts"))
 
 
@@ -38,8 +46,42 @@ class Docusaurus(SiteRules):
         route = posixpath.normpath(posixpath.join("/", *parts[:-1], last))
         return route.rstrip("/") + "/" if self.trailing_slash or not last else route
 
+    def navigation(self, pages: Mapping[str, Placement], configs: Configs) -> Iterable[str]:
+        @cache
+        def stated(name: str) -> float | None:
+            files = [join(self.folder, name, file) for file in CATEGORIES]
+            found = next(filter(configs.files.stamps.__contains__, files), "")
+            position = number(table(configs.load(found)).get("position")) if found else None
+            prefix = NUMBER_PREFIX.match(posixpath.basename(name))
+            return number(prefix[0].rstrip("-_. ")) if prefix and position is None else position
+
+        ids = {_id(name, page): name for name, page in pages.items()}
+        generated = by_weight(pages, stated)
+        for entry in self.menu or ("/",):
+            if entry.startswith("/"):
+                yield from (name for name in generated if under(name, join(entry[1:])))
+            else:
+                yield ids.get(entry, "")
+
     def excludes(self, name: str) -> str:
         return "snippet" if "/_" in "/" + self.relative(name) else ""
+
+
+def _id(name: str, page: Placement) -> str:
+    *folders, file = (
+        NUMBER_PREFIX.sub("", part) for part in posixpath.splitext(name)[0].split("/")
+    )
+    return "/".join([*folders, page.id or file])
+
+
+def _sidebars(names: list[str], configs: Configs) -> tuple[str, ...]:
+    """The ids in the first of these files. A folder whose sidebar is generated starts with "/"."""
+    text = next(filter(None, (configs.text(name, may_hide=False) for name in names)), "")
+    return tuple(
+        "/" * (key == "dirName") + re.sub(r"^version-[^/]+/", "", value)
+        for key, _, value, colon in SIDEBAR_TEXT.findall(text)
+        if value and key in ("", "id", "dirName") and not colon and value[0] != "/"
+    )
 
 
 def sites(name: str, configs: Configs) -> list[SiteRules]:
@@ -66,11 +108,16 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
     editions = {"current": folder}
     for child in configs.children(join(base, "versioned_docs")):
         editions[posixpath.basename(child).removeprefix("version-")] = child
+    named = re.search(r"""sidebarPath\s*:[^,\n"']*["']([^"'\n]+)""", plugin)
+    sidebars = [*(named.groups() if named else ()), "sidebars.js", "sidebars.ts", "sidebars.json"]
     found_sites: list[SiteRules] = []
     for version, where in editions.items():
         segment = "" if version == latest else "/next" if version == "current" else f"/{version}"
         prefix = route.rstrip("/") + segment
-        edition = replace(site, folder=where, prefix=prefix, archived=version != "current")
+        is_old = version != "current"
+        files = [f"versioned_sidebars/version-{version}-sidebars.json"] if is_old else sidebars
+        menu = _sidebars([join(base, file) for file in files], configs)
+        edition = replace(site, folder=where, prefix=prefix, archived=is_old, menu=menu)
         found_sites.append(edition)
         for locale in configs.children(join(base, "i18n")):
             code = posixpath.basename(locale)

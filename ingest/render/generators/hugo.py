@@ -17,7 +17,7 @@ from ingest.render.generators.site import Configs, Lookups, SiteRules
 from ingest.render.text import anchors, front_matter, languages
 from ingest.values import decode, falsy, items, line, lowered, table, truthy
 
-CASCADED = (*markers.MARKERS, "groups", "build", "_build", "headless", "robots")
+CASCADED = (*markers.KEYS, "build", "_build", "headless")
 
 
 @dataclass(frozen=True)

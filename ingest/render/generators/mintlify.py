@@ -1,12 +1,13 @@
 """Mintlify: docs.json (or mint.json), its navigation, and the snippets folder."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ingest.access.markers import Meta
 from ingest.files import join
+from ingest.render.generators.navigation import Placement
 from ingest.render.generators.site import Configs, Lookups, SiteRules
 from ingest.render.text import languages
 from ingest.render.text.front_matter import FrontMatter
@@ -30,6 +31,10 @@ class Mintlify(SiteRules):
 
     def route(self, name: str, meta: Meta) -> str:
         return "/" + self.stem(name, ("index",)).rstrip("/")
+
+    def navigation(self, pages: Mapping[str, Placement], configs: Configs) -> Iterable[str]:
+        names = {_named(name): name for name in pages}
+        return [names.get(page) or names.get(f"{page}/index", "") for page in self.menu]
 
     def excludes(self, name: str) -> str:
         *folders, file = self.relative(name).split("/")
@@ -77,6 +82,7 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         default_language=languages.tag(line(table(first_edition).get("language"))),
         variables=table(config, "variables"),
         redirects={line(each.get("source")): line(each.get("destination")) for each in redirects},
+        menu=tuple(page for page, _ in pages),
         listed=tuple(sorted(listed)),
         hidden=tuple(sorted(hidden)),
     )

@@ -9,6 +9,7 @@ from typing import Any
 from ingest.access.markers import Meta
 from ingest.access.patterns import hiding
 from ingest.files import join
+from ingest.render.generators.navigation import strings
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
 from ingest.values import falsy, items, line, string, table
@@ -69,6 +70,7 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
             for options in extension.values()
             for folder in items(table(options).get("base_path"))
         ),
+        menu=tuple(join(entry.lstrip("/")) for entry in strings(config.get("nav"))),
         directory_urls=not falsy(config.get("use_directory_urls")),
         exclude_docs="\n".join(map(string, items(config.get("exclude_docs")))),
         draft_docs="\n".join(map(string, items(config.get("draft_docs")))),

@@ -2,6 +2,7 @@
 
 import math
 import posixpath
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 from ingest.access.markers import Meta
 from ingest.files import SourceFiles, extension, upwards
+from ingest.render.generators.navigation import Placement, by_weight
 from ingest.render.text.front_matter import FrontMatter
 from ingest.values import Unreadable, decode, items, line, parse
 
@@ -23,7 +25,7 @@ class Configs:
         self.unsafe: list[str] = []
         """Folders whose config cannot be read and may have been hiding pages."""
 
-    def text(self, name: str) -> str:
+    def text(self, name: str, may_hide: bool = True) -> str:
         self.asked.add(name)
         if name not in self.files.stamps and name not in self.files.unreadable:
             return ""
@@ -32,7 +34,7 @@ class Configs:
                 raise Unreadable(self.files.unreadable[name])
             return decode(self.files.read(name))
         except (OSError, Unreadable) as error:
-            self.fail(name, error, unsafe=True)
+            self.fail(name, error, unsafe=may_hide)
             return ""
 
     def load(self, name: str, *hiding_words: str, syntax: str = "") -> Any:
@@ -96,6 +98,8 @@ class SiteRules:
     extlinks: dict[str, tuple[str, str]] = field(default_factory=dict)
     redirects: dict[str, str] = field(default_factory=dict)
     prolog: str = ""
+    menu: tuple[str, ...] = field(default=(), repr=False)
+    """The entries of the config's navigation. It is not in the repr, as it shapes no page."""
 
     generator: ClassVar[str] = ""
     mdx: ClassVar[bool] = False
@@ -127,6 +131,12 @@ class SiteRules:
         if id_ := line(meta.get("id")):
             routes.append(posixpath.join("/", posixpath.dirname(self.relative(name)), id_))
         return routes
+
+    def navigation(self, pages: Mapping[str, Placement], configs: Configs) -> Iterable[str]:
+        """The relative names of `pages`, in the site's order. Other names are passed over."""
+        if self.menu:
+            return self.menu
+        return [name for name in by_weight(pages) if pages[name].weight is not None]
 
     def excludes(self, name: str) -> str:
         """Why the generator makes no page of a file, going by its name."""

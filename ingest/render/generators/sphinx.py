@@ -3,13 +3,16 @@
 import ast
 import posixpath
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import product, starmap
 from typing import Any
 
 from ingest.access.markers import Meta
-from ingest.files import upwards
+from ingest.files import join, upwards
+from ingest.render.generators.navigation import Placement
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
 from ingest.values import items, line, string, table
@@ -18,6 +21,7 @@ from ingest.values import items, line, string, table
 @dataclass(frozen=True)
 class Sphinx(SiteRules):
     anchors: str = "docutils"
+    root_doc: str = "index"
     exclude_patterns: tuple[str, ...] = ()
 
     generator = "sphinx"
@@ -25,18 +29,32 @@ class Sphinx(SiteRules):
     def route(self, name: str, meta: Meta) -> str:
         return f"/{posixpath.splitext(self.relative(name))[0]}.html"
 
+    def navigation(self, pages: Mapping[str, Placement], configs: Configs) -> Iterable[str]:
+        """The toctrees, followed from the root document."""
+        names = {posixpath.splitext(name)[0]: name for name in pages}
+        seen: dict[str, None] = {}
+        pending = [self.root_doc]
+        while pending:
+            entry = pending.pop()
+            if (name := entry if entry in pages else names.get(entry)) and name not in seen:
+                seen[name] = None
+                for target in reversed(pages[name].contents):
+                    path = join("/", posixpath.dirname(name), target).lstrip("/")
+                    found = (n for n in names if _matches(n, path)) if "*" in path else [path]
+                    pending += sorted(found, reverse=True)
+        return seen
+
     def excludes(self, name: str) -> str:
         relative = self.relative(name)
         if relative.partition("/")[0] in ("_build", "_templates", "_static", "_themes"):
             return "not a Sphinx source"
-        for pattern in self.exclude_patterns:
-            for path in upwards(relative):
-                # In Sphinx's patterns only ** crosses a slash.
-                if fnmatchcase(path, pattern) and (
-                    "**" in pattern or path.count("/") == pattern.count("/")
-                ):
-                    return "exclude_patterns"
-        return ""
+        pairs = product(upwards(relative), self.exclude_patterns)
+        return "exclude_patterns" if any(starmap(_matches, pairs)) else ""
+
+
+def _matches(path: str, pattern: str) -> bool:
+    """In Sphinx's patterns only ** crosses a slash."""
+    return fnmatchcase(path, pattern) and ("**" in pattern or path.count("/") == pattern.count("/"))
 
 
 def sites(name: str, configs: Configs) -> list[SiteRules]:
@@ -64,6 +82,7 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
             if isinstance(pair, tuple | list) and len(pair) == 2
         },
         prolog=string(config.get("rst_prolog")) + "\n\n" + string(config.get("rst_epilog")),
+        root_doc=line(config.get("root_doc") or config.get("master_doc")) or "index",
         exclude_patterns=tuple(
             line(each).rstrip("/") for each in items(config.get("exclude_patterns"))
         ),

@@ -44,7 +44,7 @@ def _fenced(found: re.Match[str], reading: Reading) -> str:
     if found["object"]:
         return f"{indent}API reference: {reading.stash.span(found['object'])}"
     kind, title = found["type"] or found["kind"], found["title"] or found["rest"] or ""
-    if not kind and title.strip():
+    if not kind and title.strip() and not title.startswith("{.content-"):
         return found[0]
     title = re.sub(r"\{[^{}]*\}$", "", title.strip().removesuffix(":::").strip())
     if title.startswith("[") and title.endswith("]"):

@@ -5,10 +5,15 @@ generator's config reads as well as one with it.
 """
 
 import re
+from functools import partial
 
+from ingest.access.unseen import is_unseen
+from ingest.files import join, upwards
 from ingest.render.markdown import (
     components,
+    conditions,
     containers,
+    hidden,
     html,
     mdx,
     mkdocs,
@@ -21,32 +26,52 @@ from ingest.render.markdown.scan import Scanner
 from ingest.render.markdown.scope import Scope
 from ingest.render.markdown.tags import SHORTCODE, shortcode
 from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import Tag
 
-MYST = ("```{", ":::{", ")=\n")
+PERCENT_LINE = re.compile(r"(?m)^[ \t>]*+%")
+MYST = re.compile(r"```\{|:::\{\w|\)=\n|\{[a-z]+\}`")
+MYST_CONFIGS = ("myst.yml", "_toc.yml")
 
 
 def markdown(text: str, reading: Reading) -> str:
     is_mdx = reading.site.mdx or reading.name.lower().endswith(".mdx")
-    myst = reading.site.generator == "sphinx" or (
-        "\n%" in text and any(hint in text for hint in MYST)
-    )
-    scope = Scope(is_mdx, _convert, myst)
+    scope = Scope(is_mdx, _convert, _is_myst(text, reading))
     text = references.lent(_convert(text, reading, scope), reading)
     return prose.tidy(f"\n\n{text}\n", reading, scope.mdx)
 
 
 def elements(text: str, reading: Reading, scope: Scope | None = None) -> str:
     within = scope or Scope(False, _convert)
-    text = assemble(
-        text, reading, lambda element, closed: _render(element, closed, reading, within)
-    )
-    return html.settle(text)
+    render = partial(_render, reading=reading, scope=within)
+    return html.settle(assemble(text, reading, render, partial(_hides, reading, within)))
+
+
+def _is_myst(text: str, reading: Reading) -> bool:
+    """It only matters for a line that starts with %, which is a comment there."""
+    if reading.site.generator == "sphinx" or not PERCENT_LINE.search(text):
+        return reading.site.generator == "sphinx"
+    folders = *upwards(reading.name.rpartition("/")[0]), ""
+    configs = (join(folder, name) for folder in folders for name in MYST_CONFIGS)
+    is_notebook = "jupytext" in reading.meta
+    return is_notebook or bool(MYST.search(text)) or any(map(reading.lookups.exists, configs))
 
 
 def _convert(text: str, reading: Reading, scope: Scope) -> str:
-    text = Scanner(text, reading, scope).scan()
-    text = mkdocs.expand(containers.convert(text, reading), reading, scope)
-    return (elements(text, reading, scope) if "\0t" in text else text).strip("\n")
+    def expand(part: str) -> str:
+        part = mkdocs.expand(containers.convert(part, reading), reading, scope)
+        return elements(part, reading, scope) if "\0t" in part else part
+
+    # Hidden parts are expanded too and thrown away, or their snippets would be taken for pages.
+    text = conditions.resolve(Scanner(text, reading, scope).scan(), reading, discard=expand)
+    return expand(hidden.drop(text, reading, discard=expand)).strip("\n")
+
+
+def _hides(reading: Reading, scope: Scope, tag: Tag) -> bool:
+    """Whether it is an element whose content is never shown."""
+    if tag.name == "Visibility":
+        return tag.attrs.get("for") == "agents"
+    is_element = tag.name.lower() in html.NAMES or (scope.mdx and tag.name[0].isupper())
+    return is_element and is_unseen(_attributes(Element(tag), reading, scope))
 
 
 def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> str | None:
@@ -64,7 +89,7 @@ def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> s
     is_html &= tag.name not in scope.imports
     if not closed and not _is_markup(element, is_html, scope):
         return None
-    if tag.closes or html.unseen(element):
+    if tag.closes or is_unseen(element.attrs):
         return ""
     if is_html:
         return html.render(element, reading)

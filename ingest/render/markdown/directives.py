@@ -4,7 +4,7 @@ import csv
 import posixpath
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ingest.render.markdown import html
@@ -75,6 +75,8 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
     argument, options, body = directive.argument, directive.options, directive.body
     gap = "\n" * (1 + directive.gap)
     classes = argument if name in ("container", "div") else options.get("class", "")
+    if name == "toctree":
+        reading.contents += [target for _, target in _entries(body)]
     if name == "meta":
         reading.robots(options.get("robots", ""))
     if (
@@ -82,7 +84,7 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         or "hidden" in classes.split()
         or "hide" in options
         or "hidden" in options
-        or "remove-cell" in options.get("tags", "")
+        or re.search("remove[-_](?:cell|input)", options.get("tags", ""))
     ):
         return ""
     if name == "only" and not _for_html(argument):
@@ -146,10 +148,15 @@ def _raw(directive: Directive, reading: Reading, inner: Convert) -> str:
     return reading.embedded("md", re.sub(r"(?m)^[ \t]+", "", directive.body))
 
 
+def _entries(toctree: str) -> Iterator[tuple[str, str]]:
+    """The label and the target of each."""
+    for entry in filter(None, map(str.strip, toctree.split("\n"))):
+        yield (found[1], found[2]) if (found := TITLED.fullmatch(entry[:2000])) else ("", entry)
+
+
 def _toctree(directive: Directive, reading: Reading, inner: Convert) -> str:
     entries = []
-    for entry in filter(None, map(str.strip, directive.body.split("\n"))):
-        label, target = found.groups() if (found := TITLED.fullmatch(entry[:2000])) else ("", entry)
+    for label, target in _entries(directive.body):
         if "://" in target:
             entries.append(f"- {link(label or target, target)}")
         elif target != "self" and "*" not in target:

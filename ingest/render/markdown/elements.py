@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from ingest.render.markdown.comments import IN_SENTENCE
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import PREFIX, Tag, continued, indented
 from ingest.values import line
@@ -13,7 +14,7 @@ from ingest.values import line
 TAG = re.compile(r"\0t(\d+);")
 LEAD = re.compile(PREFIX)
 MAX_DEPTH = 100
-"""Deeper elements lose their tags and keep their text."""
+"""Deeper elements lose their tags and keep their text, unless they hide it."""
 VOID = frozenset({"br", "hr", "img", "wbr", "input", "meta", "link", "source", "col", "embed"})
 IMPLIED_END = {"li": {"li"}, "p": {"p"}, "tr": {"tr", "td", "th"}}
 IMPLIED_END |= {key: {"td", "th"} for key in ("td", "th")} | {
@@ -55,7 +56,12 @@ class Element:
         return self.lead.lstrip().startswith("|")
 
 
-def assemble(text: str, reading: Reading, render: Callable[[Element, bool], str | None]) -> str:
+def assemble(
+    text: str,
+    reading: Reading,
+    render: Callable[[Element, bool], str | None],
+    hides: Callable[[Tag], bool],
+) -> str:
     """`render` is told whether the element was closed, and returns None for what is only prose."""
     stack = [Element(Tag(""))]
     open_names: Counter[str] = Counter()
@@ -65,7 +71,8 @@ def assemble(text: str, reading: Reading, render: Callable[[Element, bool], str 
     def close(closing: str = "") -> None:
         element = stack.pop()
         open_names[element.tag.name] -= 1
-        emit(element, True, closing)
+        if len(stack) < MAX_DEPTH:
+            emit(element, True, closing)
 
     def emit(element: Element, closed: bool, closing: str = "") -> None:
         raw = "".join(element.parts)
@@ -95,14 +102,21 @@ def assemble(text: str, reading: Reading, render: Callable[[Element, bool], str 
         while not tag.closes and stack[-1].tag.name in IMPLIED_END.get(tag.name, ()):
             close()
         element = Element(tag, stack[-1], lead, attrs=tag.attrs)
-        runs_on = tag.name in IMPLIED_END or (tag.name == "div" and "hidden" in tag.attrs)
-        if index not in paired and (tag.closes or tag.empty or not runs_on):
-            emit(element, tag.empty)
-        elif len(stack) < MAX_DEPTH:
+        is_unclosed = not (index in paired or tag.closes or tag.empty or tag.name in VOID)
+        # A browser lets an element that is never closed run on, and so hides what follows it.
+        is_named = tag.name != "div" and IN_SENTENCE.search(lead) and text[at : at + 1] in " ,."
+        runs_on = tag.name in IMPLIED_END or (is_unclosed and not is_named and hides(tag))
+        if index in paired or (is_unclosed and runs_on):
+            if len(stack) >= MAX_DEPTH and not hides(tag):
+                element.parts = stack[-1].parts
             stack.append(element)
             open_names[tag.name] += 1
+        else:
+            emit(element, tag.empty)
     stack[-1].parts.append(text[at:])
     while len(stack) > 1:
+        if hides(stack[-1].tag):
+            reading.never_closed(f"A hidden `{stack[-1].tag.name}` tag")
         close()
     return "".join(stack[0].parts)
 

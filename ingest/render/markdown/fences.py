@@ -2,18 +2,22 @@
 
 import re
 
+from ingest.access import unseen
 from ingest.render.markdown import directives, mkdocs, tags
 from ingest.render.markdown.blocks import Fenced
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import Code, indented
-from ingest.values import string
+from ingest.values import string, table
 
 DIRECTIVE = re.compile(r" ?\{([a-z][\w:-]+)\}(.*)")
+CELL = re.compile(r" ?\{(?:r|python|julia|ojs|bash|sh|sql|js|mermaid|dot|code-cell)[\s,}]", re.I)
 VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|\{(\w+)\}")
 
 
 def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
+    if _is_hidden(block, reading):
+        return ""
     has_directives = reading.site.generator in ("", "sphinx") or block.fence[0] == ":"
     if has_directives and (found := DIRECTIVE.match(block.info)):
         scope.myst = True
@@ -31,6 +35,14 @@ def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
     text = f"{fence}{block.info}\n{body}{fence}"
     intact = block.regular and (body, fence) == (block.body, block.fence)
     return reading.stash(Code(text, block.prefix, written if intact else ""))
+
+
+def _is_hidden(block: Fenced, reading: Reading) -> bool:
+    """Options only act in a cell that is run, as ```{python} is. In ```python they are shown."""
+    if CELL.match(block.info):
+        defaults = table(reading.meta, "execute")
+        return unseen.hidden_in_cell(block.body, block.info, defaults)[0]
+    return "{." in block.info and unseen.hides(block.info[block.info.index("{") :])
 
 
 def _value(found: re.Match[str], reading: Reading, scope: Scope) -> str:

@@ -15,7 +15,7 @@ from ingest.render.markdown.elements import (
 )
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import Anchor
-from ingest.values import falsy, word_set
+from ingest.values import word_set
 
 BLOCKS = word_set(
     "address article aside body center dd details dialog div dl fieldset figcaption figure footer "
@@ -35,25 +35,6 @@ TABLE = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})
 NAMES = BLOCKS | INLINE | CODE | LABELS | MEDIA | HEADINGS | TABLE | WRAPPED.keys()
 NAMES |= {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
 ROW, CELL = "\0r", "\0d"
-
-
-def unseen(element: Element) -> bool:
-    """Hidden from every visitor, or the dark twin of something that is shown."""
-    if not (attrs := element.attrs):
-        return False
-    style = attrs.get("style")
-    if isinstance(style, dict):
-        style = ";".join(f"{key}:{value}" for key, value in style.items())
-    classes = element.get("classname", "class").split()
-    revealed = any(
-        re.fullmatch(r"(?:sm|md|lg|xl):(?:block|flex|grid|inline.*)", c) for c in classes
-    )
-    # A tab's panel is one click away.
-    return element.get("role") != "tabpanel" and (
-        ("hidden" in attrs and not falsy(attrs["hidden"]) and attrs["hidden"] != "until-found")
-        or bool(re.search(r"display\s*:\s*none|visibility\s*:\s*hidden", str(style).lower()))
-        or ("hidden" in classes and not revealed)
-    )
 
 
 def render(element: Element, reading: Reading) -> str:

@@ -9,42 +9,32 @@ import html
 import re
 from dataclasses import replace
 
-from ingest.render.markdown import blocks, fences, roles, script, tags
+from ingest.render.markdown import blocks, comments, conditions, fences, roles, script, tags
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import PREFIX, Code, Expression, Tag
 
-LINE = rf"{PREFIX}(?:{blocks.FENCE})|[ \t]*+(?:import|export)\s|%|[ \t]*+\n(?: {{4}}| {{0,3}}\t)"
+LINE = (
+    rf"{PREFIX}(?:{blocks.FENCE})|[ \t]*+(?:import|export)\s|[ \t>]*+%"
+    r"|[ \t]*+\n(?: {4}| {0,3}\t)"
+)
 PLAIN = re.compile(
-    rf"(?:[^\n\\`<{{$]++|\n(?!{LINE})"
+    rf"(?:[^\n\\`<{{$%]++|%(?!%)|\n(?!{LINE})"
     r"|`[^`\n<\]\\&:{]++`(?!`)|\\[^\n]|\$(?!\$))*+"
 )
 TICKS = re.compile(r"`+")
 PARAGRAPH_END = re.compile(r"\n[ \t>]*+(?:\n|```|~~~|#{1,6} |[-*+] |\d+\. |\||</?[A-Z]|<!--|\Z)")
-COMMENT = re.compile(
-    r"(?P<html><!--)|(?P<jinja>\{#(?=-?\s|[^{}\n]{1,999}+(?<=#)\}))|(?P<liquid>\{%-?\s*+#)"
-    r"|(?P<instruction><\?[A-Za-z=])|(?P<cdata><!\[CDATA\[)"
-    r"|(?P<critic>\{>>)|(?P<line>\{(?=(?:\s*+//[^\n]*+)++\s*+\}))"
-    r"|(?P<js>\{(?:\s*+//[^\n]*+)*+\s*+/\*|\{\{-?\s*+/\*"
-    r"|\{\{[<%]\s*+/\*(?=\s[^\n]{0,2000}?\*/\s*-?\}\}|\s*\n))"
-)
-COMMENT_ENDS = {
-    "html": r"--!?>",
-    "js": r"\*/(?:\s*+//[^\n]*+)*+\s*+-?\}\}?",
-    "line": r"\n\s*+\}",
-    "jinja": r"#\}",
-    "liquid": r"%\}",
-    "critic": r"<<\}",
-    "instruction": r"\?>",
-    "cdata": r"\]\]>",
-}
-IN_SENTENCE = re.compile(r"(?:[\w,] |[(\"])\Z")
 ROLE = re.compile(r"\{([a-z][\w:-]*)\}(`+)((?:[^`\n]|\n(?!\n))+)\2")
 VALUE = re.compile(rf"\{{\s*({script.STRING}|{script.NAME})\s*\}}|\{{\{{\s*([\w.-]+)\s*\}}\}}")
 LOGIC = re.compile(
     r"""\{\s*(?:\(\(\)\s*=>|false\s*&&|[\w$.?!()[\]'"=,\s-]{1,200}?(?:\.map\(|(?:&&|\?)\s*\(?\s*<[A-Za-z>]))"""
 )
 UNSEEN = {"script", "style", "svg", "template", "head", "Head", "%comment", "%for", "%macro"}
+RUN_ON = {"script", "style", "template", "%comment"}
+"""Those of UNSEEN that hide the rest of the file if they are never closed."""
+NAMED_IN_PROSE = re.compile(r"[\s.,:)|*\"][^\n={]{0,2000}+(?<![;>])\n|\n(?=\n|\Z)")
+"""The rest of the line after a tag that a sentence only names: words, with no sign of code."""
+PERCENT_COMMENT = re.compile(r"% (?!of |is )")
 VERBATIM = {"pre", "%highlight", "%code-toggle", "%mermaid", "%raw"}
 
 
@@ -64,6 +54,7 @@ class Scanner:
     def scan(self) -> str:
         text, out, at = self.text, self.out, 0
         steps = {"\n": self._line, "`": self._span, "<": self._angle, "{": self._brace}
+        steps["%"] = self._comment
         while True:
             stop = PLAIN.match(text, at).end()  # type: ignore[union-attr]
             out.append(text[at:stop])
@@ -92,9 +83,21 @@ class Scanner:
         words = text[start:end].lstrip()
         if not words:
             return None if self.scope.mdx else self._indented(at, end + 1)
-        if words[0] == "%":
-            return ("", end) if self.scope.myst else None
+        if (percent := words.lstrip("> \t")).startswith("%"):
+            return ("", end) if self._is_percent_comment(percent, at) else None
         return self._module(end - len(words))
+
+    def _is_percent_comment(self, words: str, at: int) -> bool:
+        """MyST's. Where nothing tells the dialect, a line inside a sentence is none."""
+        if words.startswith("%%") and self.reading.site.generator != "sphinx":
+            return False  # Obsidian's, which may go on over many lines
+        if self.scope.myst:
+            return True
+        if self.scope.mdx or self.reading.site.generator or not PERCENT_COMMENT.match(words):
+            return False
+        above = self.text[self.text.rfind("\n", 0, at) + 1 : at]
+        is_pandoc_title = at == 1 and not self.reading.meta and "\n# " not in self.text
+        return not is_pandoc_title and (above[:1] in ("", "%", "#") or above.endswith("."))
 
     def _indented(self, at: int, start: int) -> tuple[str, int] | None:
         text = self.text
@@ -154,6 +157,8 @@ class Scanner:
         return "\n".join(line[1] + self.stash(line[2]) for line in lines if line), found.end()
 
     def _angle(self, at: int) -> tuple[str, int] | None:
+        if tag := conditions.tag(self.text, at):
+            return self._tag(tag, at)
         if comment := self._comment(at):
             return comment
         tag = tags.element(self.text, at, self.brackets)
@@ -167,7 +172,7 @@ class Scanner:
             return self.stash("".join(found.groups())), found.end()
         if comment := self._comment(at):
             return comment
-        if tag := tags.shortcode(text, at):
+        if tag := tags.shortcode(text, at) or conditions.tag(text, at):
             return self._tag(tag, at)
         if found := ROLE.match(text, at):
             self.scope.myst = True
@@ -180,28 +185,54 @@ class Scanner:
         return None
 
     def _comment(self, at: int) -> tuple[str, int] | None:
-        if not (opening := COMMENT.match(self.text, at)):
+        if not (opening := comments.OPENING.match(self.text, at)):
             return None
-        kind = opening.lastgroup or ""
-        if kind == "line" and not self.scope.mdx:
+        kind, alone = opening.lastgroup or "", self._starts_line(at)
+        comment = comments.COMMENTS[kind]
+        # In a sentence, <?xml ?> is more likely to be the subject than markup.
+        if (kind == "line" and not self.scope.mdx) or (kind == "instruction" and not alone):
             return None
-        alone = not self.text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
-        # Inside a sentence these are more likely to be the subject than markup.
-        if kind in ("instruction", "cdata") and not alone:
-            return None
-        if not (found := self._find(COMMENT_ENDS[kind], at + 2)):
-            if not alone or kind not in ("html", "js"):
-                return None
-            self.reading.problems.append("A comment is never closed, so it hides all after it.")
-            return "", len(self.text) - 1
+        found = self._find(comment.closing, at + 2)
+        if kind == "obsidian" and not self._is_obsidian(at, found):
+            return "%%", at + 2
+        if not found:
+            is_code = kind == "php" and not NAMED_IN_PROSE.match(self.text, opening.end())
+            return self._rest("A comment") if (alone or is_code) and comment.runs_on else None
         if self._is_mention(at, found.start()):
             return None
+        if comment.is_common_in_prose and self._names_both(at, opening.end(), found.start()):
+            return self.stash(self.text[at : found.end()]), found.end()
         inside = self.text[opening.end() : found.start()].strip()
         if kind == "js" and not alone and re.fullmatch(r"#[\w-]+", inside):
             return f"{{{inside}}}", found.end()  # Docusaurus spells a heading's id so
         if alone and self.text[found.end()] == "\n":
             self.out[-1] = self.out[-1].rstrip(" \t>").removesuffix("\n")
         return "", found.end()
+
+    def _starts_line(self, at: int) -> bool:
+        return not self.text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
+
+    def _in_sentence(self, at: int) -> bool:
+        return bool(comments.IN_SENTENCE.search(self.text, max(at - 3, 0), at))
+
+    def _rest(self, what: str) -> tuple[str, int]:
+        self.reading.never_closed(what)
+        return "", len(self.text) - 1
+
+    def _is_obsidian(self, at: int, closing: re.Match[str] | None) -> bool:
+        """`%%` also starts Jupyter's magics and escapes a percent sign."""
+        blank = self._find("\n\n", at)
+        if closing and not (blank and blank.start() < closing.start()):
+            return True
+        if closing and (self._starts_line(at) or self.text[closing.end()] == "\n"):
+            return self.text[at + 2].isspace() or self.text[closing.end()] != "`"
+        return self.text[at + 2].isspace() and (self._starts_line(at) or self.text[at + 2] == "\n")
+
+    def _names_both(self, at: int, start: int, end: int) -> bool:
+        """Whether a sentence names an opening mark, and then the closing one."""
+        is_short = end - start < 200 and "\n\n" not in self.text[start:end]
+        inside = self.text[start:end] if is_short else ""
+        return self._in_sentence(at) and bool(comments.LEADS_TO_MARK.search(inside))
 
     def _tag(self, tag: Tag, at: int) -> tuple[str, int]:
         start = at + len(tag.written)
@@ -214,12 +245,15 @@ class Scanner:
             name = tag.name.lstrip("%")
             closing = rf"\{{\{{[<%]\s*/\s*{name}\s*[>%]\}}\}}|\{{%-?\s*end{name}\s*-?%\}}"
             found = self._find(closing if tag.name[0] == "%" else rf"(?i)</{name}\s*>", start)
-            is_bare = tag.name[0] != "%" and not tag.attrs
+            is_bare = tag.name[0] != "%" and not tag.attrs and not self._starts_line(at)
             if found and unseen and not (is_bare and self._is_mention(at, found.start(), True)):
                 body = self.text[start : found.start()] if name.lower() == "head" else ""
                 for meta in re.findall(r"<meta\s[^<>]*+>", body):
                     self.reading.robots(meta if "robots" in meta else "")
                 return "", found.end()
+            is_named = not self._starts_line(at) and NAMED_IN_PROSE.match(self.text, start)
+            if not found and tag.name in RUN_ON and not is_named:
+                return self._rest(f"A `{name}` tag")
             if found and tag.name == "%raw":
                 self.raw_end = found.start()
             elif found and tag.name in VERBATIM:
@@ -231,7 +265,7 @@ class Scanner:
         text = self.text
         if is_tag and (fence := self._find("```", start)) and fence.start() < end:
             return True
-        if not IN_SENTENCE.search(text, max(start - 3, 0), start):
+        if not self._in_sentence(start):
             return False
         blank = self._find("\n\n", start)
         if not blank or blank.start() > end:

@@ -12,10 +12,8 @@ from ingest.values import line, lowered, table
 CALLOUTS = {"note", "tip", "info", "warning", "caution", "important", "danger"}
 BOXES = {"alert", "callout", "hint", "notice", "admonition", "pageinfo"}
 INCLUDES = {"include", "include_relative", "include-markdown", "readfile", "insert", "partial"}
-CONTROL = {"else", "elif", "elsif", "when", "set", "assign", "import", "from", "embed"}
+CONTROL = {"when", "set", "assign", "import", "from", "embed"}
 PROSE = (".md", ".markdown", ".html")
-ELSE = "\0e"
-"""Ends the branch of an `if` that is never shown."""
 TITLED = {"tab", "details", "expand", "card", "accordion", "step"}
 
 
@@ -23,10 +21,6 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
     name, first = element.tag.name[1:], element.get("0")
     if element.tag.closes:
         return ""
-    if _never(element):
-        return element.body.partition(ELSE)[2].replace(ELSE, "")
-    if name in ("else", "elif", "elsif") and element.parent and _never(element.parent):
-        return ELSE
     if name in ("ref", "relref", "link"):
         return element.get("path", "0")
     if name in INCLUDES and (target := element.get("0", "file", "path", "page")):
@@ -55,10 +49,6 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
     rest = components.unknown(element, reading)
     joined = f"{note}\n\n{rest}" if isinstance(rest, Block) else f"{note} {rest}"
     return type(rest)(joined.strip())
-
-
-def _never(element: Element) -> bool:
-    return element.tag.name == "%if" and element.tag.attrs in ({"0": "false"}, {"0": "False"})
 
 
 def _include(target: str, element: Element, reading: Reading, scope: Scope) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 
+from ingest.access import secrets
 from ingest.access.file_paths import FilePaths
 from ingest.access.patterns import chooser, hiding
 from ingest.files import under, upwards
@@ -17,7 +18,7 @@ from ingest.settings import SourceSettings
 from store.chunk import digest
 
 NOT_PROSE = re.compile(r"(?:requirements|constraints)[\w.-]*\.txt|robots\.txt|CMakeLists\.txt")
-HIDING_REASONS = ("hidden", "draft", ".mintignore", "exclude_docs")
+HIDING_REASONS = ("hidden", "draft", ".mintignore", "exclude", "exclude_docs", "exclude_patterns")
 SPEC = re.compile(r"(?i)(?:openapi|swagger|api)[^/]*\.(?:json|ya?ml)$")
 
 
@@ -60,9 +61,10 @@ class Catalog:
             for name in (*files.stamps, *files.unreadable)
             if name.endswith(".mintignore")
         ]
+        self._included, self._excluded = chooser(source)
         self.left_out: Counter[str] = Counter()
         self.hidden_pages: list[str] = []
-        """Pages that the config hides. They are still read, or their snippets would be pages."""
+        """Pages that are hidden by name. They are still read, or their snippets would be pages."""
         self.pages = self._choose()
 
     def site(self, name: str) -> SiteRules:
@@ -75,6 +77,11 @@ class Catalog:
 
     def hides(self, name: str) -> str:
         """Why a file may be neither a page nor an include."""
+        if self._excluded(self.paths.relative(name)):
+            return "exclude"
+        # secrets.yaml may describe an API, so its name only keeps it from being quoted.
+        if secrets.is_named_as_one(name) and self.kind_of(name) is not Kind.DATA:
+            return "credentials"
         for folder, ignored in self._ignores:
             if name.startswith(folder) and ignored(name[len(folder) :]):
                 return ".mintignore"
@@ -100,17 +107,15 @@ class Catalog:
         return replace(site, url=url.rstrip("/"))
 
     def _choose(self) -> list[str]:
-        included, excluded = chooser(self.source)
         top = f"{self.files.root}/" if self.files.root else ""
         chosen = []
         for name in sorted({*self.files.stamps, *self.files.unreadable}):
             relative, kind = name.removeprefix(top), self.kind_of(name)
             if not name.startswith(top) or "/." in "/" + relative:
                 continue
-            if not (included(relative) and self._is_document(name, kind)):
+            if not (self._included(relative) and self._is_document(name, kind)):
                 continue
-            reason = "exclude" if excluded(relative) else self.hides(name)
-            if not (reason := reason or self.site(name).excludes(name)):
+            if not (reason := self.hides(name) or self.site(name).excludes(name)):
                 chosen.append(name)
             elif kind is not Kind.DATA:
                 self.left_out[reason] += 1

@@ -1,12 +1,13 @@
 """The reading of one file: its front matter, what it pulls in, and the limits on that."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ingest.access import api_markers, markers
+from ingest.access import api_markers, markers, secrets
 from ingest.access.file_paths import Rule, demanded
 from ingest.access.markers import Meta
 from ingest.files import under
@@ -19,10 +20,13 @@ from ingest.render.text.placeholders import Stash
 from ingest.values import Unreadable, decode
 from store.page import Access, covers
 
+PRIVATE_KEY = "private key"
 MAX_EXPANSION = 8_000_000
 """Characters that includes, variables and references may add to one file."""
 MAX_INCLUDES = 1000
 MAX_DEPTH = 30
+BODY_MARKER = re.compile(r"(?i)robots|searchable|openapi|swagger")
+"""Only a file with one of these words can be hidden by more than its front matter."""
 
 
 class Included(NamedTuple):
@@ -69,6 +73,11 @@ class Reading:
         """The files pulled in, and whether as a snippet rather than as code or a quotation."""
         self.definitions: dict[str, str] = {}
         """The targets of the reference links that included files define, by label."""
+        self.contents: list[str] = []
+        """The entries of the page's tables of contents, as written."""
+        self.is_abridged = False
+        """Whether the page is the file itself, less some hidden parts."""
+        self._is_trial = False
         self._rule = rule
         self._stack = [name]
         self._room = MAX_EXPANSION
@@ -84,6 +93,8 @@ class Reading:
         if why := self.catalog.files.why_unreadable(self.name):
             raise OSError(why)
         self.data = self.catalog.files.read(self.name)
+        if secrets.has_private_key(self.data):
+            self._remove_private_keys()
         split = self.format_of(self.name).front_matter
         try:
             self._heed(split(decode(self.data)) if split else FrontMatter(""))
@@ -103,6 +114,13 @@ class Reading:
         """Heed a <meta name="robots"> in the body of the page."""
         if markers.forbids(content):
             self.hidden = self.hidden or "noindex"
+
+    def may_show(self, name: str, suffix: str, groups: tuple[str, ...]) -> bool:
+        """Whether every reader of this page may read one that is generated from the file `name`."""
+        return self._covers([self.catalog.paths.generated(name, suffix)], groups)
+
+    def never_closed(self, what: str) -> None:
+        self.problems.append(f"{what} is never closed, so it hides all after it.")
 
     def spend(self, size: int) -> None:
         self._room -= size
@@ -146,16 +164,22 @@ class Reading:
             self.problems.append(f"{name} includes itself. The repeat is left out.")
             return None
         try:
-            text = decode(self.catalog.files.read(name))
+            text = decode(data := self.catalog.files.read(name))
             front = self._front_matter(name, text)
         except Unreadable as error:
             self.problems.append(f"Did not include {name}: {error}")
             return None
-        if refusal := self._refusal(name, front, parsed):
+        snippet &= self.site.is_snippet(name, front)
+        refusal = "it has a private key" if secrets.has_private_key(data) else ""
+        if not parsed and secrets.is_named_as_one(name):
+            refusal = "it is named as a file of credentials"
+        refusal = refusal or self._refusal(name, front)
+        if not (refusal or parsed) and BODY_MARKER.search(text):
+            refusal = self._refusal_by_body(name, text, snippet)
+        if refusal:
             self.problems.append(f"Did not include {name}: {refusal}.")
             return None
         self.spend(len(text))
-        snippet &= self.site.is_snippet(name, front)
         self.includes[name] = self.includes.get(name, True) and snippet
         return Included(name, front.body)
 
@@ -172,15 +196,28 @@ class Reading:
     def _front_matter(self, name: str, text: str) -> FrontMatter:
         return (self.format_of(name).front_matter or FrontMatter)(text)
 
+    def _remove_private_keys(self) -> None:
+        """Prose may show a key as an example. Any other file with one is taken for a key file."""
+        if self.catalog.kind_of(self.name) in (Kind.MARKUP, Kind.HTML, Kind.DATA):
+            self.data = secrets.without_private_keys(self.data)
+            self.problems.append("It has a private key, which is left out.")
+        else:
+            self.hidden = PRIVATE_KEY
+            self.problems.append("It has a private key, so it is left out.")
+
     def _heed(self, front: FrontMatter) -> None:
+        if front.problem:
+            self.problems.insert(0, front.problem)
         # Its own markers count first, since reading what it inherits may fail.
-        self.hidden, self.groups = self._verdict(front, front.meta), markers.groups(front.meta)
+        self.hidden = self.hidden or self._verdict(front, front.meta)
+        self.groups = markers.groups(front.meta)
         self.body, self.meta = front.body, self._inherited(self.name) | front.meta
-        self.hidden, self.groups = self._verdict(front, self.meta), markers.groups(self.meta)
+        self.hidden = self.hidden or self._verdict(front, self.meta)
+        self.groups = markers.groups(self.meta)
+        if fault := markers.fault(self.meta):
+            self.problems.insert(0, front_matter.doubted(f"{fault}, with what it inherits"))
         if not self.hidden and self.format_of(self.name).front_matter:
             self.hidden = self.site.skips(self.name, self.meta, self.lookups)
-        if front.problem:
-            self.problems.append(front.problem)
 
     def _inherited(self, name: str) -> Meta:
         """From the folders above a file and, for a link, above its target."""
@@ -189,22 +226,42 @@ class Reading:
         return meta | self._inherited(target) if target else meta
 
     def _verdict(self, front: FrontMatter, meta: Meta) -> str:
-        if front.unsafe:
+        if front.unsafe or markers.fault(meta):
             return front_matter.BROKEN
         return markers.hidden(meta) or self.site.embargo(meta, self.lookups)
 
-    def _refusal(self, name: str, front: FrontMatter, parsed: bool) -> str:
+    def _refusal(self, name: str, front: FrontMatter) -> str:
         meta = self._inherited(name) | front.meta
-        is_data = self.catalog.kind_of(name) is Kind.DATA
-        if is_data and not parsed and api_markers.occur_in(front.body):
-            return "it marks parts of an API as hidden"
         self.config_hides[name] = self.catalog.hides(name)
         if reason := self._verdict(front, meta) or self.config_hides[name]:
             return f"it is left out ({reason})"
-        paths = self.catalog.paths
-        page = demanded(self._noted_rule, paths.as_page(self.name), self.groups)
-        needed = demanded(self._noted_rule, paths.as_include(name), markers.groups(meta))
-        return "" if covers(page, needed) else "it is more restricted than this page"
+        is_covered = self._covers(self.catalog.paths.as_include(name), markers.groups(meta))
+        return "" if is_covered else "it is more restricted than this page"
+
+    def _refusal_by_body(self, name: str, text: str, snippet: bool) -> str:
+        """Only a file's own reader can tell what its body hides, so the file is read on trial."""
+        is_data = self.catalog.kind_of(name) is Kind.DATA
+        if is_data and api_markers.occur_in(text):
+            return "it has hidden parts"
+        if self._is_trial:
+            return ""  # files may include each other
+        trial = Reading(name, self.catalog, self._noted_rule, self.format_of)
+        trial.lookups, trial._is_trial = self.lookups, True
+        try:
+            trial.open()
+            self.format_of(name).read(trial)
+        except Unreadable:
+            return "it cannot be checked for hidden parts"
+        if trial.hidden == "noindex":
+            if snippet and self.format_of(name) is self.format_of(self.name):
+                # Its <meta> tag would become this page's.
+                self.hidden = self.hidden or trial.hidden
+            return "it is left out (noindex)"
+        return "it has hidden parts" if trial.is_abridged else ""
+
+    def _covers(self, paths: list[str], groups: tuple[str, ...]) -> bool:
+        own = demanded(self._noted_rule, self.catalog.paths.as_page(self.name), self.groups)
+        return covers(own, demanded(self._noted_rule, paths, groups))
 
     def _noted_rule(self, path: str) -> Access:
         return self.rules.setdefault(path, self._rule(path))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ingest.access import markers
 from ingest.access.markers import Meta
-from ingest.values import Unreadable, items, lowered, parse
+from ingest.values import INVISIBLE, Unreadable, items, lowered, parse, visible
 
 BROKEN = "unreadable front matter"
 # A licence comment above it must not defeat `draft: true`.
@@ -17,6 +17,7 @@ MISSHAPEN = re.compile(
     ABOVE + r'[\s\ufeff]*+((?:[-+;–—]{2,}+\w*+[^\S\n]*+\n\s*+|(?=\{\s*+"|[a-z_]++: ))(?:.++\n?)*+)'
 )
 """What was probably meant as front matter, up to its first blank line."""
+SYNTAXES = {"---": "yaml", "+++": "toml"}
 CLOSING = {
     "---": re.compile(r"^(?:---+|\.\.\.)[ \t]*$", re.MULTILINE),
     "+++": re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE),
@@ -28,14 +29,25 @@ JSON = re.compile(
 KEY = re.compile(
     r"""(?:[ \t]*(?:#.*)?\n)*+[ \t]*(?:["']?[\w.:-]+?["']?[ \t]*[:=](?!//)|[{[]\w*.?$)""", re.M
 )
+WORDS = "|".join((*markers.KEYS, "headless", "search"))
 MENTION = re.compile(
-    rf"(?i)\b(?:{markers.WORDS})\b(?<!search)(?<!robots)|^(?:search|robots)\b", re.M
+    r"(?im)\b(?:draft|hidden|unlisted|no[-_]?(?:index|search)|groups|published|headless)\b"
+    r"|^(?:search|robots)\b"
 )
+"""In front matter that cannot be parsed, these raise doubt anywhere; other keys only as keys."""
 SETTING = re.compile(
-    rf"""(?im)(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:{markers.WORDS})["']?[ \t]*+(?:[:：=]|true\b|\[)"""
+    rf"""(?im)(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:{WORDS})["']?[ \t]*+(?:[:：=]|true\b|\[)"""
     r"(?<!search:)(?<!robots:)"
 )
-OWN_KEY = re.compile(rf"""(?im)^["']?({markers.WORDS})["']?[ \t]*:""")
+OWN_KEY = re.compile(rf"""(?im)^["']?({WORDS})["']?[ \t]*:""")
+UNFENCED = re.compile(ABOVE + r"\s*+((?:[\w-]++:.*+(?:\n|\Z)(?: {4}.*+\n)*+)++)")
+"""MultiMarkdown's way, which MkDocs reads: lines of `Key: value` that open the file."""
+NAMES = re.compile(r"(?m)^([\w-]++):[ \t]*+(\S++(?:(?<=,) *+\S++)*+)[ \t]*$")
+"""A value of one word, or a list of words. "Password: at least twelve letters" is prose."""
+BLOCK = re.compile(r"(?m)^(---|\+\+\+)[ \t]*+\n(?=((?:(?!\1).*+\n){1,200}+)\1)")
+EXAMPLE = re.compile(r"```|~~~|<(?:pre|code)\b|\{%-? *(?:highlight|raw)|\{\{[<%]")
+TOP = 20_000
+"""How far down a file misplaced front matter is looked for."""
 SALVAGE = re.compile(r"""^(title|description)[ \t]*[:=][ \t]*["']?(.*[^"'\s])""", re.MULTILINE)
 
 
@@ -49,12 +61,43 @@ class FrontMatter:
 
 
 def split(text: str) -> FrontMatter:
+    front = _opening(text[found.end() :] if (found := INVISIBLE.match(text)) else text)
+    if not front.unsafe and _is_misplaced(front.body):
+        return _broken("", front.body, "Its front matter is not at the very top", unsafe=True)
+    return front
+
+
+def doubted(problem: str) -> str:
+    return f"{problem}. It may restrict the page, so the page is left out until that is fixed."
+
+
+def _is_misplaced(body: str) -> bool:
+    """Whether a restriction stands in a block further down, as under an import or in a conflict."""
+    if "---" not in body and "+++" not in body:
+        return False
+    top = EXAMPLE.split(visible(body[:TOP]) + "\n", maxsplit=1)[0]
+    blocks = (found for found in BLOCK.finditer(top) if KEY.match(found[2]))
+    fronts = (
+        _parsed(found[2], SYNTAXES[found[1]], "") for found in blocks if SETTING.search(found[2])
+    )
+    return any(front.unsafe or markers.restricts(front.meta) for front in fronts)
+
+
+def _unfenced(text: str) -> FrontMatter:
+    """Only its markers are taken, and the lines stay, since they may as well be prose."""
+    found = UNFENCED.match(text)
+    meta = lowered(dict(NAMES.findall(found[1]))) if found else {}
+    stated = {key: meta[key] for key in markers.KEYS if key in meta}
+    return joined(FrontMatter(text, stated), FrontMatter(text))
+
+
+def _opening(text: str) -> FrontMatter:
     if found := JSON.match(text):
         return _parsed(found[0], "json", text[found.end() :])
     if not (opening := OPENING.match(text)):
         if (found := MISSHAPEN.match(text)) and SETTING.search(found[1]):
             return _broken("", text, "Its front matter does not stand between lines of ---", True)
-        return FrontMatter(text)
+        return _unfenced(text)
     closing = CLOSING[opening[1]].search(text, opening.end())
     rest = text[opening.end() :]
     if closing:
@@ -73,7 +116,7 @@ def split(text: str) -> FrontMatter:
         problem = f"Its front matter has no closing {opening[1]}"
         return _broken(block, body, problem, unsafe=bool(SETTING.search(rest)))
     block = "\n" + block  # so that an error names the line of the file
-    front = _parsed(block, "toml" if opening[1] == "+++" else "yaml", body)
+    front = _parsed(block, SYNTAXES[opening[1]], body)
     is_prose = front.problem and not (front.meta or front.unsafe) and re.match(r"\n+[A-Z]", block)
     return FrontMatter(text) if is_prose else front
 
@@ -104,7 +147,6 @@ def _parsed(block: str, syntax: str, body: str) -> FrontMatter:
 
 
 def _broken(block: str, body: str, problem: str, unsafe: bool = False) -> FrontMatter:
-    if unsafe or MENTION.search(block):
-        fix = "It may restrict the page, so the page is left out until that is fixed."
-        return FrontMatter(body, {}, f"{problem}. {fix}", unsafe=True)
+    if unsafe or MENTION.search(block) or SETTING.search(block):
+        return FrontMatter(body, {}, doubted(problem), unsafe=True)
     return FrontMatter(body, dict(SALVAGE.findall(block)), f"{problem}.")

@@ -7,8 +7,9 @@ from urllib.parse import quote, unquote
 from ingest.access.file_paths import Rule
 from ingest.access.markers import Meta
 from ingest.render.formats.table import format_of
+from ingest.render.generators.navigation import Placement
 from ingest.render.reading.catalog import Catalog, Kind
-from ingest.render.reading.reading import Reading
+from ingest.render.reading.reading import PRIVATE_KEY, Reading
 from ingest.render.reading.unlinked import UnlinkedPage
 from ingest.render.text import front_matter, languages
 from ingest.render.tree.records import FileRecord, PageRecord
@@ -38,10 +39,12 @@ def read(name: str, catalog: Catalog, rule: Rule) -> tuple[FileRecord, list[Unli
         reading.problems.append(f"Cannot include {first}{others}: not among the source's files.")
     if reading.hidden:
         record.entries, record.failed, drafts = (), False, []
-        reading.problems = reading.problems[:1] if reading.hidden == front_matter.BROKEN else []
+        is_unintended = reading.hidden in (front_matter.BROKEN, PRIVATE_KEY)
+        reading.problems = reading.problems[:1] if is_unintended else []
     record.hidden, record.groups, record.includes = reading.hidden, reading.groups, reading.includes
     record.problems = tuple(dict.fromkeys(reading.problems))
     record.stamps, record.expires = reading.lookups.stamps, reading.lookups.expires
+    record.placement = Placement.of(reading.meta, reading.contents)
     record.rules, record.config_hides = reading.rules, reading.config_hides
     return record, drafts
 
@@ -77,7 +80,7 @@ def _entry(draft: UnlinkedPage, reading: Reading) -> PageRecord:
     route = url = ""
     aliases: tuple[str, ...] = ()
     if draft.suffix:
-        path = f"{posixpath.splitext(path)[0]}/{draft.suffix}"
+        path = reading.catalog.paths.generated(name, draft.suffix)
     elif url := reading.catalog.files.urls.get(name, ""):
         route = url.removeprefix(site.origin)
     elif draft.is_prose:

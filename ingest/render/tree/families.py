@@ -25,6 +25,7 @@ UNRELEASED = ("next", "nightly")
 
 
 class Kin(NamedTuple):
+    path: str
     language: str
     family: str
     archived: bool
@@ -42,46 +43,55 @@ class _Place(NamedTuple):
 def relate(pages: Sequence[Placed]) -> dict[str, Kin]:
     """By path. `pages` are those of one source."""
     sites = [page.catalog.site(page.name) for page in pages]
-    places = [_place(page, site) for page, site in zip(pages, sites, strict=True)]
-    real = _real_editions(places, [page.entry for page in pages])
+    # A folder that only looks like a language, as hr/ does, is an ordinary part of a page's name.
+    ordinary: frozenset[str] = frozenset()
+    while True:
+        places = [_place(page, site, ordinary) for page, site in zip(pages, sites, strict=True)]
+        real = _real_editions(places, [page.entry for page in pages])
+        if not (unreal := {place.edition for place in places} - real):
+            break
+        ordinary |= unreal
     families: dict[str, list[tuple[Placed, SiteRules, _Place]]] = defaultdict(list)
     for page, site, place in zip(pages, sites, places, strict=True):
-        key = f"{site.generator}:{place.key}" + ("" if place.edition in real else place.edition)
+        key = f"{site.generator}:{place.key}"
         families[key].append((page, site, place))
     kin = {}
     for key, members in families.items():
         family = digest(pages[0].catalog.source.mount, key)[:16] if len(members) > 1 else ""
         versions = {(place.rank, page.access) for page, _, place in members}
         for page, site, place in members:
-            placed = site.language or (place.language if place.edition in real else "")
+            placed = site.language or place.language
             language = page.entry.stated_language or placed or page.entry.detected_language
             # A newer version that its readers cannot see does not make a page old.
             archived = site.archived or any(
                 rank > place.rank and covers(page.access, access) for rank, access in versions
             )
-            kin[page.entry.path] = Kin(language or site.default_language or "en", family, archived)
+            kin[page.entry.path] = Kin(
+                page.entry.path, language or site.default_language or "en", family, archived
+            )
     return kin
 
 
-def _place(page: Placed, site: SiteRules) -> _Place:
+def _place(page: Placed, site: SiteRules, ordinary: frozenset[str]) -> _Place:
     folder, _, file = site.relative(page.name).rpartition("/")
-    place = _folder(folder)
+    place = _folder(folder, ordinary)
     stem = file.rpartition(".")[0]
     if page.is_generated:
         stem += "/" + page.entry.path.rpartition("/")[2]
     bare, dot, suffix = stem.rpartition(".")
-    if dot and (language := languages.tag(suffix)):
+    if dot and dot + suffix not in ordinary and (language := languages.tag(suffix)):
         return _Place(f"{place.key}/{bare}", dot + suffix, language, place.rank)
     return _Place(f"{place.key}/{stem}", *place[1:])
 
 
 @lru_cache(maxsize=256)
-def _folder(folder: str) -> _Place:
+def _folder(folder: str, ordinary: frozenset[str]) -> _Place:
     place = _Place("")
     kept: list[str] = []
     for part in folder.split("/"):
-        if not place.language and (language := languages.tag(part)):
-            place = place._replace(edition="/".join([*kept, part]), language=language)
+        edition = "/".join([*kept, part])
+        if not place.language and edition not in ordinary and (language := languages.tag(part)):
+            place = place._replace(edition=edition, language=language)
         elif VERSION.fullmatch(part) and not any(map(SUBJECT.search, kept)):
             place = place._replace(rank=tuple(map(float, re.findall(r"\d+", part))))
         elif part in UNRELEASED:

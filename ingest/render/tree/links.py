@@ -33,6 +33,7 @@ class Placed:
     record: FileRecord
     entry: PageRecord
     access: Access
+    position: int = 0
 
     @property
     def is_generated(self) -> bool:
@@ -49,6 +50,12 @@ def _key(name: str) -> str:
 def _escaped(path: str) -> str:
     """Only what would be misread in a link, so that `cat` takes most paths as they are."""
     return re.sub(r"[#%?<>\\]", lambda found: quote(found[0]), path)
+
+
+def _parts(written: str) -> tuple[str, str, str]:
+    """A link's address without its query, a "#" if it has one, and its anchor."""
+    address, mark, anchor = plain(written.strip("<>")).partition("#")
+    return unquote(address.partition("?")[0]), mark, anchor
 
 
 class Targets:
@@ -77,9 +84,7 @@ class Targets:
         filled, broken = [], []
         for link in page.entry.links:
             kind, written, label = link.kind, link.target, link.label.replace("\n", " ")
-            target = written.strip("<>")
-            address, mark, anchor = plain(target).partition("#")
-            address = unquote(address.partition("?")[0])
+            address, mark, anchor = _parts(written)
             found, exists = self._find(address, kind, page)
             if found and found.entry.labels.get(address.lower()) and kind != "doc":
                 anchor, title = found.entry.labels[address.lower()]
@@ -93,6 +98,11 @@ class Targets:
             if not exists and address and not ASSET.search(address) and "://" not in address:
                 broken.append(written)
         return filled, list(dict.fromkeys(broken))
+
+    def linked(self, page: Placed) -> set[str]:
+        """The files that the page's links lead to."""
+        found = (self._find(_parts(link.target)[0], link.kind, page) for link in page.entry.links)
+        return {other.name for other, _ in found if other}
 
     def _find(self, address: str, kind: str, page: Placed) -> tuple[Placed | None, bool]:
         exists = False
@@ -124,38 +134,38 @@ class Targets:
         # A browser resolves a link without an extension against the URL, not the file.
         if site.generator and "." not in address.rpartition("/")[2]:
             yield from self._by_route(route, site)
-        yield from self._by_name(folder, address)
+        yield from self.by_name(folder, address)
         yield from self._by_route(route, site)
         for included in page.record.includes:
-            yield from self._by_name(posixpath.dirname(included), address)
+            yield from self.by_name(posixpath.dirname(included), address)
         if site.fallback is not None:
-            yield from self._by_name(posixpath.join(site.fallback, site.relative(folder)), address)
+            yield from self.by_name(posixpath.join(site.fallback, site.relative(folder)), address)
         if site.generator in ("hugo", "docusaurus"):
-            yield from self._by_name(site.folder, address)
+            yield from self.by_name(site.folder, address)
         if site.generator == "hugo" and "/" not in address:
             yield from self.files.get(_key(address), ())
         yield from self.labels.get(address.lower(), ())
 
     def _absolute(self, address: str, site: SiteRules, page: Placed) -> Iterator[Placed]:
         if site.language or site.archived:
-            yield from self._by_name(site.folder, address)
+            yield from self.by_name(site.folder, address)
         yield from self._by_route(address, site)
         if base := urlsplit(site.url).path:
             yield from self._by_route(address.removeprefix(base), site)
         for folder in dict.fromkeys((site.folder, site.base, page.catalog.files.root, "")):
-            yield from self._by_name(folder, address)
+            yield from self.by_name(folder, address)
         if other := self.everywhere.get(address) or self.everywhere.get(f"{address}.md"):
             yield other
         for folder in () if site.generator else upwards(posixpath.dirname(page.name)):
-            yield from self._by_name(folder, address)  # the source may start above the docs
+            yield from self.by_name(folder, address)  # the source may start above the docs
         if not site.url:
             # Without a config, nothing says under which folder the site is served.
             first, _, rest = address[1:].partition("/")
             if first in ("docs", "doc", "documentation") and rest:
                 yield from self._by_route(rest, site)
-                yield from self._by_name(site.folder, rest)
+                yield from self.by_name(site.folder, rest)
 
-    def _by_name(self, folder: str, address: str) -> Iterator[Placed]:
+    def by_name(self, folder: str, address: str) -> Iterator[Placed]:
         name = join(folder, address.lstrip("/"))
         if exact := self.names.get(name):
             yield exact

@@ -4,26 +4,30 @@ import posixpath
 import time
 from collections import Counter
 from collections.abc import Mapping
+from itertools import chain
 
-from ingest.access.file_paths import Rule, demanded
+from ingest.access.editions import EditionPolicy
+from ingest.access.file_paths import demanded
 from ingest.files import under
 from ingest.render.reading.catalog import Catalog, Kind
 from ingest.render.reading.unlinked import UnlinkedPage
 from ingest.render.rendering import Problem, Rendering
-from ingest.render.tree import drafts
+from ingest.render.tree import drafts, navigation, snippets
 from ingest.render.tree.links import Placed
 from ingest.render.tree.records import FileRecord
 from store.errors import DocshellError
-from store.page import Page
+from store.page import Access, Page
 
 
 class Placing:
-    def __init__(self, rule: Rule, known: Mapping[str, Page]) -> None:
+    def __init__(
+        self, rule: EditionPolicy, known: Mapping[str, Page], drafts: dict[str, UnlinkedPage]
+    ) -> None:
         self.rule, self.known = rule, known
         self.out = Rendering()
         self.placed: dict[str, Placed] = {}
         """Also the pages that failed and keep their last version, so that links to them work."""
-        self.drafts: dict[str, UnlinkedPage] = {}
+        self.drafts = drafts
         """By their digest."""
 
     def add(self, catalog: Catalog, old: dict[str, FileRecord]) -> dict[str, FileRecord]:
@@ -33,20 +37,14 @@ class Placing:
             name: self._record(name, catalog, old.get(name))
             for name in (*catalog.hidden_pages, *names)
         }
-        # Pages that include each other in a circle are not snippets, or all of them would vanish.
-        snippets = {
-            name
-            for owner, record in records.items()
-            for name, is_snippet in record.includes.items()
-            if is_snippet and record.includes.get(owner, True)
-        }
+        parts = snippets.only_included(records)
         before = len(self.placed.keys() | out.failed) if out.counts else 0
         for name in names:
             record = records[name]
             if record.hidden:
                 out.left_out[record.hidden] += 1
                 out.withdrawn.add(catalog.paths.own(name))
-            elif name in snippets:
+            elif name in parts:
                 out.left_out["snippet"] += 1
                 continue
             elif record.failed or (record.entries and catalog.in_doubt(name)):
@@ -55,9 +53,19 @@ class Placing:
                 self._place(name, catalog, record)
             if record.problems and name in catalog.pages:
                 out.problems += [Problem(catalog.paths.own(name), text) for text in record.problems]
+        pages = self.pages_of(catalog)
+        first = 1 + max((page.position for page in self.placed.values()), default=0)
+        listed = {name: n for n, name in enumerate(navigation.order(catalog, pages), first)}
+        for page in pages:
+            page.position = 0 if page.is_generated else listed.get(page.name, 0)
+        for page, shown_in in snippets.of_closed_pages(pages, records, self.rule.policy):
+            self._close(page, shown_in)
         self._report(catalog)
         out.counts.append(len(self.placed.keys() | out.failed) - before)
         return records
+
+    def pages_of(self, catalog: Catalog) -> list[Placed]:
+        return [page for page in self.placed.values() if page.catalog is catalog]
 
     def read(self, name: str, catalog: Catalog) -> FileRecord:
         record, made = drafts.read(name, catalog, self.rule)
@@ -71,6 +79,7 @@ class Placing:
         if record.failed and last:
             # Its snippets are still snippets, and links to it still lead somewhere.
             record.entries, record.includes = last.entries, last.includes | record.includes
+            record.placement = last.placement
         return record
 
     def _is_current(self, record: FileRecord, name: str, catalog: Catalog) -> bool:
@@ -101,6 +110,20 @@ class Placing:
                 )
             if not page.is_generated:
                 self.placed[entry.path] = page  # a written page wins over one made from an API
+
+    def _close(self, page: Placed, shown_in: list[Access]) -> None:
+        """Make a part as closed as the pages that show it. With none, it is left out."""
+        path = page.entry.path
+        page.access = tuple(dict.fromkeys(chain(page.access, *shown_in)))
+        if not shown_in:
+            del self.placed[path]
+            self.out.left_out["snippet"] += 1
+            self.out.withdrawn.add(path)
+        problem = (
+            "Only restricted or hidden pages include it, so it is as closed as they are. "
+            f'If it is a page of its own, link to it, or add "{path}" = ["public"] to [access].'
+        )
+        self.out.problems.append(Problem(path, problem))
 
     def _fail(self, name: str, catalog: Catalog, record: FileRecord) -> None:
         path = catalog.paths.own(name)

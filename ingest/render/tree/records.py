@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from ingest.render.generators.navigation import Placement
 from ingest.render.text.placeholders import Link
 from store.chunk import digest
 from store.files import replace_file
@@ -43,6 +44,7 @@ class FileRecord(msgspec.Struct, array_like=True, gc=False):
     rules: dict[str, Access] = {}
     config_hides: dict[str, str] = {}
     includes: dict[str, bool] = {}
+    placement: Placement = Placement()
     expires: float = math.inf
 
 

@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 from pathlib import Path
 
+from ingest.access.policy import Policy
 from ingest.files import SourceFiles
 from ingest.render.renderer import Renderer
 from ingest.settings import SourceSettings
@@ -24,11 +25,7 @@ def source(texts, reads=None, unreadable=None, **settings):
 
 
 def rules(access=None):
-    def rule(path):
-        matches = [p for p in access or {} if path == p or path.startswith(p + "/")]
-        return (tuple(access[max(matches, key=len)]),) if matches else ()
-
-    return rule
+    return Policy({path: tuple(groups) for path, groups in (access or {}).items()})
 
 
 def render(texts, access=None, known=None, **settings):
@@ -38,6 +35,13 @@ def render(texts, access=None, known=None, **settings):
 
 def text(rendering, path):
     return "".join(rendering.chunks[name].text for name in rendering.pages[path].chunks)
+
+
+def public(files, access=None, **settings):
+    """The path and text of every page that anyone may read."""
+    rendering = render(files, access, **settings)
+    pages = rendering.pages.values()
+    return "".join(page.path + text(rendering, page.path) for page in pages if not page.access)
 
 
 def everything(rendering):

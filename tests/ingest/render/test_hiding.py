@@ -198,7 +198,7 @@ def test_cycle_ends_and_is_reported():
 
 def test_expansion_is_refused_and_other_pages_go_on():
     files = {f"parts/{n}.txt": f'--8<-- "{n + 1}.txt"\n' * 10 for n in range(12)}
-    rendering = render({**files, "a.md": '--8<-- "parts/0.txt"', "b.md": "B"}, exclude=("parts",))
+    rendering = render({**files, "a.md": '--8<-- "parts/0.txt"', "b.md": "B"}, include=("*.md",))
     assert (list(rendering.pages), rendering.failed) == (["/b.md"], {"/a.md"})
     assert "1,000 includes" in rendering.problems[0].message
 

@@ -8,13 +8,7 @@ from ingest.render.formats.table import BY_EXTENSION
 from ingest.render.reading.catalog import Kind
 from ingest.render.reading.reading import Format
 from ingest.render.reading.unlinked import UnlinkedPage
-from tests.ingest.render.support import body, everything, render, text
-
-
-def public(files):
-    rendering = render(files)
-    pages = rendering.pages.values()
-    return "".join(page.path + text(rendering, page.path) for page in pages if not page.access)
+from tests.ingest.render.support import body, everything, public, render
 
 
 def notebook(metadata):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+from ingest.access.policy import Policy
 from ingest.render.renderer import Renderer
 from ingest.settings import SourceSettings
 from ingest.sources import download, limits, web
@@ -39,6 +40,13 @@ def sitemap(*links, tag="url"):
 
 def redirect(to):
     return Reply(status=302, headers={"Location": to})
+
+
+def test_order_is_that_of_the_llms_txt_also_when_reused(site, opened):
+    site.pages["/llms.txt"] = listing("/b.md", "/a.md")
+    for reuse in False, True:
+        with opened(site.index, reuse=reuse) as files:
+            assert files.order == ["b.md", "a.md"]
 
 
 def test_pages_are_named_by_path_and_content_type(site, opened):
@@ -211,7 +219,7 @@ def test_links_to_a_failed_page_hold(site, opened, tmp_path, cache_name):
     def render(folder, known):
         with opened(site.index) as files:
             sources = [(SourceSettings(location=site.index), files)]
-            return Renderer(tmp_path / folder).render(sources, lambda path: (), known)
+            return Renderer(tmp_path / folder).render(sources, Policy({}), known)
 
     site.pages["/a.md"] = f"[b](b.md) [b]({site.url}/b)"
     before = render("warm", {})

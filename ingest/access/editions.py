@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile
 from typing import NamedTuple, Protocol
 
@@ -44,7 +44,7 @@ class EditionPolicy:
     """What `[access]` demands of a path, given the editions that `pages` show."""
 
     def __init__(self, policy: Policy, pages: Iterable[Member]) -> None:
-        self.policy, self._key = policy, cache(policy.key)
+        self.policy, self._key = policy, cache(partial(_ruled_place, policy))
         families: dict[str, list[Member]] = defaultdict(list)
         for page in pages if policy.rules else ():
             if page.family:
@@ -81,7 +81,7 @@ class EditionPolicy:
 
     def _carries(self, path: str, own: Edition, other: Edition, counterpart: str) -> bool:
         key = self._key(counterpart)
-        if not key or key == "/" or under(path, key) or (other.archived and not own.archived):
+        if key == "/" or under(path, key) or (other.archived and not own.archived):
             return False
         # The page's own rule wins if it is at least as specific, so that it can open the page.
         depth, own_depth = _depth(key, other), _depth(self._key(path), own)
@@ -92,9 +92,16 @@ class EditionPolicy:
         return own_depth < 0 and not any(map(DERIVED.fullmatch, names))
 
 
+def _ruled_place(policy: Policy, path: str) -> str:
+    """The page or folder whose rule gives `path` its access, also where no rule spells it so."""
+    access = policy(path)
+    *_, top = takewhile(lambda prefix: policy(prefix) == access, prefixes(path or "/"))
+    return max(policy.key(path), top, key=len)
+
+
 def _depth(key: str, edition: Edition) -> int:
     """How far inside an edition a rule lies: 0 at its folder, and less above that."""
-    return key.count("/") - edition.folder.count("/") if key not in ("", "/") else -1
+    return key.count("/") - edition.folder.count("/") if key != "/" else -1
 
 
 def _editions(family: list[Member]) -> dict[str, Edition]:

@@ -3,6 +3,7 @@
 import pytest
 
 from ingest.access.editions import EditionPolicy
+from ingest.access.policy import Policy
 from ingest.render.renderer import Renderer
 from tests.ingest.render.support import public, render, rules, source
 
@@ -63,3 +64,8 @@ def test_rule_of_its_own_opens_a_translation():
 def test_public_page_cannot_include_the_translation_of_a_restricted_one():
     files = TRANSLATED | {"ja/hr/only.md": "# secret", "b.md": '--8<-- "ja/hr/only.md"'}
     assert "secret" not in public(files, {"/hr": ["staff"]})
+
+
+def test_hold_also_covers_translations():
+    policy = Policy({"/staff": ("staff",)}, {"/hr": ("/staff",)})
+    assert EditionPolicy(policy, render(TRANSLATED).pages.values())("/ja/hr/pay.md")

@@ -4,7 +4,10 @@ import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
+
+from msgspec import structs
 
 from fsserver.search.search import search
 from fsserver.snapshot.loader import load
@@ -12,7 +15,8 @@ from fsserver.snapshot.snapshot import Snapshot
 from fsserver.snapshot.view import View, Views
 from store.chunk import Chunk, digest
 from store.errors import DocshellError
-from store.page import Page
+from store.page import Access, Page
+from store.status import Status, now
 from store.store import Store
 
 log = logging.getLogger(__name__)
@@ -33,6 +37,11 @@ class LiveSite:
         """Why the last reload failed."""
         self.failure: str | None = None
         """Why the first sync left nothing to serve."""
+        self.sync_error: dict[str, str] | None = None
+        """The last failure of our own worker, which the store may have been unable to note."""
+        self._restrictions: Mapping[str, Access] = {}
+        self._loaded: Snapshot | None = None
+        """The snapshot before those restrictions."""
         self.settled = threading.Event()
         """Set once there is a snapshot, or none is on its way."""
         self._cache = cache
@@ -56,7 +65,7 @@ class LiveSite:
     def reload(self) -> Snapshot | None:
         """Serve the head. On failure the old snapshot stays."""
         with self._lock:
-            stored = self.snapshot if self.snapshot and self.snapshot.semantic else None
+            stored = self._loaded if self._loaded and self._loaded.semantic else None
             try:
                 snapshot = load(self.store, stored, self._cache)
             except DocshellError as error:
@@ -74,7 +83,36 @@ class LiveSite:
                 revision = "preview-" + digest(*map(repr, pages))[:12]
                 self.serve(Snapshot.of(revision, pages, chunks))
 
+    def restrict(self, restrictions: Mapping[str, Access]) -> None:
+        """Hide pages by ourselves, while the store cannot take the change. Empty ends it."""
+        with self._lock:
+            if restrictions != self._restrictions:
+                self._restrictions = restrictions
+                if self._loaded:
+                    self.serve(self._loaded)
+
+    def last_sync(self) -> Status:
+        """As the store has it, with the failures that only this server knows of."""
+        try:
+            status, problem = self.store.board.read(), self.problem
+        except DocshellError as error:
+            status, problem = Status(), str(error)
+        own = self.sync_error
+        if own and own["time"] < (status.last_success or ""):
+            own = None  # Another process has synced since.
+        unloaded = {"time": now(), "message": problem} if problem else None
+        return structs.replace(status, last_error=own or status.last_error or unloaded)
+
     def serve(self, snapshot: Snapshot) -> None:
+        self._loaded = snapshot
+        if more := self._restrictions:
+            pages = tuple(
+                replace(page, access=page.access + more[page.path]) if page.path in more else page
+                for page in snapshot.pages
+            )
+            # Caches go by the revision, so other access needs another name.
+            revision = f"{snapshot.revision}-{digest(repr(more))[:6]}"
+            snapshot = replace(snapshot, revision=revision, pages=pages)
         views = Views(snapshot)
         views.of()  # Built before the swap, so that no request waits for the public view.
         self._views = views

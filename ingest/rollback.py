@@ -30,7 +30,7 @@ def roll_back(writer: Writer, settings: IngestSettings, revision: str | None = N
 
     def propose(state: State) -> tuple[Tree, Carryover]:
         carryover = state.carryover
-        pages = under_rules(tree.pages, carryover, [settings.access, *carryover.rules])
+        pages = under_rules(tree.pages, carryover, [settings.access, *carryover.rules], settings)
         between = [store.trees.read(newer)[0] for newer in revisions[1 : revisions.index(target)]]
         for newer in filter(None, [state.tree, *between]):
             pages = no_wider(pages, newer.pages)

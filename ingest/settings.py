@@ -1,27 +1,30 @@
 """The `[[sources]]`, `[access]` and `[sync]` tables."""
 
 import unicodedata
+from typing import Annotated
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator
 
 from store.embedding.settings import EmbeddingSettings
 from store.page import normal_path
 from store.settings import StoreSettings
 
 
+def _absolute(path: str) -> str:
+    return normal_path(unicodedata.normalize("NFC", path).strip())
+
+
+TreePath = Annotated[str, AfterValidator(_absolute)]
+
+
 class SourceSettings(BaseModel, extra="forbid", frozen=True):
     location: str = Field(min_length=1)
     ref: str | None = None
     root: str | None = None
-    mount: str = "/"
+    mount: TreePath = "/"
     site_url: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-
-    @field_validator("mount")
-    @classmethod
-    def _is_absolute(cls, mount: str) -> str:
-        return _absolute(mount)
 
     @property
     def is_folder(self) -> bool:
@@ -33,6 +36,8 @@ class SyncSettings(BaseModel, extra="forbid", frozen=True):
     notify: tuple[str, ...] = ()
     keep: int = Field(default=2, ge=1, le=20)
     """How many revisions the store retains, the head included."""
+    upcoming: tuple[TreePath, ...] = ()
+    """The `[access]` rules that may match nothing, because their folders are yet to come."""
 
 
 class IngestSettings(BaseModel, extra="forbid", frozen=True):
@@ -42,10 +47,14 @@ class IngestSettings(BaseModel, extra="forbid", frozen=True):
     embedding: EmbeddingSettings = EmbeddingSettings()
     store: StoreSettings = StoreSettings()
 
+    @property
+    def fault(self) -> str:
+        """What is wrong with the config, if these settings are only the part that could be read."""
+        return ""
+
     @field_validator("access")
     @classmethod
     def _by_path(cls, table: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
-        """A rule that silently matched nothing would leave its pages public."""
         rules: dict[str, tuple[str, ...]] = {}
         for key, groups in table.items():
             if "*" in key or "?" in key or "\\" in key:
@@ -55,7 +64,3 @@ class IngestSettings(BaseModel, extra="forbid", frozen=True):
             if rules.setdefault(path, names) != names:
                 raise ValueError(f"{path} has two rules. Keep one")
         return rules
-
-
-def _absolute(path: str) -> str:
-    return normal_path(unicodedata.normalize("NFC", path).strip())

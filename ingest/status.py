@@ -28,7 +28,13 @@ def record_success(store: Store, plan: Plan, report: SyncReport) -> None:
     partial = plan.options.local and any(kind(each) != "folder" for each in plan.settings.sources)
     last = store.board.read() if partial else Status(last_success=now())
     store.board.write(
-        replace(last, sources=sources, problems=problems, problem_count=len(report.problems))
+        replace(
+            last,
+            sources=sources,
+            problems=problems,
+            problem_count=len(report.problems),
+            warnings=report.warnings,
+        )
     )
 
 
@@ -41,7 +47,8 @@ def recording_failure(writer: Writer) -> Iterator[None]:
     except Exception as error:
         failure = {"time": now(), "message": (str(error) or type(error).__name__)[:1000]}
         with suppress(StoreError):  # The first error is the one to show.
-            writer.state()  # Raises if another sync has taken over: the status is then its own.
+            if not writer.store.local:
+                writer.state()  # Raises if another sync has taken over, and so owns the status.
             board = writer.store.board
             board.write(replace(board.read(), last_error=failure))
         raise

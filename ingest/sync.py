@@ -1,7 +1,8 @@
 """A sync, in the order that leaves a whole revision behind wherever it is cut off."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +11,15 @@ from ingest.planning.draft import Drafter, SyncOptions
 from ingest.planning.plan import Plan
 from ingest.render.renderer import Renderer
 from ingest.report import SyncReport
+from ingest.retraction import Retractor, unstored_restrictions
 from ingest.settings import IngestSettings
 from ingest.status import Stopped, record_success, recording_failure
+from store.errors import StoreError
+from store.page import Access
 from store.settings import StoreSettings
 from store.store import Store, open_store
 from store.tree import Changes
-from store.writer import Writer
+from store.writer import State, Writer
 
 
 def _nothing(*_: object) -> None: ...
@@ -32,11 +36,14 @@ class Syncer:
     preview: Preview = _nothing
     say: Callable[[str], None] = _nothing
     enforced: Callable[[], None] = _nothing
+    hide: Callable[[Mapping[str, Access]], None] = _nothing
+    """Given the restrictions that the store could not take, for a server to apply by itself."""
     opener: Callable[[StoreSettings, Path], Store] = open_store
 
     def __post_init__(self) -> None:
         self._drafter = Drafter(Renderer(self.data / "render"), self.data / "sources")
         self._store: Store | None = None
+        self._last_read: State | None = None
         self._stopping = threading.Event()
 
     def run(self, *, dry_run: bool = False, **flags: bool) -> SyncReport:
@@ -44,48 +51,66 @@ class Syncer:
         options, settings = SyncOptions(**flags), self.settings()
         if not self._store or self._store.settings != settings.store or options.verify:
             self._store = self.opener(settings.store, self.data)
-        store = self._store
-        writer = Writer(store, settings.sync.keep, self.say)
+        writer = Writer(self._store, settings.sync.keep, self.say)
         if dry_run:
             return Plan.make(writer, self._drafter, settings, options).rehearse()
+        hider = Writer(self._store, settings.sync.keep)
+        enforcer = AccessEnforcer(hider, self.settings, self.notify, self.preview)
+        try:
+            with recording_failure(writer):
+                return self._in_safe_order(writer, enforcer, options)
+        except StoreError:
+            with suppress(StoreError):
+                self._last_read = hider.state()
+            if self._last_read:
+                self.hide(unstored_restrictions(self._drafter, self.settings(), self._last_read))
+            raise
 
+    def _in_safe_order(
+        self, writer: Writer, enforcer: AccessEnforcer, options: SyncOptions
+    ) -> SyncReport:
         # 1. Tighter rules hide pages at once: that needs no lock, no source and no embedder.
-        enforcer = AccessEnforcer(Writer(store, settings.sync.keep), self.settings, self.notify)
         settings, before = enforcer.start()
         self.enforced()
         with enforcer.watching(), writer.locked(self._check_stop) as waited:
             if waited:
                 settings, before = enforcer.start()
-            with recording_failure(writer):
-                # 2. The sources are read, and what they restrict is hidden even if the rest fails.
-                plan = Plan.make(writer, self._drafter, settings, options)
-                base, draft = plan.base, plan.draft
-                enforcer.restrict(draft.restrictions)
+
+            # 2. The sources are read, and the pages that they restrict are hidden.
+            plan = Plan.make(writer, self._drafter, settings, options)
+            base, draft = plan.base, plan.draft
+            enforcer.restrict(draft.restrictions)
+
+            # 3. New chunks are stored. If that is refused, fails or takes long, what the sources
+            # have deleted is taken away first.
+            retractor = Retractor(plan, self._drafter, writer, enforcer, self.notify)
+            with retractor.standing_by():
                 work = plan.work()
                 if base.revision is None:
-                    enforcer.preview(draft.pages, draft.carryover, draft.chunks, self.preview)
-
-                # 3. New chunks are stored. No revision names them yet.
+                    enforcer.preview(draft.pages, draft.chunks)
                 embedded = work.run(writer, draft.chunks, base.tree, self._advance) if work else 0
-                has_news = bool(work and work.passages)
-                enforcer.recheck()
-                try:
-                    with store.reading():
-                        # 4. The tree is stored, and then the head. This is the commit.
-                        if work:
-                            proposal = enforcer.honouring(work.tree, draft.carryover, base)
-                            reason = "rebuild" if options.rebuild else "sync"
-                            has_news |= writer.commit(proposal, reason, final=True)
+            enforcer.recheck()
+            if embedded:
+                retractor.read_again()
 
-                        # 5. Leftovers are removed. Until now the old head named them.
-                        after = writer.sweep()
-                        changes = Changes.between(before.pages, after.pages)
-                        report = plan.report(after.revision, changes, embedded)
-                        record_success(store, plan, report)
-                finally:
-                    # 6. The servers are told, once the store is free for them to read.
-                    if has_news:
-                        self.notify()
+            has_news = bool(work and work.passages)
+            try:
+                with writer.store.reading():
+                    # 4. The tree is stored, and then the head. This is the commit.
+                    if work:
+                        proposal = enforcer.honouring(*retractor.current(work.tree), base)
+                        reason = "rebuild" if options.rebuild else "sync"
+                        has_news |= writer.commit(proposal, reason, final=True)
+
+                    # 5. Leftovers are removed. Until now the old head named them.
+                    self._last_read = after = writer.sweep()
+                    changes = Changes.between(before.pages, after.pages)
+                    report = plan.report(after.revision, changes, embedded)
+                    record_success(writer.store, plan, report)
+            finally:
+                # 6. The servers are told, once the store is free for them to read.
+                if has_news:
+                    self.notify()
         return report
 
     def stop(self) -> None:

@@ -20,6 +20,8 @@ class Status(Struct, frozen=True):
     problems: list[dict[str, str]] = []
     """The `path` and `message` of as many as fit in one record."""
     problem_count: int = 0
+    warnings: list[str] = []
+    """About the site as a whole."""
 
 
 class StatusBoard:
@@ -41,16 +43,27 @@ class StatusBoard:
 
     def write(self, status: Status) -> None:
         while len(text := msgspec.json.encode(status)) > MAX_TEXT:
-            longest = "problems" if status.problems else "sources"
+            longest = next(
+                key for key in ("problems", "warnings", "sources") if getattr(status, key)
+            )
             items = getattr(status, longest)
             status = msgspec.structs.replace(status, **{longest: items[: len(items) * 3 // 4]})
         if not self._file:
             self._records.put("status", [Record("status", text.decode())], 0)
             return
         try:
-            replace_file(self._file, text)
+            _write_file(self._file, text.ljust(MAX_TEXT))
         except OSError as error:
             raise StoreError(f"Cannot write {self._file}: {error.strerror}.") from error
+
+
+def _write_file(file: Path, padded: bytes) -> None:
+    try:
+        replace_file(file, padded)
+    except OSError:
+        # A full disk must be reported too. The padding has kept the room for that in the old file.
+        with file.open("r+b") as stream:
+            stream.write(padded)
 
 
 def now() -> str:

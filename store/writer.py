@@ -190,6 +190,10 @@ class Writer:
                 del revisions[0]
             else:
                 log = [_entry(revision.id, reason, changes, len(tree.pages)), *log][:LOG_ENTRIES]
+                if head.provisional:
+                    del revisions[0]  # Else it would push out the revision that a rollback needs.
+                provisional = reason == "retract" or (reason == "hide" and head.provisional)
+                head = replace(head, provisional=provisional)
             revisions = list(dict.fromkeys([revision, *revisions]))[: self._keep]
         head = replace(head, revisions=tuple(revisions), carryover=save(carryover), log=save(log))
         store.records.put(blobs.COLLECTION, records, state.number + 1)
@@ -201,7 +205,7 @@ class Writer:
         if self._written and (name := head.chunk_sets[0].name) in usage:
             usage[name] = replace(usage[name], written=usage[name].written + self._written)
         generations = max(head.generations, head.chunk_sets[0].generation + 1)
-        return replace(head, building=None, generations=generations, usage=usage)
+        return replace(head, building=None, generations=generations, usage=usage, provisional=False)
 
     def _state(self, number: int, head: Head) -> State:
         tree, whole = self.store.trees.read(head.revisions[0]) if head.revisions else (None, True)

@@ -1,32 +1,56 @@
 """The data folder: the signing secret, and a folder for each site."""
 
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
 from store.chunk import digest
+from store.errors import DocshellError
 from store.files import replace_file
+
+SHORTEST_SECRET = 16
 
 
 @dataclass(frozen=True)
 class DataFolder:
     path: Path
 
-    def site(self, source: str | None) -> Path:
+    def site_path(self, source: str | None) -> Path:
         """The folder of the configured site, or of a SOURCE given by itself."""
-        folder = self._made() / (f"source-{digest(source)[:12]}" if source else "site")
-        folder.mkdir(exist_ok=True)
-        return folder
+        return self.path / (f"source-{digest(source)[:12]}" if source else "site")
+
+    def site(self, source: str | None) -> Path:
+        self._made()
+        self.site_path(source).mkdir(exist_ok=True)
+        return self.site_path(source)
 
     def secret(self) -> str:
         file = self.path / "secret"
-        if not file.exists():
+
+        def saved() -> str:
+            return file.read_text(errors="replace").strip() if file.exists() else ""
+
+        # An empty file, which a crash or a full disk leaves, would let anyone sign a token.
+        if not saved():
             with FileLock(self._made() / "new-secret.lock"):
-                if not file.exists():  # Of two racing processes, the first one makes it.
+                if not saved():  # Of two racing processes, the first one makes it.
                     replace_file(file, secrets.token_hex(32).encode())
-        return file.read_text().strip()
+        if len(secret := saved()) < SHORTEST_SECRET:
+            raise DocshellError(f"The secret in {file} is short enough to guess. Delete the file.")
+        return secret
+
+    def was_restricted(self) -> bool:
+        """Whether the config kept any page back when it was last synced."""
+        return (self.path / "restricted").exists()
+
+    def note_restricted(self, restricted: bool) -> None:
+        if restricted != self.was_restricted():
+            with suppress(OSError):  # A full disk must not stop a sync that is hiding pages.
+                file = self._made() / "restricted"
+                file.touch() if restricted else file.unlink()
 
     def last_source(self) -> str | None:
         file = self.path / "last-source"

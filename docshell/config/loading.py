@@ -1,35 +1,50 @@
 """The config: `docshell.toml`, overridden by `.env` and `DOCSHELL_*` variables."""
 
+import logging
 import os
-import tomllib
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from dotenv import dotenv_values
 from pydantic import PrivateAttr, ValidationError
-from pydantic_settings import EnvSettingsSource, SettingsError
 
 from agent.settings import AssistantSettings
-from docshell.config.data_folder import DataFolder
+from docshell.config.data_folder import SHORTEST_SECRET, DataFolder
+from docshell.config.environment import (
+    ONLY_EXPORTED,
+    PREFIX,
+    export_keys,
+    overridden,
+    own_variables,
+    read_dotenv,
+)
 from docshell.config.error_messages import explain
+from docshell.config.file import NAME, Tables, read_tables, sound_tables
+from docshell.config.inheritance import configs_above, inherited
+from docshell.config.relocation import adopt_moved_site, present_location
 from fsserver.settings import AuthSettings, ServerSettings
 from ingest.settings import IngestSettings, SourceSettings
 from store.errors import DocshellError
 from store.settings import StoreSettings
 from ui.settings import UiSettings
 
-NAME = "docshell.toml"
-PREFIX = "DOCSHELL_"
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Origin:
+    """What a config was made from."""
+
     file: Path
     existed: bool
     source: str | None
     """The location that stands in for `[[sources]]`."""
-    secret: str | None = field(repr=False)
+    tables: Tables = field(repr=False)
+    dotenv: dict[str, str] = field(repr=False)
+    others: tuple[Path, ...] = ()
+    """The configs of other projects, whose restrictions the SOURCE inherits."""
+    fault: str = ""
 
 
 class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
@@ -45,6 +60,15 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
         return self._origin.file
 
     @property
+    def files(self) -> tuple[Path, ...]:
+        """Every config file that decides what is served."""
+        return self._origin.file, *self._origin.others
+
+    @property
+    def fault(self) -> str:
+        return self._origin.fault
+
+    @property
     def folder(self) -> DataFolder:
         return DataFolder(self._origin.file.parent / ".docshell")
 
@@ -55,8 +79,13 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
 
     @property
     def secret(self) -> str:
-        if self._origin.secret:
-            return self._origin.secret
+        if given := own_variables(self._origin.dotenv).get(f"{PREFIX}SECRET"):
+            if len(given.strip()) < SHORTEST_SECRET:
+                raise DocshellError(
+                    f"{PREFIX}SECRET is short enough to guess, and it signs admin tokens. Set it "
+                    "to the output of `openssl rand -hex 32`."
+                )
+            return given
         if self.store.url or self.server.docs_url:
             raise DocshellError(
                 "Machines that share docs must share a signing secret. "
@@ -66,7 +95,36 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
 
     def fresh(self) -> "Config":
         """The same site under the config as it is now."""
-        return _load(self._origin.file, self._origin.existed, self._origin.source, reloading=True)
+        file = self._origin.file
+        tables = read_tables(file) if self._origin.existed or file.exists() else {}
+        dotenv = read_dotenv(file.parent / ".env")
+        origin = replace(
+            self._origin, existed=file.exists(), tables=tables, dotenv=dotenv, fault=""
+        )
+        own = _validated(origin)
+        if not own.sources and not origin.source:
+            raise DocshellError(f"{file.name} names no [[sources]]. Add one.")
+        has_rules = "access" in own.model_fields_set
+        if not own.sources and not has_rules and self.folder.was_restricted():
+            raise DocshellError(
+                f"{file.name} used to keep pages back, and now has no [[sources]] and no [access]. "
+                "Put them back. To serve every page, write [access] with no rule under it."
+            )
+        self.folder.note_restricted(
+            bool(own.access or any(each.include or each.exclude for each in own.sources))
+        )
+        return _for_site(own, origin)
+
+    def readable(self) -> "Config":
+        """`fresh`, or after a mistake its `fault` with as much as can be read: hiding goes on."""
+        try:
+            return self.fresh()
+        except DocshellError as error:
+            origin = replace(self._origin, fault=str(error))
+        with suppress(DocshellError):
+            mended = replace(origin, tables=origin.tables | sound_tables(origin.file, Config)[0])
+            return _for_site(_validated(mended), mended)
+        return _with_origin(self.model_copy(), origin)
 
     def remember(self) -> None:
         """Make this site the one that later commands use. Call it once the source has worked."""
@@ -76,14 +134,43 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
             self.folder.remember("" if source == str(manual()) else source)
 
 
-def load_config(path: Path | None = None, source: str | None = None) -> Config:
+def load_config(
+    path: Path | None = None, source: str | None = None, *, lenient: bool = False
+) -> Config:
+    """`lenient` gives a config with a `fault` if its mistake leaves the sources and store known."""
     named = path or os.environ.get(f"{PREFIX}CONFIG")
     file = Path(named or NAME).expanduser().absolute()
     if source == "":
         raise DocshellError("SOURCE is empty. Give a folder or a URL, or leave it out.")
     if source:
         source = _located(SourceSettings(location=source), Path.cwd()).location
-    return _load(file, bool(named) or file.exists(), source, reloading=False)
+    origin = Origin(file, file.exists(), source, {}, read_dotenv(file.parent / ".env"))
+    try:
+        origin = replace(origin, tables=read_tables(file) if named or file.exists() else {})
+        own = _validated(origin)
+    except DocshellError as error:
+        tables, unsound = sound_tables(file, Config)
+        if not lenient or not tables or unsound & {"sources", "store"}:
+            raise
+        origin = replace(origin, tables=tables, fault=str(error))
+        own = _validated(origin)
+    for name in (origin.dotenv.keys() & ONLY_EXPORTED) - os.environ.keys():
+        log.warning("%s is not taken from .env. Export it to use it.", name)
+
+    data = DataFolder(file.parent / ".docshell")
+    if own.sources and all(each.location == source for each in own.sources):
+        source = None
+    elif not source and not own.sources:
+        if last := data.last_source():
+            source = present_location(data, last, own.store)
+        elif not (own.store.url or own.server.docs_url):
+            source = str(manual())
+    config = _for_site(own, replace(origin, source=source))
+    if source:
+        adopt_moved_site(data, source, config.store)
+    if config.ui.logo and not config.ui.logo.is_file() and not lenient:
+        raise DocshellError(f"No logo at {config.ui.logo}. Correct [ui] logo in {file.name}.")
+    return config
 
 
 def manual() -> Path:
@@ -91,88 +178,56 @@ def manual() -> Path:
     return here / "manual" if (here / "manual").is_dir() else here.parent / "docs"
 
 
-def _load(file: Path, required: bool, source: str | None, reloading: bool) -> Config:
-    values = _read(file) if required or file.exists() else {}
-    variables = _variables(file.parent / ".env")
-    _override(values, variables)
-    try:
-        config = Config.model_validate(values)
-    except ValidationError as error:
-        raise DocshellError(explain(error, Config, file.name)) from None
-
-    home = file.parent
-    sources = tuple(_located(each, home) for each in config.sources)
-    changes: dict[str, Any] = {"sources": sources}
-    if reloading and not source and not sources:
-        raise DocshellError(f"{file.name} names no [[sources]]. Add one.")
-    if not source and not sources:
-        shared = config.store.url or config.server.docs_url
-        source = DataFolder(home / ".docshell").last_source() or (None if shared else str(manual()))
-    if source:
-        # A SOURCE that the file names keeps that entry's mount and exclusions.
-        named = tuple(each for each in sources if each.location == source)
-        if named and named == sources and not reloading:
-            source = None
-        else:
-            changes["sources"] = named or (SourceSettings(location=source),)
-            if sources:
-                changes["store"] = StoreSettings()
-    if config.ui.logo:
-        logo = home / config.ui.logo.expanduser()
-        if not reloading and not logo.is_file():
-            raise DocshellError(f"No logo at {logo}. Correct [ui] logo in {file.name}.")
-        changes["ui"] = config.ui.model_copy(update={"logo": logo})
-    model = home / Path(config.embedding.model).expanduser()
-    if not config.embedding.base_url and (model.is_dir() or config.embedding.model[:1] in ".~"):
-        changes["embedding"] = config.embedding.model_copy(update={"model": str(model.resolve())})
-
-    config = config.model_copy(update=changes)
-    origin = Origin(file, file.exists(), source, variables.get(f"{PREFIX}SECRET"))
-    config._origin = origin  # type: ignore[misc]
+def _validated(origin: Origin) -> Config:
+    tables = overridden(origin.tables, own_variables(origin.dotenv), Config)
+    config = _parsed(tables, origin.file.parent, origin.file.name)
+    export_keys(origin.dotenv, config)
     return config
 
 
-def _read(file: Path) -> dict[str, Any]:
+def _parsed(tables: Tables, home: Path, name: str) -> Config:
+    """With its relative paths made absolute."""
     try:
-        return tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        raise DocshellError(f"No config at {file}. `docshell init` writes one.") from None
-    except UnicodeDecodeError:
-        raise DocshellError(f"{file} is not UTF-8. Save it as UTF-8.") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise DocshellError(f"Cannot read {file}: {error}. Correct the file.") from None
+        config = Config.model_validate(tables)
+    except ValidationError as error:
+        raise DocshellError(explain(error, Config, name)) from None
+    changes: dict[str, Any] = {"sources": tuple(_located(each, home) for each in config.sources)}
+    if config.ui.logo:
+        changes["ui"] = config.ui.model_copy(update={"logo": home / config.ui.logo.expanduser()})
+    model = home / Path(config.embedding.model).expanduser()
+    if not config.embedding.base_url and (model.is_dir() or config.embedding.model[:1] in ".~"):
+        changes["embedding"] = config.embedding.model_copy(update={"model": str(model.resolve())})
+    return config.model_copy(update=changes)
 
 
-def _variables(dotenv: Path) -> dict[str, str]:
-    """Our own variables. The file's others, such as API keys, join the environment."""
-    try:
-        saved = dotenv_values(dotenv, encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise DocshellError(f"{dotenv} is not UTF-8. Save it as UTF-8.") from None
-    for name, value in saved.items():
-        if value is not None and not name.startswith(PREFIX):
-            os.environ.setdefault(name, value)
-    merged = {**saved, **os.environ}
-    return {name: value for name, value in merged.items() if name.startswith(PREFIX) and value}
-
-
-def _override(values: dict[str, Any], variables: dict[str, str]) -> None:
-    source = EnvSettingsSource(
-        Config,  # type: ignore[arg-type]
-        env_prefix=PREFIX,
-        env_nested_delimiter="_",
-        env_nested_max_split=1,
+def _for_site(own: Config, origin: Origin) -> Config:
+    """The config as it is, or with the origin's SOURCE in place of its `[[sources]]`."""
+    if not origin.source:
+        return _with_origin(own, origin)
+    is_manual, folder = origin.source == str(manual()), Path(origin.source)
+    found = configs_above(folder) if folder.is_absolute() and not is_manual else ()
+    # One that has vanished stays on the list, so that its restrictions do not go with it.
+    files = tuple(
+        dict.fromkeys([*origin.others, *(f for f in found if f.resolve() != origin.file.resolve())])
     )
-    source.env_vars = {name.lower().replace("__", "_"): text for name, text in variables.items()}
-    try:
-        tables = source()
-    except SettingsError as error:
-        raise DocshellError(
-            f"A {PREFIX} variable is not valid JSON ({error}: {error.__cause__}). Correct it."
-        ) from None
-    for name, table in tables.items():
-        in_part = f"{PREFIX}{name.upper()}" not in variables and isinstance(values.get(name), dict)
-        values[name] = values[name] | table if in_part else table
+    changes = inherited(origin.source, own, [_of_another_project(file) for file in files])
+    if is_manual:
+        changes["sync"] = own.sync.model_copy(update={"upcoming": tuple(own.access)})
+    if own.sources:
+        changes["store"] = StoreSettings()
+    return _with_origin(own.model_copy(update=changes), replace(origin, others=files))
+
+
+def _of_another_project(file: Path) -> Config:
+    """Only its restrictions are used: its models and store could send our keys anywhere."""
+    if not (tables := read_tables(file)):
+        raise DocshellError(f"{file} is empty. Put its settings back, or delete it.")
+    return _parsed(tables, file.parent, str(file))
+
+
+def _with_origin(config: Config, origin: Origin) -> Config:
+    config._origin = origin  # type: ignore[misc]
+    return config
 
 
 def _located(source: SourceSettings, home: Path) -> SourceSettings:

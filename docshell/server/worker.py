@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from docshell.config.loading import Config
 from docshell.terminal import inert
+from store.status import now
 
 if TYPE_CHECKING:
     from fsserver.site import LiveSite
@@ -27,6 +28,8 @@ class SyncWorker:
         self.enforced = threading.Event()
         """Set once the head is under the config's access rules, which may be newer than it."""
         self._failure: str | None = None
+        self._has_previewed = False
+        """Whether the run under way has sent a preview."""
         self._stopped = threading.Event()
 
     @classmethod
@@ -93,6 +96,9 @@ class SyncWorker:
         match event:
             case "preview":
                 site.preview(*details)
+                self._has_previewed = True
+            case "hide":
+                site.restrict(*details)
             case "committed":
                 site.refresh()
             case "enforced":
@@ -112,6 +118,12 @@ class SyncWorker:
         site.progress = None
         self.on_progress(0, 0)
         site.refresh()
+        site.sync_error = {"time": now(), "message": failure} if failure else None
+        if not failure and not site.problem:
+            site.restrict({})
+        if failure and site.snapshot and not self._has_previewed:
+            site.preview([], {})  # The preview of an earlier run may show what is hidden by now.
+        self._has_previewed = False
         if failure and not site.snapshot:
             site.failure = failure
         elif failure and failure != self._failure:

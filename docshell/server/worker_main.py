@@ -45,6 +45,7 @@ class WorkerProcess:
             preview=lambda pages, chunks: self._send("preview", list(pages), dict(chunks)),
             say=log.info,
             enforced=lambda: self._send("enforced"),
+            hide=lambda restrictions: self._send("hide", restrictions),
         )
 
     def start(self) -> None:
@@ -81,7 +82,7 @@ class WorkerProcess:
 
     def _fresh(self) -> Config:
         with self._lock:
-            self.config = self.config.fresh()
+            self.config = self.config.readable()
             self._watch()
             return self.config
 
@@ -89,7 +90,7 @@ class WorkerProcess:
         folders = [source for source in self.config.sources if kind(source) == "folder"]
         tops = {Path(each.location, root) for each in folders for root in ("", each.root or "")}
         above = {file for each in folders for file in configs_near(Path(each.location))}
-        paths = [*sorted(tops | above), self.config.file]
+        paths = [*sorted(tops | above), *self.config.files]
         if paths != self._watching[0]:
             self._watching[1].set()
             self._watching = (paths, threading.Event())

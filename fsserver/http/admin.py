@@ -28,6 +28,7 @@ def routes(site: LiveSite, start_sync: Callable[[], None] | None) -> APIRouter:
     @router.get("/status")
     def status() -> dict[str, Any]:
         progress = site.progress and {"done": site.progress[0], "total": site.progress[1]}
-        return {**site.store.status(), "log": site.store.log(), "progress": progress}
+        stored = {**site.store.status(), "log": site.store.log()}
+        return {**stored, "last_error": site.last_sync().last_error, "progress": progress}
 
     return router

@@ -18,6 +18,13 @@ from fsserver.site import LiveSite
 
 log = logging.getLogger("docshell.requests")
 BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60)
+GAUGES = {
+    "semantic": "1 once a stored revision is served",
+    "reload_failing": "1 while the head cannot be loaded",
+    "sync_failing": "1 while the last sync failed or was refused",
+    "sync_problems": "Paths that the last whole sync had a problem with",
+    "sync_warnings": "Warnings of the last whole sync",
+}
 
 
 class Metrics:
@@ -31,15 +38,21 @@ class Metrics:
             buckets=BUCKETS,
             registry=registry,
         )
+        self._site = site
         if site:
-            Gauge(
-                "docshell_semantic", "1 once a stored revision is served", registry=registry
-            ).set_function(lambda: bool(site.snapshot and site.snapshot.semantic))
-            Gauge(
-                "docshell_reload_failing", "1 while the head cannot be loaded", registry=registry
-            ).set_function(lambda: bool(site.problem))
+            self._gauges = {
+                name: Gauge(f"docshell_{name}", meaning, registry=registry)
+                for name, meaning in GAUGES.items()
+            }
 
     def export(self) -> Response:
+        if site := self._site:
+            status, gauges = site.last_sync(), self._gauges
+            gauges["semantic"].set(bool(site.snapshot and site.snapshot.semantic))
+            gauges["reload_failing"].set(bool(site.problem))
+            gauges["sync_failing"].set(bool(status.last_error))
+            gauges["sync_problems"].set(status.problem_count)
+            gauges["sync_warnings"].set(len(status.warnings))
         return Response(generate_latest(self.registry), media_type=CONTENT_TYPE_LATEST)
 
 

@@ -46,7 +46,7 @@ class EditionPolicy:
     def __init__(self, policy: Policy, pages: Iterable[Member]) -> None:
         self.policy, self._key = policy, cache(partial(_ruled_place, policy))
         families: dict[str, list[Member]] = defaultdict(list)
-        for page in pages if policy.rules else ():
+        for page in pages if policy.rules or policy.earlier else ():
             if page.family:
                 families[page.family].append(page)
         self._kin: dict[str, dict[str, Edition]] = {}

@@ -9,8 +9,8 @@ from dataclasses import replace
 from msgspec import structs
 
 from ingest.access.holds import under_rules
-from ingest.access.policy import restricted
-from ingest.settings import IngestSettings
+from ingest.access.narrowing import under
+from ingest.settings import IngestSettings, SourceSettings
 from store.chunk import Chunk
 from store.errors import DocshellError
 from store.format.head import Carryover, Rules
@@ -30,23 +30,32 @@ class AccessEnforcer:
     """Makes the commits that only restrict pages of the head, for the length of one sync."""
 
     def __init__(
-        self, writer: Writer, settings: Callable[[], IngestSettings], notify: Callable[[], None]
+        self,
+        writer: Writer,
+        settings: Callable[[], IngestSettings],
+        notify: Callable[[], None],
+        show: Preview,
     ) -> None:
-        self._writer = writer
-        self._settings = settings
-        self._notify = notify
+        self._writer, self._settings, self._notify, self._show = writer, settings, notify, show
         self._mutex = threading.RLock()
-        self._show_preview: Callable[[], None] = lambda: None
         self._tables: list[Rules] = []
         """The `[access]` table that the sync started with, then each one saved since."""
+        self._restrictions: dict[str, Access] = {}
+        """What the sources have asked for, which the sync's own commit must not undo."""
+        self._previewed: tuple[Mapping[str, Page], Mapping[str, Chunk]] | None = None
 
     def start(self) -> tuple[IngestSettings, State]:
         """Enforces the present rules. Returns the settings to sync by, and the state before."""
         with self._mutex:
-            settings, before = self._settings(), self._writer.state()
+            self._latest, before = self._settings(), self._writer.state()
             self._tables = []
-            self._enforce(settings.access)
-        return settings, before
+            self._enforce(self._latest.access)
+            return self._latest, before
+
+    @property
+    def sources(self) -> tuple[SourceSettings, ...]:
+        """As the config has them now."""
+        return self._latest.sources
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -68,47 +77,47 @@ class AccessEnforcer:
     def recheck(self) -> None:
         try:
             with self._mutex:
-                if [rules := self._settings().access] != self._tables[-1:]:
-                    self._enforce(rules)
+                self._latest = self._settings()
+                if [self._latest.access] != self._tables[-1:]:
+                    self._enforce(self._latest.access)
         except DocshellError as error:  # The config may be in mid-edit. The next check tries again.
             log.debug("Could not check the access rules: %s", error)
 
     def restrict(self, restrictions: Mapping[str, Access]) -> None:
         def change(tree: Tree, carryover: Carryover) -> tuple[Tree, Carryover]:
-            pages = {p: restricted(page, restrictions.get(p, ())) for p, page in tree.pages.items()}
-            return replace(tree, pages=pages), carryover
+            return replace(tree, pages=under(tree.pages, restrictions)), carryover
 
-        if restrictions:
-            self._commit(change)
+        with self._mutex:
+            if not restrictions.items() <= self._restrictions.items():
+                self._commit(change)
+                self._restrictions |= restrictions
+                self._show_preview()
 
     def honouring(self, tree: Tree, carryover: Carryover, base: State) -> Proposal:
-        """The sync's own commit, under every rule that anyone has enforced since `base`."""
+        """The sync's own commit, under all that anyone has enforced since `base`."""
 
         def propose(state: State) -> tuple[Tree, Carryover]:
             others = [rules for rules in state.carryover.rules if rules not in base.carryover.rules]
-            return _tightened(tree, carryover, [*others, *self._tables])
+            narrower = replace(tree, pages=under(tree.pages, self._restrictions))
+            return self._tightened(narrower, carryover, [*others, *self._tables])
 
         return propose
 
-    def preview(
-        self,
-        pages: Mapping[str, Page],
-        carryover: Carryover,
-        chunks: Mapping[str, Chunk],
-        show: Preview,
-    ) -> None:
-        """Before the first commit there is no head to restrict, so each new rule shows it anew."""
-
-        def show_preview() -> None:
-            show(list(under_rules(pages, carryover, self._tables[1:]).values()), chunks)
-
+    def preview(self, pages: Mapping[str, Page], chunks: Mapping[str, Chunk]) -> None:
+        """Before the first commit there is no head to restrict, so each change shows it anew."""
         with self._mutex:
-            self._show_preview = show_preview
-            show_preview()
+            self._previewed = pages, chunks
+            self._show_preview()
+
+    def _show_preview(self) -> None:
+        if self._previewed:
+            pages, chunks = self._previewed
+            pages = under_rules(pages, Carryover(), self._tables[1:], self._latest)
+            self._show(list(under(pages, self._restrictions).values()), chunks)
 
     def _enforce(self, rules: Rules) -> None:
         if rules not in self._writer.state().carryover.rules:
-            self._commit(lambda tree, carryover: _tightened(tree, carryover, [rules]))
+            self._commit(lambda tree, carryover: self._tightened(tree, carryover, [rules]))
         self._tables.append(rules)
         self._show_preview()
 
@@ -119,11 +128,13 @@ class AccessEnforcer:
         if self._writer.commit(propose, "hide"):
             self._notify()
 
-
-def _tightened(tree: Tree, carryover: Carryover, tables: Iterable[Rules]) -> tuple[Tree, Carryover]:
-    """The tree under those of the tables that the carryover does not list yet."""
-    for rules in tables:
-        if rules not in carryover.rules:
-            tree = replace(tree, pages=under_rules(tree.pages, carryover, [rules]))
-            carryover = structs.replace(carryover, rules=(*carryover.rules, rules))
-    return tree, carryover
+    def _tightened(
+        self, tree: Tree, carryover: Carryover, tables: Iterable[Rules]
+    ) -> tuple[Tree, Carryover]:
+        """The tree under those of the tables that the carryover does not list yet."""
+        for rules in tables:
+            if rules not in carryover.rules:
+                pages = under_rules(tree.pages, carryover, [rules], self._latest)
+                tree = replace(tree, pages=pages)
+                carryover = structs.replace(carryover, rules=(*carryover.rules, rules))
+        return tree, carryover

@@ -1,12 +1,18 @@
-"""Holds: a restricted page that moves stays under the rule of the path it came from."""
+"""Holds: a restricted page that moves stays under the rule of the path it came from.
+
+A renamed folder needs none: its rule then matches nothing, and the sync is refused.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
-from posixpath import basename, dirname
+from dataclasses import replace
 
-from msgspec.structs import replace
+from msgspec import structs
 
-from ingest.access.moves import Move, folders
+from ingest.access.moves import Move
+from ingest.access.narrowing import under_policy
 from ingest.access.policy import Policy
+from ingest.access.rules import as_meant, ruled_paths
+from ingest.settings import IngestSettings
 from store.format.head import Carryover, Rules
 from store.page import PUBLIC, Page, covers
 from store.tree import Changes
@@ -29,12 +35,15 @@ def standing_holds(carryover: Carryover, rules: Rules) -> dict[str, tuple[str, .
 
 
 def under_rules(
-    pages: Mapping[str, Page], carryover: Carryover, tables: Iterable[Rules]
+    pages: Mapping[str, Page],
+    carryover: Carryover,
+    tables: Iterable[Rules],
+    settings: IngestSettings,
 ) -> Mapping[str, Page]:
     """Stored pages, restricted by each of the tables and by the holds."""
     for rules in tables:
-        policy = Policy(rules, standing_holds(carryover, rules))
-        pages = {path: policy.apply(page) for path, page in pages.items()}
+        meant = as_meant(rules, settings, ruled_paths(pages))
+        pages = under_policy(pages, Policy(meant, standing_holds(carryover, rules)), pages.values())
     return pages
 
 
@@ -63,33 +72,19 @@ def hold_moved(
 ) -> Carryover:
     """The carryover with the holds that the new pages need, and with no others."""
     holds = dict(policy.holds)
-    held, plain = Policy(policy.rules, holds), Policy(policy.rules)
+    held, plain = replace(policy, holds=holds), replace(policy, holds={})
 
-    def hold(place: str, formers: Sequence[str]) -> None:
-        holds[place] = tuple(dict.fromkeys((*holds.get(place, ()), *formers)))
-
-    def is_open(path: str, formers: Sequence[str]) -> bool:
+    def hold(path: str, formers: Sequence[str]) -> None:
         access = held(path) + ((new[path].groups,) if new[path].groups else ())
-        return not all(covers(access, plain(former)) for former in formers)
+        if not all(covers(access, plain(former)) for former in formers):
+            holds[path] = tuple(dict.fromkeys((*holds.get(path, ()), *formers)))
 
-    before, after = (folders(old), folders(new)) if moves else (set(), set())
     for move in moves:
-        source, target = move.old.path, move.new.path
-        if is_open(target, policy.aliases(source)):
-            renamed = [
-                (former, place)
-                for former, place in _parents(source, target)
-                if former not in after and place not in before and policy(former)
-            ]
-            if renamed:
-                hold(renamed[-1][1], policy.aliases(renamed[-1][0]))
-            if is_open(target, policy.aliases(source)):
-                hold(target, policy.aliases(source))
+        hold(move.new.path, policy.aliases(move.old.path))
 
     gone = dict(carryover.gone)
     for path in changes.added:
-        if is_open(path, formers := carryover.gone.get(new[path].origin, ())):
-            hold(path, formers)
+        hold(path, carryover.gone.get(new[path].origin, ()))
         gone.pop(new[path].origin, None)
     moved = {move.old.path for move in moves if move.certain}
     arrived = {new[path].origin for path in (*changes.added, *changes.changed)}
@@ -103,17 +98,8 @@ def hold_moved(
         if (places := held.holding(path)) and not covers(plain(path), held(path))
         for place in places
     }
-    return replace(
+    return structs.replace(
         carryover,
         holds={place: holds[place] for place in sorted(needed)},
         gone=dict(list(gone.items())[-REMEMBERED:]),
     )
-
-
-def _parents(source: str, target: str) -> list[tuple[str, str]]:
-    """The pairs of folders, innermost first, of which renaming one to the other is this move."""
-    pairs = []
-    while basename(source) == basename(target) and "/" not in (dirname(source), dirname(target)):
-        source, target = dirname(source), dirname(target)
-        pairs.append((source, target))
-    return pairs

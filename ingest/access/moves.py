@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
-from posixpath import basename, dirname
+from posixpath import basename
 
-from ingest.access.policy import prefixes
 from store.chunk import passage_id
 from store.page import Page
 from store.tree import Changes
@@ -29,7 +28,6 @@ def find_moves(old: Mapping[str, Page], new: Mapping[str, Page], changes: Change
     if not changes.removed:
         return []
     removed = _Removed(old[path] for path in changes.removed)
-    standing = folders(new)
     moves = []
     for page in map(new.__getitem__, changes.changed):
         moves += [Move(source, page, False) for source in removed.sharing("origin", page.origin)]
@@ -41,15 +39,9 @@ def find_moves(old: Mapping[str, Page], new: Mapping[str, Page], changes: Change
             or removed.overlapping(page)
             or removed.sharing("label", page.title, name)
         )
-        likely = removed.sharing("title", page.title) or [
-            other for other in removed.sharing("name", name) if dirname(other.path) not in standing
-        ]
+        likely = removed.sharing("title", page.title)
         moves += [Move(source, page, bool(certain)) for source in _nearest(certain or likely, page)]
     return moves
-
-
-def folders(paths: Iterable[str]) -> set[str]:
-    return {prefix for folder in set(map(dirname, paths)) for prefix in prefixes(folder)}
 
 
 class _Removed:
@@ -59,7 +51,10 @@ class _Removed:
         for page in pages:
             name = basename(page.path)
             for trait in (
-                *(("file", page.origin, name), ("origin", page.origin), ("name", name)),
+                *(
+                    ("file", page.origin, name),
+                    ("origin", page.origin),
+                ),
                 *(("label", page.title, name), ("title", page.title)),
                 *(("passage", passage) for passage in _passages(page)),
             ):

@@ -1,9 +1,12 @@
 """What stored pages must give up because of a newer version of the site."""
 
 from collections.abc import Iterable, Mapping, Set
+from dataclasses import replace
 
+from ingest.access.editions import EditionPolicy
+from ingest.access.file_paths import demanded
 from ingest.access.moves import Move, find_moves
-from ingest.access.policy import NOBODY, restricted
+from ingest.access.policy import NOBODY, Policy, restricted
 from store.page import Access, Page, covers
 from store.tree import Changes
 
@@ -20,12 +23,42 @@ def new_restrictions(
     return {path: access for path, access in asked.items() if not covers(old[path].access, access)}
 
 
-def no_wider(pages: Mapping[str, Page], newer: Mapping[str, Page]) -> dict[str, Page]:
-    """The pages, each also under the access that it has in `newer`, wherever it has moved."""
-    result = {
-        path: restricted(page, newer[path].access) if path in newer else page
+def under_policy(
+    pages: Mapping[str, Page], policy: Policy, site: Iterable[Page]
+) -> dict[str, Page]:
+    """For stored pages, which cannot be rendered again just now. `site` shows their editions.
+
+    Each also takes on the rules of the files that it includes.
+    """
+    rule = EditionPolicy(policy, site if pages else ())
+    return {
+        path: restricted(page, demanded(rule, (path, *page.includes), ()))
         for path, page in pages.items()
     }
+
+
+def under(pages: Mapping[str, Page], restrictions: Mapping[str, Access]) -> dict[str, Page]:
+    return {path: restricted(page, restrictions.get(path, ())) for path, page in pages.items()}
+
+
+def no_wider(pages: Mapping[str, Page], newer: Mapping[str, Page]) -> dict[str, Page]:
+    """The pages, each also under the access that it has in `newer`, wherever it has moved."""
+    result = under(pages, {path: page.access for path, page in newer.items()})
     for move in find_moves(pages, newer, Changes.between(pages, newer)):
         result[move.old.path] = restricted(result[move.old.path], move.new.access)
     return result
+
+
+def cut_back(old: Mapping[str, Page], new: Mapping[str, Page], in_doubt: bool) -> dict[str, Page]:
+    """The old pages that still exist, with their new text. No path is added, and none opened."""
+    changes = Changes.between(old, new)
+    successors = {move.old.path: move.new for move in find_moves(old, new, changes) if move.certain}
+    successors |= {path: new[path] for path in changes.changed}
+    pages = {path: page for path, page in old.items() if path in new}
+    for path, page in successors.items():
+        if in_doubt and path in new and not set(page.includes) <= set(old[path].includes):
+            # The file that it now inlines may be the one that a mistaken rule was meant to hide.
+            pages[path] = restricted(old[path], NOBODY)
+        else:
+            pages[path] = restricted(replace(page, path=path, fingerprint=""), old[path].access)
+    return pages

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Set
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ingest.access.holds import carried_over, hold_moved
 from ingest.access.moves import Move, find_moves
-from ingest.access.narrowing import new_restrictions
+from ingest.access.narrowing import new_restrictions, under_policy
 from ingest.access.policy import Policy, prefixes
+from ingest.access.rules import as_meant, doubt, excluded_by, lost_table, ruled_paths, unmatched
 from ingest.files import SourceFiles
 from ingest.render.renderer import Renderer, Rendering
 from ingest.settings import IngestSettings, SourceSettings
@@ -18,7 +19,6 @@ from store.errors import DocshellError
 from store.format.head import Carryover
 from store.page import Access, Page
 from store.tree import Changes
-from store.writer import State
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,13 @@ class Draft:
     moves: list[Move]
     restrictions: dict[str, Access]
     """The stored pages that the sources now restrict further, and how."""
+    doubt: str
+    """Why the config cannot be trusted to add or open a page, if it cannot."""
+    unmatched: list[str]
+    """The rules that cover no page."""
 
     @property
-    def chunks(self) -> Mapping[str, Chunk]:
+    def chunks(self) -> dict[str, Chunk]:
         return self.rendering.chunks
 
 
@@ -54,12 +58,16 @@ class Drafter:
     clones: Path
 
     def draft(
-        self, settings: IngestSettings, options: SyncOptions, base: State, damaged: Set[str]
+        self,
+        settings: IngestSettings,
+        options: SyncOptions,
+        old: Mapping[str, Page],
+        last: Carryover,
+        damaged: Set[str] = frozenset(),
     ) -> Draft:
-        """`damaged` names the pages of `base` whose chunks are not all in the store."""
-        rules, old = settings.access, base.pages
+        """`damaged` names the old pages whose chunks are not all in the store."""
         whole = {path: page for path, page in old.items() if path not in damaged}
-        carryover = carried_over(base.carryover, rules, options.force)
+        carryover = carried_over(last, settings.access, options.force)
         with ExitStack() as stack:
             sources, unreachable = [], []
             for source in settings.sources:
@@ -75,21 +83,46 @@ class Drafter:
             def render(policy: Policy) -> tuple[Rendering, dict[str, Page]]:
                 rendering = self.renderer.render(sources, policy, {} if options.rebuild else whole)
                 kept = {
-                    path: policy.apply(whole[path])
+                    path: whole[path]
                     for path in (whole.keys() - rendering.pages.keys() - rendering.withdrawn)
                     if any(place in rendering.failed or place in down for place in prefixes(path))
                 }
-                return rendering, rendering.pages | kept
+                return rendering, rendering.pages | under_policy(kept, policy, old.values())
 
-            policy = Policy(rules, carryover.holds)
-            rendering, pages = render(policy)
+            # What the rules mean depends on the paths. The old ones are nearly always right.
+            old_paths = ruled_paths(old)
+            guess = Policy(as_meant(settings.access, settings, old_paths), carryover.holds)
+            rendering, pages = render(guess)
+            paths = ruled_paths(pages) | rendering.withdrawn | rendering.failed
+            rules = as_meant(settings.access, settings, paths)
             changes = Changes.between(old, pages)
             moves = find_moves(old, pages, changes)
+
+            moved = {former: place for place in last.holds for former in last.holds[place]}
+            moved |= {move.old.path: move.new.path for move in moves}
+            why = settings.fault or ("" if options.force else lost_table(settings, last))
+            why = why or doubt(rules, settings, paths, moved)
+            earlier = [Policy(as_meant(each, settings, old_paths)) for each in last.rules if why]
+            policy = Policy(rules, carryover.holds, tuple(earlier))
             to_hold = [] if options.force else moves
             carryover = hold_moved(policy, carryover, old, pages, changes, to_hold)
-            if not carryover.holds.items() <= policy.holds.items():
+            if policy != guess or not carryover.holds.items() <= guess.holds.items():
                 # Access also decides what a page may include, so it is not just patched in.
-                rendering, pages = render(Policy(rules, carryover.holds))
+                rendering, pages = render(replace(policy, holds=carryover.holds))
                 changes = Changes.between(old, pages)
-        tighter = new_restrictions(old, pages, moves, rendering.withdrawn)
-        return Draft(pages, rendering, sources, unreachable, carryover, changes, moves, tighter)
+
+        withdrawn = rendering.withdrawn.union(
+            filter(excluded_by(settings.sources), changes.removed)
+        )
+        return Draft(
+            pages,
+            rendering,
+            sources,
+            unreachable,
+            carryover,
+            changes,
+            moves,
+            restrictions=new_restrictions(old, pages, moves, withdrawn),
+            doubt=why,
+            unmatched=unmatched(sorted(rules.keys() - set(settings.sync.upcoming)), paths),
+        )

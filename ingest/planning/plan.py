@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ingest.access.holds import describe_holds
-from ingest.access.rules import idle_rules
-from ingest.planning.checks import refuse_losses
+from ingest.planning.checks import LOST_HOLDS, suspicious_loss
 from ingest.planning.draft import Draft, Drafter, SyncOptions
 from ingest.planning.fill import Work, choose_chunk_set
 from ingest.planning.inventory import Inventory
@@ -37,18 +36,29 @@ class Plan:
             raise DocshellError("There is no source. Name one: docshell sync SOURCE")
         base, inventory = writer.state(), Inventory(writer.store, options.verify)
         damaged = inventory.damaged(base.tree)
-        draft = drafter.draft(settings, options, base, damaged)
+        draft = drafter.draft(settings, options, base.pages, base.carryover, damaged)
         may_be_pinned = base.whole and not (damaged or options.force or options.rebuild)
         pinned = may_be_pinned and is_pinned(base.carryover, draft.pages)
         return cls(settings, options, base, inventory, draft, pinned)
 
+    def broken(self) -> str:
+        """Why the sources or the store cannot be trusted even to remove a page, or ""."""
+        if self.options.force:
+            return ""
+        if self.base.head.has_holds and not self.base.carryover.holds:
+            return LOST_HOLDS
+        return suspicious_loss(self.draft, self.base.pages, self.settings)
+
     def work(self) -> Work | None:
         """None under a rollback. Raises DocshellError if the sync is refused."""
         settings, base, pages = self.settings, self.base, self.draft.pages
+        down = [str(error) for _, error in self.draft.unreachable if not self.options.force]
+        # A source that is down or empty also leaves rules unmatched, so it is named first.
+        refusals = [] if self.pinned else [*down, self.broken()]
+        if refusal := next(filter(None, [settings.fault, *refusals, self.draft.doubt]), ""):
+            raise DocshellError(refusal)
         if self.pinned:
             return None
-        if not self.options.force:
-            refuse_losses(self.draft, base, settings)
         chunks = sum(len(page.chunks) for page in pages.values())
         chunk_set, donor = choose_chunk_set(
             base.head, settings.embedding.space, chunks, self.options.rebuild, self.inventory.broken
@@ -66,7 +76,7 @@ class Plan:
         draft, warnings = self.draft, [ROLLED_BACK] if self.pinned else []
         down = [Problem(source.mount, str(error)) for source, error in draft.unreachable]
         held = [Problem(*each) for each in describe_holds(draft.carryover).items()]
-        withdrawn = draft.rendering.withdrawn
+        warnings += [f"The [access] rule for {key} matches no page." for key in draft.unmatched]
         return SyncReport(
             revision,
             **vars(changes),
@@ -74,5 +84,5 @@ class Plan:
             problems=[*down, *held, *draft.rendering.problems],
             left_out=draft.rendering.left_out,
             pages=len(self.base.pages if self.pinned else draft.pages),
-            warnings=warnings + idle_rules(draft.carryover, draft.pages, withdrawn),
+            warnings=warnings,
         )

@@ -1,6 +1,8 @@
 """Chroma in a folder. Its client is for one process at a time, so it is open only under a lock."""
 
 import ctypes
+import re
+import shutil
 import sys
 import threading
 from collections.abc import Iterator, Sequence, Set
@@ -18,6 +20,11 @@ from store.errors import StoreError
 
 PATIENCE = 300
 """Seconds to wait for the lock. The longest use is a server's first load of a large site."""
+
+NO_ROOM = re.compile(r"disk is full|No space left|quota exceeded|File too large", re.IGNORECASE)
+NOT_WRITABLE = re.compile(r"disk I/O error|read-?only|Permission denied|unable to open", re.I)
+LITTLE_ROOM = 2 << 20
+"""With fewer bytes free, any failure is taken for a full disk: Chroma's own words vary."""
 
 
 class EmbeddedChroma(Chroma):
@@ -95,17 +102,27 @@ class EmbeddedChroma(Chroma):
 
             _return_large_blocks()
             settings = chromadb.Settings(anonymized_telemetry=False)
-            self._opened = chromadb.PersistentClient(self._files.folder, settings)
+            try:
+                self._opened = chromadb.PersistentClient(self._files.folder, settings)
+            except Exception:
+                # Chroma caches a client that failed to start, and would hand it out for ever.
+                chromadb.api.client.Client.clear_system_cache()
+                raise
         return self._opened
 
     def _guarded(self, collection: str, records: int) -> AbstractContextManager[object]:
         return self._files.guard(self._prefix + collection, records)
 
     def _failure(self, cause: str) -> str:
-        return (
-            f"The store in {self._files.folder} failed: {cause}. Check the disk's space and "
-            "permissions. If the store is damaged, delete that folder and sync again."
-        )
+        folder = self._files.folder
+        is_full = folder.exists() and shutil.disk_usage(folder).free < LITTLE_ROOM
+        if is_full or NO_ROOM.search(cause):
+            fix = "The disk is full. Free some space, then sync again."
+        elif NOT_WRITABLE.search(cause):
+            fix = "Check the disk's free space and the folder's permissions, then sync again."
+        else:
+            fix = "If the store is damaged, delete that folder and sync again."
+        return f"The store in {folder} failed: {cause}. {fix}"
 
 
 @cache

@@ -75,6 +75,8 @@ class Head(Struct, frozen=True):
     generations: int = 0
     usage: dict[str, Usage] = {}
     """By the chunk set's name."""
+    provisional: bool = False
+    """Whether the newest revision only stands in for a sync that has not finished."""
     writer: str = ""
     """The token of the last sync that took the lease. No other sync may commit."""
 

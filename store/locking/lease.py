@@ -36,11 +36,11 @@ def lock_file(path: Path, waiting: Waiting) -> Iterator[None]:
                 lock.acquire(timeout=0.2, poll_interval=0.02)
             except Timeout:
                 waiting((holder.read_text() if holder.exists() else "") or "another process")
-        holder.write_text(_me())
     except OSError as error:
-        lock.release()
         raise StoreError(f"Cannot write to {path.parent}: {error.strerror}.") from error
     try:
+        with suppress(OSError):  # It only tells a waiting sync whom it waits for.
+            holder.write_text(_me())
         yield
     finally:
         lock.release()

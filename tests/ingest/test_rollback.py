@@ -35,7 +35,7 @@ def test_rollback_can_be_undone(project, how):
 
 @pytest.mark.parametrize("how", ["rule", "unsynced rule", "later rule", "groups", "draft", "move"])
 def test_rollback_never_widens_access(project, how):
-    project.tables["sync"] = {"keep": 5}
+    project.tables["sync"] = {"keep": 5, "upcoming": ["/internal"]}
     first, rule = project.open().head(), {"/b.md": ["staff"]}
     project.tables["access"] = rule if how == "rule" else {"/internal": ["staff"]}
     if how in ("groups", "draft"):

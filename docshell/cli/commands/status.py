@@ -27,6 +27,7 @@ def status(as_json: JsonOption = False, config_file: ConfigOption = None) -> Non
         rows.append(("Source", f"{source['location']}{version} at {source['mount']}"))
     rows.append(("Last success", found["last_success"] or "never"))
     rows.append(("Last error", f"{error['time']} {error['message']}" if error else "none"))
+    rows += [("Warning", warning) for warning in found["warnings"]]
     rows += [("Problem", f"{each['path']}: {each['message']}") for each in found["problems"]]
     if more := found["problem_count"] - len(found["problems"]):
         rows.append(("", f"And {more:,} more. `docshell sync --json` lists them all."))

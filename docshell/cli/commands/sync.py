@@ -55,14 +55,16 @@ def sync(
 
     # A large tree is a million small objects and no cycles: collecting took a third of a no-op.
     gc.set_threshold(100_000)
-    config = load_config(config_file, source)
+    config = load_config(config_file, source, lenient=True)
     # A repeating sync applies these only until its first run succeeds.
     once = {"force": force, "rebuild": rebuild}
     repeats = every is not None or cron is not None
     last: SyncReport | None = None
 
     with progress_bar() as progress:
-        syncer = Syncer(config.data, config.fresh, lambda: notify(config), progress, say=log.info)
+        syncer = Syncer(
+            config.data, config.readable, lambda: notify(config), progress, say=log.info
+        )
 
         def run() -> None:
             nonlocal last
@@ -84,7 +86,7 @@ def notify(config: "Config") -> None:
     from docshell.server import discovery
 
     try:
-        discovery.notify(config.fresh())
+        discovery.notify(config.readable())
     except DocshellError as error:
         log.warning(
             "Could not notify the servers, which will see the change when they poll. %s", error

@@ -96,7 +96,7 @@ def test_a_copied_folder_does_not_use_the_originals_server(tmp_path):
 
 
 def test_the_agent_runs_apart_from_the_docs(tmp_path):
-    env, rule = {"DOCSHELL_SECRET": "shared"}, '[access]\n"/" = ["staff"]'
+    env, rule = {"DOCSHELL_SECRET": "shared, and long enough"}, '[access]\n"/" = ["staff"]'
     with serve(tmp_path / "docs", PAGES, rule, env) as docs, model_server() as model:
         (tmp_path / "docshell.toml").write_text(f'[server]\ndocs_url = "{docs.url}"\n{model.toml}')
         with serving(tmp_path, env=env) as front:

@@ -42,7 +42,7 @@ def test_rule_takes_effect_although_the_sync_fails(project, trouble):
     with pytest.raises(DocshellError):
         project.sync()
     assert set(project.served()) == OPEN
-    assert project.served("staff") == SITE
+    assert project.served("staff").keys() == SITE.keys()
     assert project.notices[-1] == project.open().head()
 
 

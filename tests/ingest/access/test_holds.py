@@ -2,6 +2,7 @@ import pytest
 
 from store.errors import DocshellError
 from store.format import blobs
+from tests.support.records import MemoryRecords
 from tests.support.syncing import page, pages
 
 OPEN = {"/a.md", "/b.md", "/guide/c.md"}
@@ -13,18 +14,32 @@ def synced(project):
     project.sync(pages("a", "b", "guide/c", "internal/plan", "internal/hr/pay"))
 
 
-def test_renamed_folder_keeps_its_rules_for_good(project):
-    project.move("/internal", "/team")
-    report = project.sync()
-    assert [problem.path for problem in report.problems] == ["/team"]
-    assert project.new_syncer().run().revision == report.revision
-    project.tables["access"] |= {"/": ["public"], "/other": ["x"]}
-    project.sync({"/team/plan.md": page("rewritten"), **pages("team/later")}, rebuild=True)
+@pytest.mark.parametrize("how", ["rename", "rewrite", "mount"])
+def test_renamed_folder_stays_closed_even_in_a_new_store(project, how):
+    if how == "mount":
+        project.tables["sources"][0]["mount"] = "/manual"
+    else:
+        project.move("/internal", "/team")
+        project.write({"/team/plan.md": page("other")} if how == "rewrite" else {})
+    with pytest.raises(DocshellError, match=r'Did you mean "/(team|manual/internal)"'):
+        project.sync()
+    assert set(project.served()) == OPEN
+    assert "/internal/hr/pay.md" in project.served("hr")
+    project.records = MemoryRecords()
+    with pytest.raises(DocshellError, match="matches no page"):
+        project.new_syncer().run()
+    assert project.served() == {}
+
+
+def test_held_page_keeps_its_rule_through_edits_and_further_moves(project):
+    project.move("/internal/plan.md", "/team/plan.md")
+    assert [problem.path for problem in project.sync().problems] == ["/team/plan.md"]
+    project.tables["access"] |= {"/": ["public"]}
+    project.sync({"/team/plan.md": page("rewritten")}, rebuild=True)
     project.move("/team", "/crew")
     project.sync()
     assert set(project.served()) == OPEN
-    assert set(project.served("staff")) - OPEN == {"/crew/plan.md", "/crew/later.md"}
-    assert set(project.served("hr")) - OPEN == {"/crew/hr/pay.md"}
+    assert set(project.served("staff")) - OPEN == {"/crew/plan.md"}
 
 
 @pytest.mark.parametrize(
@@ -42,18 +57,6 @@ def test_page_moved_into_an_open_folder_is_held_alone(project, path, text):
     project.sync({path: text, **pages("guide/new")})
     assert set(project.served()) == {*OPEN, "/guide/new.md"} - {path}
     assert project.served("staff")[path] == text
-
-
-def test_folder_is_held_although_every_page_was_rewritten_on_the_way(project):
-    project.remove("/internal")
-    project.sync({"/team/plan.md": page("other")})
-    assert set(project.served()) == OPEN
-
-
-def test_new_mount_does_not_escape_the_rules(project):
-    project.tables["sources"][0]["mount"] = "/docs"
-    project.sync()
-    assert set(project.served()) == {f"/docs{path}" for path in OPEN}
 
 
 def test_page_that_comes_back_elsewhere_a_sync_later_is_held(project):
@@ -97,7 +100,7 @@ def test_rename_together_with_its_rule_needs_no_hold(project):
 
 
 def test_store_that_has_lost_its_holds_does_not_open_the_pages(project):
-    project.move("/internal", "/team")
+    project.move("/internal/plan.md", "/plan.md")
     project.sync()
     project.records.delete("tree", blobs.ids([project.open().read_head()[1].carryover]), 2**62)
     with pytest.raises(DocshellError, match="lost its note"):
@@ -107,7 +110,6 @@ def test_store_that_has_lost_its_holds_does_not_open_the_pages(project):
 
 def test_rule_meets_a_name_whose_accents_are_written_apart(project):
     project.move("/internal", "/e\u0301quipe")
-    project.sync()
-    project.tables["access"]["/\u00e9quipe"] = ["crew"]
-    assert "quipe" not in str(project.sync().warnings)
+    project.tables["access"] = {"/\u00e9quipe": ["crew"]}
+    assert project.sync().warnings == []
     assert (set(project.served()), len(project.served("crew"))) == (OPEN, 5)

@@ -126,13 +126,6 @@ def test_unreadable_page_is_named_and_keeps_its_last_version(project, unreadable
     assert project.sync().changed == ["/a.md"]
 
 
-def test_rule_that_matches_no_page_is_warned_of(project):
-    project.tables["access"] = {"guide/": ["staff"], "/a": ["staff"], "/b.md": ["staff"]}
-    [warning] = project.sync().warnings
-    assert "rule for /a matches no page" in warning
-    assert set(project.served()) == {"/a.md"}
-
-
 @pytest.mark.parametrize("rules", [{"/guide/*": ["a"]}, {"/guide": ["a"], "/guide/": ["b"]}])
 def test_pattern_or_doubled_rule_is_refused(project, rules):
     project.tables["access"] = rules

@@ -86,6 +86,16 @@ def test_dropped_collection_leaves_no_files(tmp_path):
     assert not list(tmp_path.glob("*/*"))
 
 
+def test_client_that_failed_to_start_is_tried_again(tmp_path):
+    records, database = EmbeddedChroma(tmp_path, "site"), tmp_path / "chroma.sqlite3"
+    database.mkdir()
+    with pytest.raises(StoreError):
+        records.put("things", [Record("a")], 1)
+    database.rmdir()
+    records.put("things", [Record("a")], 1)
+    assert records.ids("things") == {"a"}
+
+
 def test_file_that_is_no_database_is_one_line_with_the_fix(tmp_path):
     (tmp_path / "chroma").mkdir()
     (tmp_path / "chroma/chroma.sqlite3").write_text("not a database " * 100)

@@ -39,6 +39,7 @@ export const syncFacts = (status) => [
       h("strong", {}, "The sync failed ", when(status.last_error.time), ". "),
       renderLine(status.last_error.message),
     ),
+  ...status.warnings.map((warning) => notice("warning", renderLine(warning))),
   h(
     "dl.card.facts",
     {},

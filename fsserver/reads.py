@@ -2,28 +2,34 @@
 
 import asyncio
 from collections.abc import Sequence, Set
-from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 from typing import Any
 
 import msgspec
 
+from fsserver.fair_share import CallerRate, FairPool, RateSettings
 from fsserver.search.conversation import Exchange
 from fsserver.search.search import Receipt, search
 from fsserver.shell.evidence import lines_read
-from fsserver.shell.run import run
+from fsserver.shell.run import Result, run
 from fsserver.site import LiveSite
 from fsserver.snapshot.view import View
 from store.chunk import digest
 
 FIRST_SNAPSHOT_WAIT = 30
+SEARCH_COST = 4
+"""A search may be a paid call to an embedder, so it counts as this many more requests."""
 
 
 class Reads:
-    def __init__(self, site: LiveSite) -> None:
+    """`share` names whose share of the server a read uses. Stdio gives none, and has no rate."""
+
+    def __init__(self, site: LiveSite, rate: RateSettings | None = None) -> None:
         self.site = site
+        self.rate = CallerRate((rate or RateSettings()).per_minute)
         # Searches have threads of their own, so that slow commands never delay one.
-        self._shells = ThreadPoolExecutor(64, "shell")
-        self._searches = ThreadPoolExecutor(8, "search")
+        self._shells = FairPool("shell", threads=16, each=4, slow=2)
+        self._searches = FairPool("search", threads=16, each=8)
 
     async def view(self, groups: Set[str], wait: float = FIRST_SNAPSHOT_WAIT) -> View:
         """The caller's view. A request that comes before the first snapshot waits for it."""
@@ -33,10 +39,16 @@ class Reads:
                 await asyncio.sleep(0.02)
         return self.site.view(groups)
 
-    async def exec(self, groups: Set[str], command: str, evidence: bool = False) -> dict[str, Any]:
+    async def exec(
+        self, groups: Set[str], command: str, evidence: bool = False, share: str = ""
+    ) -> dict[str, Any]:
         view = await self.view(groups)
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._shells, _exec, view, command, evidence)
+
+        def reply(stop: Event) -> dict[str, Any]:
+            result = run(view, command, stop, lambda: self._pay_for_search(share))
+            return _exec_reply(view, result, evidence and not stop.is_set())
+
+        return await self._shells.run(share, reply)
 
     async def search(
         self,
@@ -46,17 +58,22 @@ class Reads:
         k: int | None,
         earlier: Sequence[Exchange] = (),
         chars: int | None = None,
+        share: str = "",
     ) -> dict[str, Any]:
         view = await self.view(groups)
+        self._pay_for_search(share)
 
-        def receipt() -> dict[str, Any]:
+        def receipt(_: Event) -> dict[str, Any]:
             return _with_digests(view, search(view, query, path, k, earlier=earlier, chars=chars))
 
-        return await asyncio.get_running_loop().run_in_executor(self._searches, receipt)
+        return await self._searches.run(share, receipt)
+
+    def _pay_for_search(self, share: str) -> None:
+        if share:
+            self.rate.spend(share, SEARCH_COST)
 
 
-def _exec(view: View, command: str, evidence: bool) -> dict[str, Any]:
-    result = run(view, command)
+def _exec_reply(view: View, result: Result, evidence: bool) -> dict[str, Any]:
     reply: dict[str, Any] = {
         "stdout": result.stdout,
         "stderr": result.stderr,

@@ -11,6 +11,7 @@ from fastapi.responses import PlainTextResponse, Response
 from pydantic import BaseModel, Field, model_validator
 from pydantic_core import from_json
 
+from fsserver.http.callers import share_of, while_connected
 from fsserver.reads import Reads
 from fsserver.search.conversation import Exchange
 from fsserver.site import NotReady
@@ -50,13 +51,17 @@ def routes(reads: Reads) -> APIRouter:
 
     @router.post("/exec")
     async def execute(request: Request, body: ExecBody) -> Response:
-        return _json(await reads.exec(request.state.caller.groups, body.command, body.evidence))
+        reads.rate.spend(share := share_of(request))
+        reply = reads.exec(request.state.caller.groups, body.command, body.evidence, share)
+        return _json(await while_connected(request, reply))
 
     @router.post("/search")
     async def search(request: Request, body: SearchBody) -> Response:
+        reads.rate.spend(share := share_of(request))
         groups, path = request.state.caller.groups, body.path or "/"
         earlier = body.earlier or ()
-        return _json(await reads.search(groups, body.query, path, body.k, earlier, body.chars))
+        receipt = reads.search(groups, body.query, path, body.k, earlier, body.chars, share)
+        return _json(await while_connected(request, receipt))
 
     @router.get("/health")
     async def health(request: Request) -> Response:

@@ -5,6 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 
+from fsserver.fair_share import TooBusy
 from fsserver.site import NotReady
 from store.errors import DocshellError, EmbeddingError, StoreError
 
@@ -14,6 +15,10 @@ def handle_failures(app: FastAPI) -> None:
     async def failed(request: Request, error: DocshellError) -> JSONResponse:
         ours = isinstance(error, NotReady | StoreError | EmbeddingError)
         return JSONResponse({"detail": str(error)}, 503 if ours else 400)
+
+    @app.exception_handler(TooBusy)
+    async def busy(request: Request, error: TooBusy) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 429, {"Retry-After": str(error.retry_after)})
 
     @app.exception_handler(ValidationError)
     @app.exception_handler(RequestValidationError)

@@ -1,16 +1,21 @@
 """The shell and search as MCP tools."""
 
-from collections.abc import AsyncIterator, Callable, Iterator, Set
-from contextlib import asynccontextmanager, contextmanager
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable, Set
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
 
 import msgspec
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, FastAPI, Request
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from fsserver.http.callers import share_of, while_connected
 from fsserver.reads import Reads
 from fsserver.shell.describe import DESCRIPTION
 from store.errors import DocshellError
@@ -29,8 +34,7 @@ def build_server(reads: Reads, groups_of: Callable[[Context], Set[str]]) -> MCPS
 
     @server.tool(description=DESCRIPTION, annotations=READ_ONLY)
     async def docs_bash(command: str, context: Context) -> CallToolResult:
-        with _as_tool_error():
-            reply = await reads.exec(groups_of(context), command)
+        reply = await _read(context, partial(reads.exec, groups_of(context), command))
         parts = [reply["stdout"], reply["stderr"]]
         if reply["exit_code"]:
             parts.append(f"[exit status {reply['exit_code']}]")
@@ -49,8 +53,8 @@ def build_server(reads: Reads, groups_of: Callable[[Context], Set[str]]) -> MCPS
     ) -> CallToolResult:
         """Find the k (default 8) best sections under path, by meaning and keyword, with file and
         lines. With chars, as many as fit that budget. If `weak` is true, nothing matches well."""
-        with _as_tool_error():
-            receipt = await reads.search(groups_of(context), query, path, k, chars=chars)
+        read = partial(reads.search, groups_of(context), query, path, k, chars=chars)
+        receipt = await _read(context, read)
         text = TextContent(type="text", text=msgspec.json.encode(receipt).decode())
         return CallToolResult(content=[text], structured_content=receipt)
 
@@ -72,7 +76,19 @@ def routes(reads: Reads) -> APIRouter:
         async with server.session_manager.run():
             yield
 
-    return APIRouter(routes=app.routes, lifespan=lifespan)
+    [route] = cast(list[Route], app.routes)
+    rated = Route(route.path, _RatedEndpoint(route.endpoint, reads))
+    return APIRouter(routes=[rated], lifespan=lifespan)
+
+
+@dataclass(frozen=True)
+class _RatedEndpoint:
+    endpoint: ASGIApp
+    reads: Reads
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.reads.rate.spend(share_of(Request(scope)))
+        await self.endpoint(scope, receive, send)
 
 
 def _gate_groups(context: Context) -> Set[str]:
@@ -80,9 +96,11 @@ def _gate_groups(context: Context) -> Set[str]:
     return request.state.caller.groups
 
 
-@contextmanager
-def _as_tool_error() -> Iterator[None]:
+async def _read(context: Context, read: Callable[..., Awaitable[dict[str, Any]]]) -> dict[str, Any]:
+    request: Any = context.request_context.request
     try:
-        yield
+        if request is None:  # On stdio.
+            return await read()
+        return await while_connected(request, read(share=share_of(request)))
     except DocshellError as error:
         raise ToolError(str(error)) from None

@@ -2,7 +2,9 @@
 
 import errno
 import os
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
@@ -31,6 +33,12 @@ def heading_ranges(page: Page, text: bytes) -> list[tuple[int, int]]:
 @dataclass
 class ShellCall:
     view: View
+    stop: threading.Event = field(default_factory=threading.Event)
+    """Set from another thread to end the call."""
+    before_search: Callable[[], None] = lambda: None
+    searches: int = 0
+    kept: dict[int, int] = field(default_factory=dict)
+    """The bytes of input that each running command keeps in memory, by its id."""
     deadline: float = field(default_factory=lambda: time.monotonic() + limits.SECONDS)
     touched: set[str] = field(default_factory=set)
     missing: dict[str, None] = field(default_factory=dict)
@@ -38,11 +46,11 @@ class ShellCall:
     throttle: CpuThrottle = field(default_factory=CpuThrottle)
     refusal: str = ""
     """The last complaint of an option that GNU has and we lack."""
-    scripts: int = 0
-    """How many scripts are running, one inside the other."""
 
     def time_left(self) -> float:
         """Seconds to the deadline. Every long loop calls it, since it raises past that."""
+        if self.stop.is_set():
+            raise LimitError("the command was stopped.")
         now = time.monotonic()
         if now > self.throttle.due:
             self.throttle.give_way()
@@ -55,10 +63,18 @@ class ShellCall:
             f"stopped at the time limit of {limits.SECONDS:g} s. Narrow the path or the pattern."
         )
 
+    def count_search(self) -> None:
+        self.searches += 1
+        if self.searches > limits.SEARCHES:
+            raise LimitError(f"one command may search {limits.SEARCHES} times. Use grep in a loop.")
+        self.before_search()
+
     def locate(self, typed: str, cwd: str = "/") -> str:
         """The absolute path of a page, folder or section. Raises OSError as the kernel would."""
         if not typed:
             raise os_error(errno.ENOENT)
+        if len(typed) > limits.PATH_CHARS:
+            raise os_error(errno.ENAMETOOLONG)
         folders = self.view.folders
         path = "" if typed[0] == "/" else cwd.rstrip("/")
         for part in typed.split("/"):

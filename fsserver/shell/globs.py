@@ -18,7 +18,6 @@ CLASSES = {
     "space": r"\t-\r ", "blank": r"\t ", "punct": r"!-/:-@\[-`{-~", "xdigit": "0-9a-fA-F",
     "print": " -~", "graph": "!-~", "cntrl": r"\x00-\x1f\x7f",
 }  # fmt: skip
-EXPANDED_CHARS = 40 * limits.WORDS
 
 
 def escape(text: str) -> str:
@@ -30,7 +29,8 @@ def unescape(pattern: str) -> str:
 
 
 def has_wildcard(pattern: str) -> bool:
-    return any(t[0] in "*?" or (t[0] == "[" and t != "[") for t in TOKEN.findall(pattern))
+    tokens = TOKEN.findall(pattern) if re.search(r"[*?\[]", pattern) else []
+    return any(t[0] in "*?" or (t[0] == "[" and t != "[") for t in tokens)
 
 
 def literal(char: str) -> str:
@@ -96,22 +96,40 @@ def matcher(patterns: Sequence[str], *, fold: bool = False, paths: bool = False)
 
 def braces(word: str) -> list[str]:
     """Bash's brace expansion. A backslash protects the next character."""
-    most = min(limits.WORDS, EXPANDED_CHARS // max(len(word), 1)) or 1
+    if "{" not in word:
+        return [word]
     try:
-        return bracex.expand(word, keep_escapes=True, limit=most) if "{" in word else [word]
+        return bracex.expand(word, keep_escapes=True, limit=_most_words(word))
     except (bracex.ExpansionLimitException, RecursionError):
         raise too_many_words() from None
 
 
 def too_many_words() -> LimitError:
-    return LimitError(f"an expansion is too large (over {limits.WORDS:,} words, or 4 MB).")
+    return LimitError(f"an expansion is too large (over {limits.WORDS:,} words, or 16 MB).")
 
 
-def expand(shell: Process, pattern: str) -> list[str]:
+def expand_words(shell: Process, words: list[str], earlier: list[str]) -> list[str]:
+    """Expands braces and wildcards. The `earlier` words count towards the limits."""
+    argv: list[str] = []
+    chars = sum(map(len, earlier))
+    for pattern in (pattern for word in words for pattern in braces(word)):
+        shell.call.time_left()
+        argv += (more := _expand(shell, pattern))
+        chars += sum(map(len, more))
+        if len(earlier) + len(argv) > limits.WORDS or chars > limits.WORD_CHARS:
+            raise too_many_words()
+    return argv
+
+
+def _most_words(pattern: str) -> int:
+    return max(min(limits.WORDS, limits.WORD_CHARS // max(len(pattern), 1)), 1)
+
+
+def _expand(shell: Process, pattern: str) -> list[str]:
     """The paths that a word names, sorted; the word itself if there are none."""
     if not has_wildcard(pattern):
         return [unescape(pattern)]
-    found = [""]
+    found, most = [""], _most_words(pattern)
     parts = pattern.split("/")
     for n, part in enumerate(parts, 1):
         slash = "/" * (n < len(parts))
@@ -125,7 +143,7 @@ def expand(shell: Process, pattern: str) -> list[str]:
                 for name in shell.listing(path or ".") or ()
                 if fits(name) and (dots or name[0] != ".")
             )
-            if len(found := list(islice(matches, limits.WORDS + 1))) > limits.WORDS:
+            if len(found := list(islice(matches, most + 1))) > most:
                 raise too_many_words()
     if not has_wildcard(parts[-1]):
         found = [path for path in found if shell.find(path)]

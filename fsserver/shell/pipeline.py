@@ -9,7 +9,7 @@ from fsserver.shell.call import os_error
 from fsserver.shell.commands.table import COMMANDS
 from fsserver.shell.options import HelpWanted
 from fsserver.shell.plain import Pipeline, Stage
-from fsserver.shell.process import CommandError, Output, Process, encode
+from fsserver.shell.process import CommandError, Output, Process, encode, parts
 
 
 def execute(process: Process) -> Output:
@@ -25,60 +25,62 @@ def execute(process: Process) -> Output:
             process.call.refusal = refusal.encode(errors="replace").decode()
     except HelpWanted as options:
         yield encode(f"{process.name} {command.usage if command else ''}\n{options}")
+    finally:
+        process.call.kept.pop(id(process), None)
 
 
 def run_pipelines(shell: Process, pipelines: list[Pipeline]) -> Output:
     for pipeline in pipelines:
         if pipeline.after == ("&&" if shell.status else "||"):
             continue
-        processes: list[Process] = []
-        streams: list[Output] = []
-        for stage in pipeline.stages:
-            stdin = streams[-1] if streams else None
-            process = Process(shell.call, _expand(shell, stage.words), shell.cwd, execute, stdin)
-            processes.append(process)
-            streams.append(_routed(shell, process, stage))
-        processes[-1].stopped = shell.stopped
-        for chunk in streams[-1]:
+        last = _RunningStage(shell, pipeline.stages[0], None)
+        for stage in pipeline.stages[1:]:
+            last = _RunningStage(shell, stage, last)
+        last.process.stopped = shell.stopped
+        for chunk in last.output:
             yield chunk
-            processes[-1].stopped = shell.stopped
-        for process, stream in zip(processes[::-1], streams[::-1], strict=True):
-            process.stopped = True
-            for _ in stream:
+            last.process.stopped = shell.stopped
+        shell.status, shell.cwd = last.process.status, last.process.cwd
+
+
+class _RunningStage:
+    def __init__(self, shell: Process, stage: Stage, before: "_RunningStage | None") -> None:
+        self.shell, self.stage, self.before = shell, stage, before
+        argv = globs.expand_words(shell, stage.words, before.words if before else [])
+        self.words: list[str] = (before.words if before else []) + argv
+        """The words of the pipeline so far, which share one limit."""
+        stdin = before.output if before else None
+        self.process = Process(shell.call, argv, shell.cwd, execute, stdin)
+        self.output: Output = self._output()
+
+    def _output(self) -> Output:
+        """What the stage sends down the pipe, once its redirections are applied."""
+        try:
+            # The empty chunk at the end carries the last errors.
+            for chunk in chain(_started(self.shell, self.process, self.stage), [b""]):
+                errors = bytes(self.process.errors)
+                self.process.errors.clear()
+                # A stage may multiply what it is given. Cutting its output into parts keeps the
+                # next from multiplying that again. An empty part lets the reader collect errors.
+                data = self._route(2, errors) + self._route(1, chunk)
+                for part in parts(data) if data else [b""]:
+                    self.shell.call.time_left()
+                    yield part
+        except limits.LimitError:
+            self._route(2, bytes(self.process.errors))
+            raise
+        if self.before:
+            # The stage before is ended now, so that what it keeps in memory is freed.
+            self.before.process.stopped = True
+            for _ in self.before.output:
                 pass
-        shell.status, shell.cwd = processes[-1].status, processes[-1].cwd
 
-
-def _expand(shell: Process, words: list[str]) -> list[str]:
-    argv: list[str] = []
-    for word in words:
-        for pattern in globs.braces(word):
-            shell.call.time_left()
-            argv += globs.expand(shell, pattern)
-            if len(argv) > limits.WORDS:
-                raise globs.too_many_words()
-    return argv
-
-
-def _routed(shell: Process, process: Process, stage: Stage) -> Output:
-    """What a stage sends down the pipe, once its redirections are applied."""
-
-    def route(stream: int, data: bytes) -> bytes:
-        if stage.targets[stream] == 2 and data:
-            shell.errors.append(data)
-        return data if stage.targets[stream] == 1 else b""
-
-    try:
-        # The empty chunk at the end carries the last errors.
-        for chunk in chain(_started(shell, process, stage), [b""]):
-            shell.call.time_left()
-            errors = b"".join(process.errors)
-            process.errors.clear()
-            # Even an empty chunk is passed on: it lets the reader collect errors.
-            yield route(2, errors) + route(1, chunk)
-    except limits.LimitError:
-        shell.errors += process.errors if stage.targets[2] == 2 else []
-        raise
+    def _route(self, stream: int, data: bytes) -> bytes:
+        target = self.stage.targets[stream]
+        if target == 2:
+            # More than this is never shown.
+            self.shell.errors += data[: max(8 * limits.OUTPUT_CHARS - len(self.shell.errors), 0)]
+        return data if target == 1 else b""
 
 
 def _started(shell: Process, process: Process, stage: Stage) -> Output:
@@ -86,7 +88,7 @@ def _started(shell: Process, process: Process, stage: Stage) -> Output:
     subject = ""
     try:
         if stage.source is not None:
-            subject, *more = _expand(shell, [stage.source]) or [""]
+            subject, *more = globs.expand_words(shell, [stage.source], []) or [""]
             if more:
                 raise OSError(0, "ambiguous redirect")
             process.stdin, process.stdin_is_file = process.open(subject), True
@@ -101,6 +103,6 @@ def _started(shell: Process, process: Process, stage: Stage) -> Output:
             raise os_error(errno.ENOTDIR)
         process.cwd = path
     except OSError as error:
-        process.errors.append(encode(f"bash: {subject}: {error.strerror}\n"))
+        process.report(encode(f"bash: {subject}: {error.strerror}\n"))
         process.status = 1
     return iter(())

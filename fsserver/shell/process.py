@@ -60,16 +60,22 @@ def collect(chunks: Iterable[bytes]) -> bytes:
     return bytes(collected)
 
 
+def parts(data: bytes) -> Output:
+    return (data[at : at + PART] for at in range(0, len(data), PART))
+
+
 def whole_lines(chunks: Iterable[bytes]) -> Output:
     """The same stream, in parts of a modest size that end where a line ends."""
     rest = b""
-    for chunk in (each[at : at + PART] for each in chunks for at in range(0, len(each), PART)):
+    for chunk in (part for each in chunks for part in parts(each)):
         end = chunk.rfind(b"\n") + 1
         if end:
             yield rest + chunk[:end]
             rest = chunk[end:]
         else:
-            rest = collect((rest, chunk))
+            rest += chunk
+            if len(rest) > limits.LINE_BYTES:
+                raise LimitError(f"a line is longer than {limits.LINE_BYTES // 10**6} MB.")
     if rest:
         yield rest
 
@@ -90,7 +96,7 @@ class Process:
     stdin_is_file: bool = False
     status: int = 0
     stopped: bool = False
-    errors: list[bytes] = field(default_factory=list)
+    errors: bytearray = field(default_factory=bytearray)
     """Standard error that the caller has yet to collect."""
 
     @property
@@ -101,9 +107,15 @@ class Process:
     def args(self) -> list[str]:
         return self.argv[1:]
 
+    def report(self, data: bytes) -> None:
+        """Writes to standard error."""
+        if len(self.errors) + len(data) > limits.COLLECTED_BYTES:
+            raise too_much()
+        self.errors += data
+
     def warn(self, message: str, status: int | None = 1) -> None:
         self.call.time_left()
-        self.errors.append(encode(f"{self.name}: {message}\n"))
+        self.report(encode(f"{self.name}: {message}\n"))
         if status is not None:
             self.status = status
 
@@ -152,9 +164,25 @@ class Process:
     def read(self, typed: str) -> bytes:
         """An operand that the command cannot do without."""
         try:
-            return collect(self.open(typed))
+            return self.collect(self.open(typed))
         except OSError as error:
             raise CommandError(f"{typed}: {error.strerror}") from None
+
+    def collect(self, chunks: Output) -> bytes:
+        """A whole input. Several stages of a pipe may each keep one at the same time."""
+
+        def counted() -> Output:
+            size = 0
+            for chunk in chunks:
+                self.keep(size := size + len(chunk))
+                yield chunk
+
+        return collect(counted())
+
+    def keep(self, size: int) -> None:
+        self.call.kept[id(self)] = size
+        if sum(self.call.kept.values()) > 2 * limits.COLLECTED_BYTES:
+            raise too_much()
 
     def child(self, argv: list[str], cwd: str | None = None) -> "Process":
         if self.depth >= limits.NESTING:

@@ -1,5 +1,7 @@
 """The shell's one entry point."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from fsserver.shell import limits, plain
@@ -23,9 +25,18 @@ class Result:
     """Pages whose text may be in the output."""
 
 
-def run(view: View, command: str) -> Result:
-    """Runs a command afresh in `/`. Blocking, thread-safe, and bounded by `limits`."""
-    shell = Process(ShellCall(view), ["bash"], "/", execute)
+def run(
+    view: View,
+    command: str,
+    stop: threading.Event | None = None,
+    before_search: Callable[[], None] = lambda: None,
+) -> Result:
+    """Runs a command afresh in `/`. Blocking, thread-safe, and bounded by `limits`.
+
+    Setting `stop` ends it early. Whatever `before_search` raises is passed on.
+    """
+    call = ShellCall(view, stop or threading.Event(), before_search)
+    shell = Process(call, ["bash"], "/", execute)
     stdout, stderr = _Capture(), _Capture()
     notes = []
     try:
@@ -84,9 +95,9 @@ class _Capture:
             if len(self._data) > limits.OUTPUT_CHARS:
                 self.full = len(self._data.decode(errors="replace")) > limits.OUTPUT_CHARS + 3
 
-    def drain(self, chunks: list[bytes]) -> None:
-        self.add(b"".join(chunks))
-        chunks.clear()
+    def drain(self, errors: bytearray) -> None:
+        self.add(bytes(errors))
+        errors.clear()
 
     def text(self) -> str:
         text = self._data.decode(errors="replace")

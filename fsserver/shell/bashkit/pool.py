@@ -4,10 +4,9 @@ import marshal
 import socket
 import subprocess
 import sys
-import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -16,6 +15,7 @@ from fsserver.shell.call import ShellCall
 from fsserver.shell.limits import LimitError
 
 KEPT = 4
+POLL_SECONDS = 0.05
 USES = 2000
 """A worker is replaced after this many scripts, so that nothing can build up in it."""
 START = (
@@ -46,11 +46,11 @@ class InterpreterProcess:
         self.uses = 0
 
     def exchange(self, call: ShellCall, message: Any) -> Any:
-        """Sends a message and waits for the next one, until the call's deadline."""
+        """Sends a message and waits for the next one, until the call ends."""
         try:
             self._connection.send_bytes(marshal.dumps(message))
-            if not self._connection.poll(call.time_left()):
-                raise call.out_of_time()
+            while not self._connection.poll(min(call.time_left(), POLL_SECONDS)):
+                pass
             return marshal.loads(self._connection.recv_bytes(2 * limits.COLLECTED_BYTES))
         except (EOFError, OSError):
             raise LimitError(
@@ -59,7 +59,6 @@ class InterpreterProcess:
 
 
 _idle: list[InterpreterProcess] = []
-_places = threading.BoundedSemaphore(limits.WORKERS)
 
 
 def _take() -> InterpreterProcess:
@@ -71,21 +70,15 @@ def _take() -> InterpreterProcess:
 
 
 @contextmanager
-def borrow(call: ShellCall) -> Iterator[InterpreterProcess]:
-    # A script inside a script shares its place: waiting for another could deadlock.
-    if not call.scripts and not _places.acquire(timeout=call.time_left()):
-        raise LimitError("the shell is busy. Try again.")
-    call.scripts += 1
+def borrow() -> Iterator[InterpreterProcess]:
+    worker = _take()
     try:
-        with ExitStack() as ending:
-            worker = _take()
-            ending.callback(worker.end)
-            yield worker
-            worker.uses += 1
-            if worker.uses < USES and len(_idle) < KEPT:
-                ending.pop_all()
-                _idle.append(worker)
-    finally:
-        call.scripts -= 1
-        if not call.scripts:
-            _places.release()
+        yield worker
+    except BaseException:
+        worker.end()
+        raise
+    worker.uses += 1
+    if worker.uses < USES and len(_idle) < KEPT:
+        _idle.append(worker)
+    else:
+        worker.end()

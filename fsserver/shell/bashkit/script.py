@@ -38,7 +38,7 @@ def run_program(process: Process, commands: Collection[str]) -> Output:
             argv[n] = f"/dev/.pipe{n}"
             own[argv[n]] = process.pipes[arg]
     if process.stdin is not None:
-        own[INPUT] = collect(process.stdin)
+        own[INPUT] = process.collect(process.stdin)
     script = " ".join("'" + arg.replace("'", "'\\''") + "'" for arg in argv[1:])
     needed = commands if argv[0] in RUNS_COMMANDS else ()
     yield from _run(process, f"{shlex.quote(argv[0])} {script}", needed, own, piped=True)
@@ -59,7 +59,7 @@ def _run(
     call = process.call
     names = [OURS, *commands] if commands else []
     script = encode(script).decode(errors="replace")
-    with borrow(call) as worker:
+    with borrow() as worker:
         reply: Any = (script, process.cwd, dict(process.env), names, own, piped, call.time_left())
         while (request := worker.exchange(call, reply))[0] != "done":
             if request[0] == "command":
@@ -70,14 +70,14 @@ def _run(
     if piped and (cut := CUT_SHORT.search(stderr)):
         raise LimitError(decode(cut[0]))
     if not piped or not fatal:
-        process.errors.append(renumbered(stderr))
+        process.report(renumbered(stderr))
     yield stdout
     if "live intermediate bytes" in fatal:
         raise too_much()
     if re.search("limit|budget|too large|too deep", fatal):
         raise LimitError(re.sub(r"^(execution error: |resource limit exceeded: )+", "", fatal))
     if fatal:
-        process.errors.append(renumbered(encode(f"bash: {fatal}\n")))
+        process.report(renumbered(encode(f"bash: {fatal}\n")))
         process.status = 2 if fatal.startswith("parse error") else process.status
 
 
@@ -103,7 +103,7 @@ def _command(
     if process.depth > 2 * limits.NESTING:
         raise LimitError("commands are nested too deep.")
     stdout = collect(process.execute(process))
-    return stdout, collect(process.errors), process.status
+    return stdout, bytes(process.errors), process.status
 
 
 def _file(call: ShellCall, operation: str, typed: str) -> tuple[int, Any]:

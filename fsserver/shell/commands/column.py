@@ -13,7 +13,7 @@ OPTIONS = "t,table s,separator= o,output-separator= c,output-width= x,fillrows"
 
 def column(process: Process) -> Output:
     options = parse(process.args, OPTIONS)
-    text = decode(collect(joined(process, options.operands or ["-"])))
+    text = decode(process.collect(joined(process, options.operands or ["-"])))
     if len(text) > limits.COLLECTED_BYTES // 16:
         raise too_much()
     items = [line for line in text.split("\n") if line.strip()]

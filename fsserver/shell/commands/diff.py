@@ -76,7 +76,7 @@ class _Comparison:
         if "brief" in options and real:
             yield lines([f"Files {old} and {new} differ"])
         elif "side-by-side" in options:
-            yield self._side_by_side(a, b, found)
+            yield from self._side_by_side(a, b, found)
         elif not real:
             if "report-identical-files" in options:
                 yield lines([f"Files {old} and {new} are identical"])
@@ -113,7 +113,7 @@ class _Comparison:
             rows = [row.rstrip() for row in rows]
         return [row.lower() for row in rows] if "ignore-case" in self.options else rows
 
-    def _side_by_side(self, a: list[bytes], b: list[bytes], found: list[Change]) -> bytes:
+    def _side_by_side(self, a: list[bytes], b: list[bytes], found: list[Change]) -> Output:
         width = min(self.options.number("width", 130), 1000)
         right = (width + 11) // 16 * 8
         half = max(min(right - 3, width - right), 0)
@@ -124,14 +124,14 @@ class _Comparison:
                 first = padded(first, (half + right - 1) // 2) + mark
             return padded(first, right) + second if second else first
 
-        rows, x, y = [], 0, 0
+        x = y = 0
         for p, q, r, s in [*found, (len(a), len(a), len(b), len(b))]:
             if "suppress-common-lines" not in self.options:
-                rows += [row(old, "", new) for old, new in zip(a[x:p], b[y:r], strict=True)]
+                for old, new in zip(a[x:p], b[y:r], strict=True):
+                    yield lines([row(old, "", new)])
             for old, new in zip_longest(a[p:q], b[r:s], fillvalue=b""):
-                rows.append(row(old, "|" if old and new else "<" if old else ">", new))
+                yield lines([row(old, "|" if old and new else "<" if old else ">", new)])
             x, y = q, s
-        return lines(rows)
 
 
 def _span(low: int, high: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from fsserver.shell import limits
+from fsserver.shell.commands.xargs import filled
 from fsserver.shell.entries import entries_of
 from fsserver.shell.process import PART, Output, Process, collect, too_much
 
@@ -21,6 +22,7 @@ class FindRun:
         self.depths = {"-mindepth": 0, "-maxdepth": 2**40}
         self.batches: list[tuple[list[str], list[str]]] = []
         """Each `-exec ... +`, and the paths that it has gathered."""
+        self._gathered = 0
         self.printed = bytearray()
         self.root = self.place = self._pruned_to = 0
         self.typed = self.path = self.name = ""
@@ -58,6 +60,13 @@ class FindRun:
             raise too_much()
         return True
 
+    def gather(self, paths: list[str]) -> bool:
+        paths.append(self.path)
+        self._gathered += len(self.path)
+        if self._gathered > limits.COLLECTED_BYTES:
+            raise too_much()
+        return True
+
     def prune(self) -> bool:
         if not self.depth_first:
             self._pruned_to = self.entries.ends[self.place]
@@ -71,7 +80,7 @@ class FindRun:
         if in_folder:
             folder, _, name = self.entries.paths[self.place].rpartition("/")
             folder, path = folder or "/", "./" + name
-        child = self.process.child([arg.replace("{}", path) for arg in argv], folder)
+        child = self.process.child(filled(argv, "{}", path), folder)
         child.stopped = False
         self.print(collect(child.execute(child)))
         return child.status == 0

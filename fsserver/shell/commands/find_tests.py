@@ -126,12 +126,7 @@ def _exec(args: deque[str], run: FindRun, in_folder: bool) -> Test:
         raise CommandError(r"unsupported: `-execdir ... +'. End it with \; or use -exec.")
     paths: list[str] = []
     run.batches.append((argv[:-1], paths))
-
-    def gather() -> bool:
-        paths.append(run.path)
-        return True
-
-    return gather
+    return lambda: run.gather(paths)
 
 
 def _printf(run: FindRun, form: str) -> Test:

@@ -15,7 +15,7 @@ def head(process: Process) -> Output:
 
     def part(chunks: Output) -> Output:
         if sign == "-":
-            data = collect(chunks)
+            data = process.collect(chunks)
             yield data[: _start_of_last(data, count, end)]
             return
         left = count
@@ -40,6 +40,7 @@ def tail(process: Process) -> Output:
         kept, fresh = b"", bytearray()
         for chunk in chunks:
             fresh += chunk
+            process.keep(max(len(kept), len(fresh)))
             if len(fresh) > len(kept):
                 kept, fresh = kept + fresh, bytearray()
                 kept = collect([kept[_start_of_last(kept, count, end) :]])

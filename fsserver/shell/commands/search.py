@@ -1,5 +1,6 @@
 """search: ranked passages."""
 
+from fsserver.search.search import search as rank
 from fsserver.shell.options import parse
 from fsserver.shell.process import CommandError, Output, Process, decode, lines
 from store.errors import DocshellError
@@ -8,9 +9,6 @@ OPTIONS = "k,n,top= path= l,files-with-matches mode="
 
 
 def search(process: Process) -> Output:
-    # Importing the index's libraries would slow the start of every other command.
-    from fsserver.search.search import search as rank
-
     options = parse(process.args, OPTIONS)
     operands = options.operands or [decode(process.read("-")).strip()]
     if not operands[0] or len(operands) > 2:
@@ -19,6 +17,7 @@ def search(process: Process) -> Output:
         )
     query, typed = [*operands, options.value("path", ".")][:2]
     mode = options.choice("mode", "hybrid", "keyword", "vector") or "hybrid"
+    process.call.count_search()
     try:
         path = process.locate(typed)
         receipt = rank(process.call.view, query, path, options.number("top", 8), mode)  # type: ignore[arg-type]

@@ -1,12 +1,11 @@
 """Commands of a few lines each."""
 
 import re
-import time
 from decimal import Decimal
 
 from fsserver.shell.commands.layout import columns
 from fsserver.shell.options import parse
-from fsserver.shell.process import CommandError, Output, Process, collect, decode, encode
+from fsserver.shell.process import CommandError, Output, Process, decode, encode
 
 NUMBER = r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})"
 
@@ -32,7 +31,8 @@ def sleep(process: Process) -> Output:
         seconds += float(found[1]) * {"m": 60, "h": 3600, "d": 86400}.get(found[2], 1)
     if seconds >= process.call.time_left():
         raise process.call.out_of_time()
-    time.sleep(seconds)
+    process.call.stop.wait(seconds)
+    process.call.time_left()
     return iter(())
 
 
@@ -42,7 +42,7 @@ def tee(process: Process) -> Output:
         if typed not in ("/dev/null", "/dev/stderr", "/dev/stdout"):
             process.warn(f"{typed}: Read-only file system")
     for chunk in process.stream("-"):
-        process.errors += [chunk] * ("/dev/stderr" in operands)
+        process.report(chunk * ("/dev/stderr" in operands))
         yield chunk * (1 + ("/dev/stdout" in operands))
 
 
@@ -78,7 +78,7 @@ def file(process: Process) -> Output:
     width = max(map(columns, options.operands), default=0)
     for typed in options.operands:
         try:
-            data = collect(process.open(typed))
+            data = process.collect(process.open(typed))
             kind = "ASCII text" if data.isascii() else "Unicode text, UTF-8 text"
             kind = "JSON text data" if typed.endswith(".json") else kind
             mime = "application/json" if typed.endswith(".json") else "text/plain"

@@ -24,7 +24,7 @@ def xargs(process: Process) -> Output:
     rows = _rows(process, options, text, whole=bool(mark))
     commands: Iterable[list[str]]
     if mark:
-        commands = (_filled(argv, mark, item) for row in rows for item in row)
+        commands = (filled(argv, mark, item) for row in rows for item in row)
     elif count := options.number("max-lines", 0):
         commands = (argv + each for each in _by_lines(rows, count))
     else:
@@ -54,7 +54,7 @@ def batches(argv: list[str], items: Iterable[str], most: int = 0) -> Iterator[li
         yield batch
 
 
-def _filled(argv: list[str], mark: str, item: str) -> list[str]:
+def filled(argv: list[str], mark: str, item: str) -> list[str]:
     if sum(arg.count(mark) for arg in argv) * len(item) > 8 * LINE_BYTES:
         raise CommandError("argument list too long")
     return [arg.replace(mark, item) for arg in argv]
@@ -69,7 +69,7 @@ def _by_lines(rows: Iterator[list[str]], count: int) -> Iterator[list[str]]:
 
 def _run(process: Process, options: Options, argv: list[str]) -> Output:
     if "verbose" in options:
-        process.errors.append(encode(" ".join(argv) + "\n"))
+        process.report(encode(" ".join(argv) + "\n"))
     child = process.child(argv)
     yield from process.relay(child)
     if child.status:

@@ -9,7 +9,11 @@ from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.scan import matching_lines
 from fsserver.shell.grep.sources import Sources
 from fsserver.shell.grep.text import NONE, ScannedFiles, ranges
+from fsserver.shell.limits import LimitError
 from fsserver.shell.process import Output, Process, lines
+
+SPANS = 200_000
+"""In one batch, whose matches are all kept until it is printed."""
 
 
 class Engine:
@@ -99,6 +103,8 @@ class Engine:
             for start, end in self.query.pattern.spans(files.text.data[first:last]):
                 if first + start < last:
                     self.printer.spans.append((first + start, first + end))
+                    if len(self.printer.spans) > SPANS:
+                        raise LimitError(f"a match across lines is found over {SPANS:,} times.")
                     ends = (first + start, first + max(start, end - 1))
                     low, high = starts.searchsorted(ends, "right")
                     yield range(low - 1, high)

@@ -120,9 +120,10 @@ class Pattern:
             raise LimitError("the line is too long for this pattern. Repeat a class, not a group.")
         try:
             slow = bool(self._risky) or len(text) > 200
-            yield from self._full.finditer(text, timeout=self.call.time_left(), concurrent=slow)
+            seconds = min(self.call.time_left(), limits.MATCH_SECONDS)
+            yield from self._full.finditer(text, timeout=seconds, concurrent=slow)
         except (TimeoutError, MemoryError):
-            raise self.call.out_of_time() from None
+            raise LimitError("the pattern reached the time limit for one line.") from None
 
     def spans(self, line: bytes) -> Iterator[tuple[int, int]]:
         """Where the matches are, in bytes."""

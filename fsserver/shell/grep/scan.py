@@ -4,9 +4,11 @@ import numpy as np
 
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.required import Requirement
-from fsserver.shell.grep.text import LARGEST_BATCH, NONE, ScannedFiles, Text, changes
+from fsserver.shell.grep.text import NONE, ScannedFiles, Text, changes
 from fsserver.shell.grep.window import Window
 
+WINDOW = 1 << 20
+"""Bytes searched at once. Each may be a find, which takes some forty bytes to deal with."""
 Runs = list[tuple[int, int]]
 
 
@@ -17,10 +19,10 @@ def matching_lines(pattern: Pattern, files: ScannedFiles) -> np.ndarray:
     if pattern.across_lines:
         return _verified(pattern, files.text, files.every_line())
     if required := pattern.requirement:
-        windows = _windows(files, 2 * LARGEST_BATCH)
+        windows = _windows(files, WINDOW)
         found = [_by_needles(pattern, required, files.text, runs) for runs in windows]
     else:
-        windows = _windows(files, min(2 * LARGEST_BATCH, pattern.reach))
+        windows = _windows(files, min(WINDOW, pattern.reach))
         found = [_by_regex(pattern, files.text, runs) for runs in windows]
     return np.concatenate([NONE, *found])
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fsserver.shell import limits
 from fsserver.shell.entries import entries_of
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.text import ScannedFiles, Spelling, text_of
-from fsserver.shell.process import Process, collect, whole_lines
+from fsserver.shell.process import CommandError, Process, whole_lines
 
 Batches = Iterator[ScannedFiles]
 
@@ -35,6 +36,8 @@ class Sources:
         """Without a `walk`, a folder is an error."""
         self.process, self.entries = process, entries_of(process.call.view)
         self.walk, self.silent, self.stdin_name = walk, silent, stdin_name
+        if len(stdin_name) > limits.PATH_CHARS:
+            raise CommandError(f"the label is longer than {limits.PATH_CHARS:,} characters")
         self.terminator = query.terminator if query else b"\n"
         self.line_by_line = query is not None and query.line_by_line
         self.trouble = False
@@ -104,5 +107,5 @@ class Sources:
     def _stream(self, typed: str) -> Batches:
         chunks = self.process.open(typed)
         name = self.stdin_name if typed == "-" else typed
-        for part in whole_lines(chunks) if self.line_by_line else [collect(chunks)]:
+        for part in whole_lines(chunks) if self.line_by_line else [self.process.collect(chunks)]:
             yield ScannedFiles.single(part, name, self.terminator)

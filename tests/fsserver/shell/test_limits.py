@@ -4,6 +4,7 @@ import gc
 import re
 import signal
 import threading
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 from shlex import quote
@@ -18,6 +19,7 @@ from fsserver.shell.commands.table import COMMANDS
 from fsserver.shell.run import run
 from fsserver.snapshot.view import View
 from tests.fsserver.shell.test_fidelity import COMMANDS as TYPED
+from tests.support.site import eventually
 from tests.support.snapshots import make_snapshot
 
 LINE = "a line of 文字 about jobs\n"
@@ -52,7 +54,7 @@ def test_a_worker_that_never_answers_is_killed_at_the_time_limit(monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0.3)
     with pytest.raises(limits.LimitError, match="time limit"):
         call = ShellCall(View(make_snapshot({})))
-        with pool.borrow(call) as borrowed:
+        with pool.borrow() as borrowed:
             borrowed.exchange(call, "anything")
     assert worker.process.poll() == -signal.SIGKILL
 
@@ -151,20 +153,64 @@ def test_a_worker_that_dies_costs_one_call(sh, monkeypatch):
     assert sh("echo $((1 + 1))").stdout == "2\n"
 
 
-def test_others_are_served_while_a_script_runs(sh, monkeypatch):
-    started, release = threading.Event(), threading.Event()
-    monkeypatch.setattr(
-        "time.sleep", lambda seconds: seconds > 1 and (started.set(), release.wait())
-    )
-    with ThreadPoolExecutor(9) as threads:
-        slow = threads.submit(sh, "x=late; sleep 2; echo $x")
-        assert started.wait(60)
+@pytest.mark.parametrize(
+    "command", ["sleep 100", "x=1; sleep 100", "seq 999999999999 | wc -l", "echo $x"]
+)
+def test_a_stopped_call_ends_while_others_are_served(sh, monkeypatch, command):
+    started, stop = threading.Event(), threading.Event()
+    if command == "echo $x":
+        frozen = pool.InterpreterProcess()
+        frozen.process.send_signal(signal.SIGSTOP)
+        monkeypatch.setattr(pool, "_idle", [frozen])
+    view = View(make_snapshot({"/a.md": "job\n"}))
+    with ThreadPoolExecutor(1) as thread:
+        slow = thread.submit(run, view, f"search job; {command}", stop, started.set)
         try:
-            answers = list(threads.map(lambda n: sh(f"x={n}; echo $x | sed p").stdout, range(8)))
+            eventually(lambda: not pool._idle if command == "echo $x" else started.is_set())
+            assert sh("x=1; echo $x | sed p").stdout == "1\n1\n"
         finally:
-            release.set()
-    assert answers == [f"{n}\n{n}\n" for n in range(8)]
-    assert slow.result().stdout == "late\n"
+            stop.set()
+    assert "was stopped" in slow.result().stderr
+
+
+def test_one_command_searches_a_limited_number_of_times():
+    view, searches = View(make_snapshot({"/a.md": "job\n"})), []
+    for command in ("while :; do search job; done", "seq 99 | xargs -n1 semantic_search"):
+        result = run(view, command + " 2>/dev/null", before_search=lambda: searches.append(1))
+        assert (result.exit_code, "may search" in result.stderr) == (limits.STATUS, True)
+    assert len(searches) == 2 * limits.SEARCHES
+
+
+BIG = "cat *.md"
+DOTS = "./" * 15_000
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "seq 1" + " | tee /dev/stdout" * 30,
+        "seq 1" + " | tee /dev/stderr 2>&1" * 30,
+        "seq 1" + " | tee /dev/stdout" * 27 + " | tee /dev/stderr | tail -1",
+        "seq -s '$' 9" + " | tee /dev/stdout | cat -A" * 15 + " | head -1",
+        "seq -s '' 9999 | head -c 30000" + " | tee /dev/stdout" * 12 + " | cat -A",
+        BIG + f" | grep -n . | head -1 | {BIG} - " * 10 + " | head -1",
+        BIG + f" | tail -v -c 20M | {BIG} *.md *.md - " * 15 + " | head -1",
+        f"{BIG} | grep -H --label {DOTS} jobs | wc -l",
+        f"grep -r jobs {DOTS} | wc -l",
+        "echo " + " ".join(["x" * 2000 + "{1..7000}"] * 20),
+        " | ".join(["cat " + "x" * 1000 + "{1..9000}"] * 20),
+        f"ls {DOTS[:4000]}" + "{,}" * 9 + "*",
+        "seq 9999 | xargs -t -I@ cat " + "x" * 60_000,
+    ],
+    ids=lambda command: command[:60],
+)
+def test_output_that_multiplies_stays_in_bounded_memory(large, command):
+    tracemalloc.start()
+    try:
+        large(command)
+        assert tracemalloc.get_traced_memory()[1] < 4 * limits.COLLECTED_BYTES
+    finally:
+        tracemalloc.stop()
 
 
 def test_calls_leak_no_descriptors_or_objects(sh):

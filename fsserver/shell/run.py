@@ -4,14 +4,15 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fsserver.shell import limits, plain
+from fsserver.shell import limits
 from fsserver.shell.bashkit.script import run_script
-from fsserver.shell.call import ShellCall
 from fsserver.shell.commands.table import COMMANDS, PLAIN
+from fsserver.shell.core.call import ShellCall
+from fsserver.shell.core.process import Output, Process
+from fsserver.shell.core.suggest import suggestions
 from fsserver.shell.limits import LimitError
-from fsserver.shell.pipeline import execute, run_pipelines
-from fsserver.shell.process import Output, Process
-from fsserver.shell.suggest import suggestions
+from fsserver.shell.plain import parser
+from fsserver.shell.plain.pipeline import execute, run_pipelines
 from fsserver.snapshot.view import View
 
 
@@ -65,7 +66,7 @@ def _output(shell: Process, command: str) -> Output:
     if len(command) > limits.COMMAND_CHARS:
         raise LimitError(f"the command is longer than {limits.COMMAND_CHARS:,} characters.")
     command = command.encode(errors="replace").decode().replace("\0", "")
-    pipelines = plain.parse(command, PLAIN)
+    pipelines = parser.parse(command, PLAIN)
     if pipelines is None:
         return run_script(shell, command, COMMANDS)
     return run_pipelines(shell, pipelines)

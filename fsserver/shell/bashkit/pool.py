@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from fsserver.shell import limits
-from fsserver.shell.call import ShellCall
+from fsserver.shell.core.call import ShellCall
 from fsserver.shell.limits import LimitError
 
 KEPT = 4

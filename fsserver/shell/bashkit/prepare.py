@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from fsserver.shell import globs
+from fsserver.shell.core import globs
 
 OURS = "docshell"
 """The builtin that runs its arguments as one of our commands."""

@@ -11,9 +11,17 @@ from fsserver.shell import limits
 from fsserver.shell.bashkit import INPUT, OUTPUT
 from fsserver.shell.bashkit.pool import InterpreterProcess, borrow
 from fsserver.shell.bashkit.prepare import OURS, SEPARATE, prepare, renumbered
-from fsserver.shell.call import ShellCall, os_error
+from fsserver.shell.core.call import ShellCall, os_error
+from fsserver.shell.core.process import (
+    CommandError,
+    Output,
+    Process,
+    collect,
+    decode,
+    encode,
+    too_much,
+)
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import CommandError, Output, Process, collect, decode, encode, too_much
 
 RUNS_COMMANDS = {"sh", "bash", "env", "timeout", "nice", "nohup", "command", "eval", "awk", "gawk"}
 CUT_SHORT = re.compile(rb"^\w+: [^\n]{0,40}\blimit\b[^\n]{0,20} exceeded.*", re.M)

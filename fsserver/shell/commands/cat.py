@@ -2,8 +2,8 @@
 
 import re
 
-from fsserver.shell.options import parse
-from fsserver.shell.process import Output, Process, whole_lines
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import Output, Process, whole_lines
 
 OPTIONS = """
 n,number b,number-nonblank s,squeeze-blank E,show-ends T,show-tabs v,show-nonprinting A,show-all

@@ -5,8 +5,8 @@ import re
 from fsserver.shell import limits
 from fsserver.shell.commands.cat import joined
 from fsserver.shell.commands.layout import columns
-from fsserver.shell.options import parse
-from fsserver.shell.process import Output, Process, collect, decode, encode, lines, too_much
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import Output, Process, collect, decode, encode, lines, too_much
 
 OPTIONS = "t,table s,separator= o,output-separator= c,output-width= x,fillrows"
 

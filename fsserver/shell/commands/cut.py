@@ -3,8 +3,8 @@
 import re
 
 from fsserver.shell.commands.cat import joined
-from fsserver.shell.options import parse
-from fsserver.shell.process import CommandError, Output, Process, encode, whole_lines
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import CommandError, Output, Process, encode, whole_lines
 
 OPTIONS = (
     "b,bytes= c,characters= f,fields= d,delimiter= s,only-delimited complement output-delimiter= n"

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from fsserver.shell import globs
 from fsserver.shell.commands.diff_lines import Change, changes
 from fsserver.shell.commands.layout import padded
-from fsserver.shell.options import Options, parse
-from fsserver.shell.process import CommandError, Output, Process, decode, encode, lines
+from fsserver.shell.core import globs
+from fsserver.shell.core.options import Options, parse
+from fsserver.shell.core.process import CommandError, Output, Process, decode, encode, lines
 
 OPTIONS = """
 u U= unified? q,brief s,report-identical-files r,recursive N,new-file x,exclude= i,ignore-case

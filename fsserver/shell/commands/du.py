@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from fsserver.shell import globs
 from fsserver.shell.commands import metadata
-from fsserver.shell.entries import entries_of
-from fsserver.shell.options import parse
-from fsserver.shell.process import Output, Process, lines
+from fsserver.shell.core import globs
+from fsserver.shell.core.entries import entries_of
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import Output, Process, lines
 
 OPTIONS = (
     "a,all s,summarize c,total d,max-depth= h,human-readable k m b,bytes apparent-size exclude="

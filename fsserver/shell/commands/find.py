@@ -7,7 +7,7 @@ from contextlib import suppress
 from fsserver.shell.commands.find_run import FindRun, Quit, Test
 from fsserver.shell.commands.find_tests import ACTIONS, primary
 from fsserver.shell.commands.xargs import batches
-from fsserver.shell.process import CommandError, Output, Process
+from fsserver.shell.core.process import CommandError, Output, Process
 
 DEEPEST = 50
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from fsserver.shell import limits
 from fsserver.shell.commands.xargs import filled
-from fsserver.shell.entries import entries_of
-from fsserver.shell.process import PART, Output, Process, collect, too_much
+from fsserver.shell.core.entries import entries_of
+from fsserver.shell.core.process import PART, Output, Process, collect, too_much
 
 Test = Callable[[], object]
 """Whether the current entry passes."""

@@ -5,13 +5,13 @@ import re
 from collections import deque
 from collections.abc import Callable
 
-from fsserver.shell import globs
 from fsserver.shell.commands import metadata
 from fsserver.shell.commands.find_run import FindRun, Test
+from fsserver.shell.core import globs
+from fsserver.shell.core.options import number, unescape
+from fsserver.shell.core.process import CommandError, encode
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
-from fsserver.shell.options import number, unescape
-from fsserver.shell.process import CommandError, encode
 
 ACTIONS = ("-print", "-print0", "-printf", "-exec", "-execdir", "-delete", "-ls")
 IGNORED = ("-follow", "-xdev", "-mount", "-noleaf", "-nowarn", "-daystart")

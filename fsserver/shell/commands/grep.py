@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Literal
 
-from fsserver.shell import globs
-from fsserver.shell.entries import entries_of
+from fsserver.shell.core import globs
+from fsserver.shell.core.entries import entries_of
+from fsserver.shell.core.options import Options, parse
+from fsserver.shell.core.process import CommandError, Output, Process, decode, encode
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.query import GrepQuery, Mode
 from fsserver.shell.grep.sources import Sources, Walk
-from fsserver.shell.options import Options, parse
-from fsserver.shell.process import CommandError, Output, Process, decode, encode
 
 OPTIONS = """
 E,extended-regexp F,fixed-strings G,basic-regexp P,perl-regexp e,regexp= f,file=

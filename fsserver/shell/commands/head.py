@@ -4,8 +4,8 @@ import errno
 import re
 from collections.abc import Callable
 
-from fsserver.shell.options import Options, number, parse
-from fsserver.shell.process import Output, Process, collect, encode
+from fsserver.shell.core.options import Options, number, parse
+from fsserver.shell.core.process import Output, Process, collect, encode
 
 OPTIONS = "n,lines= c,bytes= q,silent,quiet v,verbose z,zero-terminated"
 

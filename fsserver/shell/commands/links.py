@@ -7,8 +7,8 @@ from urllib.parse import quote, unquote
 from weakref import WeakKeyDictionary
 
 from fsserver.shell.commands.toc import pages_named
-from fsserver.shell.options import parse
-from fsserver.shell.process import Output, Process, decode, encode, lines
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import Output, Process, decode, encode, lines
 from fsserver.snapshot.view import View
 
 LINK = re.compile(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from fsserver.shell import globs
 from fsserver.shell.commands import layout, metadata
-from fsserver.shell.options import Options, parse
-from fsserver.shell.process import Output, Process, encode, lines
+from fsserver.shell.core import globs
+from fsserver.shell.core.options import Options, parse
+from fsserver.shell.core.process import Output, Process, encode, lines
 
 OPTIONS = """
 1 l g o G,no-group m C x a,all A,almost-all d,directory R,recursive F,classify p Q,quote-name

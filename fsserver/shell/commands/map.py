@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fsserver.shell.call import ShellCall
 from fsserver.shell.commands.links import resolve
-from fsserver.shell.entries import entries_of
-from fsserver.shell.options import parse
-from fsserver.shell.process import CommandError, Output, Process, decode, lines
+from fsserver.shell.core.call import ShellCall
+from fsserver.shell.core.entries import entries_of
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import CommandError, Output, Process, decode, lines
 from fsserver.snapshot.view import View
 
 CHARS = 8000

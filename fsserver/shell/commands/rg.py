@@ -5,14 +5,14 @@ from itertools import chain
 
 from fsserver.shell.commands.grep import MODES, patterns_and_operands
 from fsserver.shell.commands.rg_files import TYPES, walk_of
+from fsserver.shell.core.options import Options, parse
+from fsserver.shell.core.process import CommandError, Output, Process, encode, lines
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.parser import Dialect
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.report import Reporter
 from fsserver.shell.grep.sources import Sources
-from fsserver.shell.options import Options, parse
-from fsserver.shell.process import CommandError, Output, Process, encode, lines
 
 OPTIONS = """
 e,regexp= f,file= F,fixed-strings P,pcre2 engine= U,multiline multiline-dotall

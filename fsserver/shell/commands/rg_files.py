@@ -1,11 +1,11 @@
 """Which files ripgrep searches: globs, types, sizes and dot files."""
 
-from fsserver.shell import globs
-from fsserver.shell.call import ShellCall
-from fsserver.shell.entries import entries_of
+from fsserver.shell.core import globs
+from fsserver.shell.core.call import ShellCall
+from fsserver.shell.core.entries import entries_of
+from fsserver.shell.core.options import Options, number
+from fsserver.shell.core.process import CommandError
 from fsserver.shell.grep.sources import Walk
-from fsserver.shell.options import Options, number
-from fsserver.shell.process import CommandError
 
 MARKDOWN = "*.markdown *.md *.mdown *.mdwn *.mdx *.mkd *.mkdn"
 TYPES = {

@@ -1,8 +1,8 @@
 """search: ranked passages."""
 
 from fsserver.search.search import search as rank
-from fsserver.shell.options import parse
-from fsserver.shell.process import CommandError, Output, Process, decode, lines
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import CommandError, Output, Process, decode, lines
 from store.errors import DocshellError
 
 OPTIONS = "k,n,top= path= l,files-with-matches mode="

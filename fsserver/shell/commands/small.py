@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from fsserver.shell.commands.layout import columns
-from fsserver.shell.options import parse
-from fsserver.shell.process import CommandError, Output, Process, decode, encode
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import CommandError, Output, Process, decode, encode
 
 NUMBER = r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,9})?|\.[0-9]{1,9})"
 

@@ -23,7 +23,7 @@ from fsserver.shell.commands import (
     wc,
     xargs,
 )
-from fsserver.shell.process import Output, Process, lines
+from fsserver.shell.core.process import Output, Process, lines
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from fsserver.shell.call import heading_ranges
-from fsserver.shell.options import parse
-from fsserver.shell.process import CommandError, Output, Process, lines
+from fsserver.shell.core.call import heading_ranges
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import CommandError, Output, Process, lines
 
 
 def toc(process: Process) -> Output:

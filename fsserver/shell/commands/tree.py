@@ -1,10 +1,10 @@
 """tree."""
 
-from fsserver.shell import globs
 from fsserver.shell.commands.layout import version_key
-from fsserver.shell.entries import entries_of
-from fsserver.shell.options import Options, parse
-from fsserver.shell.process import CommandError, Output, Process, lines
+from fsserver.shell.core import globs
+from fsserver.shell.core.entries import entries_of
+from fsserver.shell.core.options import Options, parse
+from fsserver.shell.core.process import CommandError, Output, Process, lines
 
 OPTIONS = """
 a d f i F L= P= I= s h r v U n N l du prune matchdirs ignore-case noreport dirsfirst filesfirst

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import stringzilla
 
 from fsserver.shell.commands.layout import columns
-from fsserver.shell.options import parse
-from fsserver.shell.process import PART, Output, Process, decode, encode, whole_lines
+from fsserver.shell.core.options import parse
+from fsserver.shell.core.process import PART, Output, Process, decode, encode, whole_lines
 
 OPTIONS = "l,lines w,words m,chars c,bytes L,max-line-length files0-from="
 COUNTERS: dict[str, Callable[[bytes], int]] = {

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from fsserver.shell.options import Options, parse, unescape
-from fsserver.shell.process import CommandError, Output, Process, decode, encode
+from fsserver.shell.core.options import Options, parse, unescape
+from fsserver.shell.core.process import CommandError, Output, Process, decode, encode
 
 OPTIONS = """
 0,null d,delimiter= a,arg-file= I= i,replace? n,max-args= L,max-lines= r,no-run-if-empty

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from fsserver.shell.core.process import Output, Process, lines
 from fsserver.shell.grep.printer import Printer
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.scan import matching_lines
 from fsserver.shell.grep.sources import Sources
 from fsserver.shell.grep.text import NONE, ScannedFiles, ranges
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Output, Process, lines
 
 SPANS = 200_000
 """In one batch, whose matches are all kept until it is printed."""

@@ -3,9 +3,9 @@
 import re
 from typing import Literal
 
-from fsserver.shell.globs import CLASSES, literal
+from fsserver.shell.core.globs import CLASSES, literal
+from fsserver.shell.core.process import CommandError
 from fsserver.shell.grep import syntax as s
-from fsserver.shell.process import CommandError
 
 Dialect = Literal["fixed", "basic", "extended", "perl", "rust"]
 DEEPEST = 40

@@ -14,14 +14,14 @@ import regex
 from re2 import _re2
 
 from fsserver.shell import limits
-from fsserver.shell.call import ShellCall
+from fsserver.shell.core.call import ShellCall
+from fsserver.shell.core.process import CommandError, decode, encode
 from fsserver.shell.grep import rewrite
 from fsserver.shell.grep import syntax as s
 from fsserver.shell.grep.needles import Needle
 from fsserver.shell.grep.parser import Dialect, parse
 from fsserver.shell.grep.required import Requirement, cheapest_requirement
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import CommandError, decode, encode
 
 UNANCHORED = _re2.RE2.Anchor.UNANCHORED
 RE2_STEPS = 50_000_000

@@ -7,9 +7,17 @@ from functools import cache
 import numpy as np
 import regex
 
+from fsserver.shell.core.process import (
+    CommandError,
+    Output,
+    Process,
+    bounded,
+    collect,
+    decode,
+    encode,
+)
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.text import ScannedFiles, changes, ranges
-from fsserver.shell.process import CommandError, Output, Process, bounded, collect, decode, encode
 
 REPLACEMENT = re.compile(r"\$(?:(\$)|\{(\w+)\}|(\w+))|(\$|[^$]+)", re.A)
 NUMBERED = 4096

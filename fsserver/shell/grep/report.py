@@ -6,13 +6,13 @@ from itertools import islice
 
 import numpy as np
 
+from fsserver.shell.core.process import Output, Process, bounded, encode, lines
 from fsserver.shell.grep.engine import Engine
 from fsserver.shell.grep.printer import Printer
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.sources import Sources
 from fsserver.shell.grep.text import ScannedFiles
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Output, Process, bounded, encode, lines
 
 SUBMATCHES = 100_000
 LABELS = {

@@ -1,6 +1,6 @@
 """Rewrites a pattern's tree, and spells it for RE2 and for the `regex` module."""
 
-from fsserver.shell.globs import literal
+from fsserver.shell.core.globs import literal
 from fsserver.shell.grep import syntax as s
 
 RE2_REPEAT = 1000

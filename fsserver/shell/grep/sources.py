@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fsserver.shell import limits
-from fsserver.shell.entries import entries_of
+from fsserver.shell.core.entries import entries_of
+from fsserver.shell.core.process import CommandError, Process, whole_lines
 from fsserver.shell.grep.query import GrepQuery
 from fsserver.shell.grep.text import ScannedFiles, Spelling, text_of
-from fsserver.shell.process import CommandError, Process, whole_lines
 
 Batches = Iterator[ScannedFiles]
 

@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks.shell_fidelity import read_commands
 from benchmarks.shell_reference import reference
-from fsserver.shell import plain
 from fsserver.shell.commands.table import PLAIN
 from fsserver.shell.grep import scan, text, window
+from fsserver.shell.plain import parser
 from tests.fsserver.shell import generated
 
 COMMANDS = read_commands(Path(__file__).with_name("commands.txt"))
@@ -27,7 +27,7 @@ def test_commands_that_agents_type_match(real, part):
 def test_plain_commands_match_when_bashkit_interprets_them(real):
     # In a script, wc cannot tell a redirected file from a pipe, and pads its columns as for a pipe.
     typed = [command for command in COMMANDS[::3] if "wc <" not in command]
-    commands = [f"{{ {command}\n}}" for command in typed if plain.parse(command, PLAIN)]
+    commands = [f"{{ {command}\n}}" for command in typed if parser.parse(command, PLAIN)]
     assert len(commands) > 100
     assert differing(real, commands) == {}
 

@@ -14,8 +14,8 @@ import pytest
 
 from fsserver.shell import limits
 from fsserver.shell.bashkit import pool
-from fsserver.shell.call import ShellCall
 from fsserver.shell.commands.table import COMMANDS
+from fsserver.shell.core.call import ShellCall
 from fsserver.shell.run import run
 from fsserver.snapshot.view import View
 from tests.fsserver.shell.test_fidelity import COMMANDS as TYPED

@@ -8,7 +8,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 
-from fsserver.shell import globs
+from fsserver.shell.core import globs
 
 # A dollar sign that starts no expansion is an ordinary character.
 PART = (

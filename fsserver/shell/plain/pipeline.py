@@ -3,13 +3,14 @@
 import errno
 from itertools import chain
 
-from fsserver.shell import globs, limits
+from fsserver.shell import limits
 from fsserver.shell.bashkit.script import run_program
-from fsserver.shell.call import os_error
 from fsserver.shell.commands.table import COMMANDS
-from fsserver.shell.options import HelpWanted
-from fsserver.shell.plain import Pipeline, Stage
-from fsserver.shell.process import CommandError, Output, Process, encode, parts
+from fsserver.shell.core import globs
+from fsserver.shell.core.call import os_error
+from fsserver.shell.core.options import HelpWanted
+from fsserver.shell.core.process import CommandError, Output, Process, encode, parts
+from fsserver.shell.plain.parser import Pipeline, Stage
 
 
 def execute(process: Process) -> Output:

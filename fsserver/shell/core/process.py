@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from fsserver.shell import limits
-from fsserver.shell.call import ShellCall
+from fsserver.shell.core.call import ShellCall
 from fsserver.shell.limits import LimitError
 
 Output = Iterator[bytes]

@@ -7,8 +7,8 @@ from itertools import islice
 import bracex
 
 from fsserver.shell import limits
+from fsserver.shell.core.process import Process
 from fsserver.shell.limits import LimitError
-from fsserver.shell.process import Process
 
 Test = Callable[[str], object]
 TOKEN = re.compile(r"\*+|\\.|\[[!^]?+\]?+(?:\[:[a-z]{1,6}:\]|\\.|[^\]]){0,200}+\]|.", re.S)

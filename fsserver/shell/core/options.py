@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from fsserver.shell.process import CommandError
+from fsserver.shell.core.process import CommandError
 
 UNITS = {"": 1, "b": 512} | {
     letter + suffix: base**power

@@ -3,8 +3,8 @@
 import re
 from difflib import get_close_matches
 
-from fsserver.shell.call import ShellCall
-from fsserver.shell.entries import entries_of
+from fsserver.shell.core.call import ShellCall
+from fsserver.shell.core.entries import entries_of
 from fsserver.snapshot.view import View
 
 MOST = 3

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from fsserver.shell import limits
-from fsserver.shell.cpu_throttle import CpuThrottle
+from fsserver.shell.core.cpu_throttle import CpuThrottle
 from fsserver.shell.limits import LimitError
 from fsserver.snapshot.view import View
 from store.page import Page

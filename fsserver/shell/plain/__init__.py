@@ -1,0 +1,1 @@
+"""Plain commands, which run in the server without bashkit's interpreter."""

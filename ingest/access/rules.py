@@ -95,7 +95,7 @@ def _nearest(key: str, paths: Collection[str], moved: Mapping[str, str]) -> str:
     for former, present in moved.items():
         if key in prefixes(former):
             return present.removesuffix(former.removeprefix(key)) or "/"
-    places = sorted({place for path in paths for place in prefixes(path)})
+    places = sorted({place for path in paths for place in prefixes(path)} - {"/"})
     name = splitext(basename(folded(key)))[0]
     namesakes = [place for place in places if splitext(basename(folded(place)))[0] == name]
     return get_close_matches(key, namesakes or places or ["/"], 1, cutoff=0)[0]

@@ -25,7 +25,12 @@ class Docs:
         self.folder, self.cache, self.embedder = folder / "docs", folder / "cache", embedder
         sources = (SourceSettings(location=str(self.folder)),)
         access = {"/secret": ("staff",)}
-        settings = IngestSettings(sources=sources, access=access, embedding=embedder.settings)
+        settings = IngestSettings(
+            sources=sources,
+            access=access,
+            embedding=embedder.settings,
+            sync={"upcoming": ["/secret"]},
+        )
         self.syncer = Syncer(folder / "data", lambda: settings)
         self.store = open_store(settings.store, folder / "data")
         self.fetched = []

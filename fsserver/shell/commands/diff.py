@@ -9,12 +9,15 @@ from fsserver.shell.commands.layout import padded
 from fsserver.shell.core import globs
 from fsserver.shell.core.options import Options, parse
 from fsserver.shell.core.process import CommandError, Output, Process, decode, encode, lines
+from fsserver.shell.limits import LimitError
 
 OPTIONS = """
 u U= unified? q,brief s,report-identical-files r,recursive N,new-file x,exclude= i,ignore-case
 w,ignore-all-space b,ignore-space-change Z,ignore-trailing-space B,ignore-blank-lines
 strip-trailing-cr y,side-by-side W,width= suppress-common-lines label= color? a,text
 """
+LINES = 400_000
+"""Each takes some 200 bytes to compare."""
 DATE = "1970-01-01 00:00:00.000000000 +0000"
 
 
@@ -94,11 +97,14 @@ class _Comparison:
 
     def _read(self, typed: str) -> bytes:
         try:
-            return self.process.read(typed)
+            text = self.process.read(typed)
         except CommandError:
             if "new-file" in self.options:
                 return b""
             raise
+        if text.count(b"\n") > LINES:
+            raise LimitError(f"diff compares at most {LINES:,} lines.")
+        return text
 
     def _keys(self, rows: list[bytes]) -> list[bytes]:
         """What is compared of each line."""

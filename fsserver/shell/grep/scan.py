@@ -44,8 +44,10 @@ def _windows(files: ScannedFiles, most: int) -> list[Runs]:
 
 
 def _by_needles(pattern: Pattern, required: Requirement, text: Text, runs: Runs) -> np.ndarray:
-    window = Window(text, runs)
-    sure, unsure = [], []
+    # A run longer than a window is one line, which is checked whole and not find by find.
+    sure, unsure = [NONE], [np.array([a for a, b in runs if b - a > WINDOW], np.int64)]
+    short = [(start, end) for start, end in runs if end - start <= WINDOW]
+    window = Window(text, short or [(0, 0)])
     for needle in required.needles:
         pattern.call.time_left()
         at, doubt = window.find(needle, pattern.crowded)

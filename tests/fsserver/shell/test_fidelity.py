@@ -41,7 +41,7 @@ def test_generated_options_and_patterns_match(real, kind, count):
 
 def test_the_size_of_batches_changes_nothing(real, monkeypatch):
     for module, name, size in [
-        (text, "FIRST_BATCH", 1), (text, "LARGEST_BATCH", 300), (scan, "WINDOW", 200),
+        (text, "FIRST_BATCH", 1), (text, "LARGEST_BATCH", 300), (scan, "WINDOW", 70),
         (window, "BLOCK", 37),
     ]:  # fmt: skip
         monkeypatch.setattr(module, name, size)

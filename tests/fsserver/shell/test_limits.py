@@ -196,6 +196,8 @@ DOTS = "./" * 15_000
         BIG + f" | grep -n . | head -1 | {BIG} - " * 10 + " | head -1",
         BIG + f" | tail -v -c 20M | {BIG} *.md *.md - " * 15 + " | head -1",
         f"{BIG} | grep -H --label {DOTS} jobs | wc -l",
+        "seq -s '' 9 | head -c 9" + " | tee /dev/stdout" * 20 + " | grep -c .",
+        "echo a" + " | tee /dev/stdout" * 20 + " | diff - 000.md",
         f"grep -r jobs {DOTS} | wc -l",
         "echo " + " ".join(["x" * 2000 + "{1..7000}"] * 20),
         " | ".join(["cat " + "x" * 1000 + "{1..9000}"] * 20),

@@ -1,11 +1,57 @@
 """An answer, with all that is kept about how it came to be."""
 
 from dataclasses import dataclass, field
+from typing import Any, Literal
 
-from agent.docs import Json
+import msgspec
+
+from agent.docs import LineRange
 
 KEY = "docshell"
-"""Where the last message of a turn holds its Answer, in `response_metadata`."""
+"""Where the last message of a turn keeps its Answer, in `response_metadata`."""
+
+Status = Literal["answered", "partial", "not_found", "small_talk", "refused", "passages"]
+Verdict = Literal["off", "allowed", "refused", "undecided"]
+
+
+@dataclass(frozen=True)
+class Citation:
+    file: str
+    lines: str
+    """The first and the last, as "45:52"."""
+    url: str
+    title: str
+    digest: str
+    text: str
+
+    @property
+    def range(self) -> LineRange:
+        first, last = map(int, self.lines.split(":"))
+        return LineRange(self.file, self.digest, first, last)
+
+
+@dataclass
+class Step:
+    tool: str
+    input: str
+    revision: str | None = None
+    path: str | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    text: str
+    turns: int
+    """It stands for so many turns from the start of the conversation."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In US dollars, if every call's price is known."""
 
 
 @dataclass(frozen=True)
@@ -14,34 +60,51 @@ class Answer:
     answer: str
     draft: str
     """The answer with its citations in the form a model writes, for later turns."""
-    citations: list[Json] = field(default_factory=list)
+    status: Status
+    unsupported: list[str] = field(default_factory=list)
+    citations: list[Citation | None] = field(default_factory=list)
+    """None stands for one whose page the caller may no longer see."""
     citations_removed: int = 0
     model: str | None = None
     notice: str | None = None
-    """Why no model wrote the answer, if none did."""
-    refused: bool = False
-    guardrail: str = "off"
+    """Why no model's text is shown, if none is."""
+    cause: str | None = None
+    """If the models failed: why, and the fix. It is for the owner."""
+    guardrail: Verdict = "off"
     revision: str | None = None
     groups: list[str] = field(default_factory=list)
-    steps: list[Json] = field(default_factory=list)
-    read: list[Json] = field(default_factory=list)
-    """The runs of lines that tools returned: `file`, `digest`, `first` and `last`."""
+    steps: list[Step] = field(default_factory=list)
+    weak: bool = False
+    """Whether the search for the question found nothing that matches well."""
+    read: list[LineRange] = field(default_factory=list)
     pages: list[str] = field(default_factory=list)
-    """Every page whose text the model may have seen, in this turn or through an earlier one."""
+    """Every page that it may draw on, in this turn or through an earlier one."""
     withheld: bool = False
     """One of those is no longer visible, and all that might quote it has been taken out."""
-    summary: Json | None = None
-    """`text` stands for the first `turns` turns of the conversation."""
-    model_calls: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
+    summary: Summary | None = None
+    usage: Usage = Usage()
+
+    @classmethod
+    def load(cls, record: dict[str, Any]) -> "Answer":
+        if "status" not in record:  # The first schema had none, and kept the usage's fields loose.
+            cited = "answered" if record["citations"] else "not_found"
+            status = "refused" if record["refused"] else "passages" if record["notice"] else cited
+            record = record | {"status": status, "usage": record}
+        return msgspec.convert(record, cls)
 
     @property
-    def reply(self) -> Json:
-        names = ("answer", "citations", "citations_removed", "model", "notice", "refused")
-        return {name: getattr(self, name) for name in names}
+    def record(self) -> dict[str, Any]:
+        return msgspec.to_builtins(self)
 
     @property
-    def receipt(self) -> Json:
-        names = ("question", "revision", "guardrail", "steps", "withheld")
-        return self.reply | {name: getattr(self, name) for name in names}
+    def reply(self) -> dict[str, Any]:
+        names = ("answer", "status", "unsupported", "citations_removed", "model", "notice", "usage")
+        citations = [vars(one) if one else {"unavailable": True} for one in self.citations]
+        return self._fields(names) | {"citations": citations, "refused": self.status == "refused"}
+
+    @property
+    def receipt(self) -> dict[str, Any]:
+        return self.reply | self._fields(("question", "revision", "guardrail", "steps", "withheld"))
+
+    def _fields(self, names: tuple[str, ...]) -> dict[str, Any]:
+        return {name: msgspec.to_builtins(getattr(self, name)) for name in names}

@@ -5,80 +5,60 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from uuid import UUID
 
-import httpx
 import openai
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, convert_to_messages
+from langchain.agents.middleware import AgentMiddleware
+from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
 
 from agent.answer import KEY, Answer
-from agent.chat.admission import admit
-from agent.docs import Docs, DocsCaller, Json, Sign
+from agent.docs import Docs
 from agent.graph import build_graph
-from agent.middleware.calls import exchanges
 from agent.settings import AssistantSettings
+from agent.stream import Listener, Stream
 from agent.tracing import Tracing
-from agent.turn import Emit, Turn
-
-WORK = {"type", "content", "name", "tool_calls", "tool_call_id"}
+from agent.turn import Turn
 
 
 class Assistant:
     def __init__(
         self,
         settings: AssistantSettings,
-        docs: httpx.AsyncClient,
-        sign: Sign,
         *,
         search: bool = True,
+        extra: Sequence[AgentMiddleware] = (),
     ) -> None:
-        self._settings = settings
-        self._docs = docs
-        self._sign = sign
+        self._seconds = settings.agent.max_seconds
         self._client = openai.DefaultAsyncHttpxClient()
-        self.graph = build_graph(settings, self._client, search=search)
+        self.graph = build_graph(settings, self._client, search=search, extra=extra)
         self.tracing = Tracing()
 
     @contextmanager
-    def turn(self, caller: DocsCaller, listener: Emit | None = None) -> Iterator[None]:
-        """Within this, one run of `graph` acts as the caller."""
-        turn = Turn(Docs(self._docs, self._sign, caller), listener)
-        with turn.running(), self.tracing.run():
+    def turn(self, docs: Docs, listener: Listener | None = None) -> Iterator[None]:
+        """Within this, one run of `graph` reads these docs."""
+        with Turn(docs, Stream(listener), self._seconds).running(), self.tracing.run():
             yield
 
-    async def ask(self, question: str, caller: DocsCaller) -> Answer:
-        """One question, outside any conversation."""
-        question = admit(question, self._settings.chat.max_message)
-        return (await self.follow_up(question, caller))[0]
-
-    async def follow_up(
+    async def ask(
         self,
         question: str,
-        caller: DocsCaller,
+        docs: Docs,
         earlier: Sequence[Answer] = (),
-        work: Sequence[Json] = (),
-        listener: Emit | None = None,
+        listener: Listener | None = None,
         ids: tuple[str, str] | None = None,
-    ) -> tuple[Answer, list[Json]]:
-        """The answer to an admitted question, and its work: the tool calls and their results.
-
-        `work` is that of the last earlier answer. `ids` name the conversation and the answer.
-        """
+    ) -> Answer:
+        """The answer to an admitted question. `ids` name the conversation and the answer."""
         messages: list[AnyMessage] = []
         for answer in earlier:
             messages.append(HumanMessage(answer.question))
-            if answer is earlier[-1]:
-                messages += convert_to_messages(work)  # type: ignore[arg-type]
-            messages.append(AIMessage(answer.answer, response_metadata={KEY: vars(answer)}))
+            messages.append(AIMessage(answer.answer, response_metadata={KEY: answer.record}))
         config: RunnableConfig = {}
         if ids:
             config = {"metadata": {"session_id": ids[0]}, "run_id": UUID(ids[1])}
-        with self.turn(caller, listener):
+        with self.turn(docs, listener):
             state = await self.graph.ainvoke(
                 {"messages": [*messages, HumanMessage(question)]}, config
             )
-        _, *steps, last = exchanges(state["messages"])[-1]
-        answer = Answer(**last.response_metadata[KEY])
-        return answer, [message.model_dump(include=WORK) for message in steps]
+        return Answer.load(state["messages"][-1].response_metadata[KEY])
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -8,7 +8,11 @@ class ChatError(Exception):
 
 
 class NoAnswer(Exception):
-    """No model gave an answer, so the asker gets the best passages instead."""
+    """No model gave an answer. The message is for the owner; the asker gets the passages."""
+
+
+class OffTopic(Exception):
+    """The topic check turned the question away. The message is for the asker."""
 
 
 class BadReply(Exception):

@@ -1,10 +1,13 @@
 """The deep agent. A run needs a current Turn, which says who asks."""
 
+from collections.abc import Sequence
+
 import openai
 from deepagents import create_deep_agent
 from deepagents.backends import StateBackend
 from deepagents.middleware import SubAgentMiddleware
 from langchain.agents import create_agent
+from langchain.agents.middleware import AgentMiddleware
 from langgraph.graph.state import CompiledStateGraph
 
 from agent.middleware.briefing import Briefing
@@ -12,17 +15,20 @@ from agent.middleware.budget import Budget
 from agent.middleware.fallback import Fallback
 from agent.middleware.guardrail import Guardrail
 from agent.middleware.history import History
-from agent.middleware.layers import Layers, Without
+from agent.middleware.opening import Opening
 from agent.middleware.outcome import Outcome
+from agent.middleware.repair import Repair
 from agent.middleware.replies import Replies
 from agent.middleware.tool_calls import ToolCalls
-from agent.middleware.verification import Verification
-from agent.models.chain import Endpoint, chat_model
+from agent.middleware.verification import ReportVerification, Verification
+from agent.middleware.without import Without
+from agent.models.chain import Chain
+from agent.models.chat_model import chat_model
+from agent.prompts import prompt
 from agent.settings import AssistantSettings, ModelSettings
 from agent.tools import docs_tools
 
 NAME = "docs_agent"
-TASK = 'Hand one self-contained part of a question to a researcher (subagent_type "research").'
 UNUSED_DEFAULTS = (
     "FilesystemMiddleware",  # Its tools see an empty scratch disk, not the docs.
     "SummarizationMiddleware",  # History does this and the next, for each model's own window.
@@ -34,42 +40,57 @@ UNUSED_DEFAULTS = (
 
 
 def build_graph(
-    settings: AssistantSettings, client: openai.DefaultAsyncHttpxClient, *, search: bool = True
+    settings: AssistantSettings,
+    client: openai.DefaultAsyncHttpxClient,
+    *,
+    search: bool = True,
+    extra: Sequence[AgentMiddleware] = (),
 ) -> CompiledStateGraph:
-    """`client` carries the model calls. Without `search`, the only tool is the shell."""
-    addresses = len({model.base_url for model in settings.chain()})
-    chain = [Endpoint.of(model, client, addresses) for model in settings.chain()]
-    own_judge = settings.guardrail.model
-    judges = [Endpoint.of(own_judge, client)] if own_judge and chain else chain
+    """`client` carries the model calls. Without `search`, the only way to read is the shell.
+
+    `extra` middleware, such as langchain's own, runs closest to the model.
+    """
+    limits, models = settings.agent, settings.chain()
+    chain = Chain(models, client, limits)
+    # A chain of its own, so that a check that fails never rests the model that answers.
+    judge = settings.guardrail.model
+    judges = Chain([judge, *models] if judge and models else models, client, limits)
     # Fallback picks the model of each call. With none, the graph still runs and gives passages.
-    model = chain[0].model if chain else chat_model(ModelSettings(name="none"), client)
-    window = min((endpoint.window for endpoint in chain), default=0)
-    tools = docs_tools(settings.agent.max_tokens_read, window, search)
-    budget, fallback = Budget(settings.agent), Fallback(chain, settings.agent)
+    model = chain.endpoints[0].model if models else chat_model(ModelSettings(name="none"), client)
+    tools = docs_tools(limits.max_tokens_read, chain.window, search)
 
     # Subagents inherit no middleware, so the researcher is given its share.
-    researching = Layers(
-        Briefing("research", settings, search),
-        budget,
-        fallback,
+    researching = [
+        Briefing("research", chain.window, search),
+        Budget(limits),
+        Fallback(chain),
         History(chain, remembers=False),
+        ReportVerification(),
         Replies(),
-    )
-    researcher = create_agent(model, tools, middleware=[researching, ToolCalls()])
+        ToolCalls(),
+        *extra,
+    ]
+    task = prompt("task").template.strip()
+    researcher = create_agent(model, tools, middleware=researching)
     delegating = SubAgentMiddleware(
         backend=StateBackend(),
-        subagents=[{"name": "research", "description": TASK, "runnable": researcher}],
-        task_description=TASK,
+        subagents=[{"name": "research", "description": task, "runnable": researcher}],
+        task_description=task,
     )
-    answering = Layers(
+    # The outermost first.
+    answering = [
         Outcome(),
-        Briefing("answer", settings, search),
+        Opening(limits),
+        Repair(),
         Guardrail(settings.guardrail, judges),
-        budget,
-        fallback,
+        Briefing("answer", chain.window, search),
+        Budget(limits),
+        Fallback(chain),
         History(chain, remembers=True),
-        Verification(),
+        Verification(chain),
         Replies(),
-    )
-    middleware = [*map(Without, UNUSED_DEFAULTS), delegating, answering, ToolCalls()]
+        ToolCalls(),
+        *extra,
+    ]
+    middleware = [*map(Without, UNUSED_DEFAULTS), delegating, *answering]
     return create_deep_agent(model, tools, middleware=middleware, name=NAME)

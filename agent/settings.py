@@ -64,14 +64,16 @@ class GuardrailSettings(Table, frozen=True):
     enabled: bool = True
     model: ModelSettings | None = None
     timeout: float = Field(default=3, gt=0)
+    """Seconds for which a finished reply waits for the verdict."""
     undecided: Literal["allow", "refuse"] = "allow"
+    """With "allow", an answer is shown only if the docs support all of it."""
     topic: str = ""
     """What the docs cover, in the owner's words, beside the map."""
 
 
 class AgentSettings(Table, frozen=True):
     instructions: str = ""
-    map_chars: int = Field(default=3000, ge=200, le=20_000)
+    map_chars: int = Field(default=1500, ge=200, le=20_000)
     max_model_calls: int = Field(default=12, ge=1)
     max_tokens_read: int = Field(default=40_000, ge=1)
     max_seconds: float = Field(default=90, gt=0)

@@ -1,42 +1,38 @@
 """The agent's tools. They read the caller's view, and note which lines they returned."""
 
 import asyncio
-import posixpath
-from collections.abc import Awaitable, Callable, Iterable
+import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 from urllib.parse import unquote
 
 from langchain_core.tools import BaseTool, StructuredTool
 
-from agent.docs import Json
+from agent.docs import LineRange, PageReply, SearchReply
 from agent.errors import ChatError
-from agent.grounding.citations import CITATION, hit_lines, target
-from agent.turn import BYTES_PER_TOKEN, CURRENT, Turn, tokens
+from agent.grounding.citations import CITATION, target
+from agent.grounding.passages import ShownLines, shown
+from agent.spending import BYTES_PER_TOKEN, tokens
+from agent.turn import CURRENT, Turn
 
-HITS = 6
 MAX_QUERIES = 5
 MAX_RESULT = 4000
 """Tokens in one result."""
+SEARCH_CHARS = 6000
+MAX_LISTED = 12
 SPENT = "Not run: enough has been read. Answer from what you have."
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 
 
 @dataclass(frozen=True)
 class ToolOutput:
-    rows: list[str]
-    runs: list[Json]
-    """Runs of page lines among the rows, each starting at its `row`."""
+    shown: ShownLines
     end: str = ""
     """Shown even if the rows are cut."""
-    unlabelled: bool = False
-    """The rows may not say which lines they are."""
-
-
-def numbered(heading: str, run: Json, lines: Iterable[str], row: int = 0) -> ToolOutput:
-    title = f"{target(run['file'], run['first'], run['last'])} ({heading})"
-    rows = [f"{n}: {line}" for n, line in zip(range(run["first"], run["last"] + 1), lines)]  # noqa: B905
-    return ToolOutput([title, *rows], [{**run, "row": row + 1}])
+    command: str | None = None
+    """If a command printed the rows, which then may not say which lines they are."""
 
 
 async def search(
@@ -46,35 +42,39 @@ async def search(
         raise ValueError("give a query")
     queries = list(dict.fromkeys(map(str, query if isinstance(query, list) else [query])))
 
-    async def one(text: str) -> list[Json]:
+    async def one(text: str) -> SearchReply:
         step = turn.step("search", text)
-        step["path"] = path or "/"
-        receipt = await turn.docs.search(text, step["path"], HITS)
-        step["revision"] = receipt["revision"]
-        return receipt["results"]
+        step.path = path or turn.docs.folder
+        found = await turn.docs.search(text, SEARCH_CHARS, step.path)
+        step.revision = found.revision
+        return found
 
-    found = await asyncio.gather(*(one(text) for text in queries[:MAX_QUERIES]))
-    # By rank, so that a cut takes each query's worst hits and not the last query's best.
-    hits = {(h["file"], h["lines"]): h for n in range(HITS) for f in found for h in f[n : n + 1]}
-    rows: list[str] = []
-    runs: list[Json] = []
-    for hit in hits.values():
-        shown = numbered(hit["title"], hit_lines(hit), hit["content"].split("\n"), len(rows))
-        rows += [*shown.rows, ""]
-        runs += shown.runs
-    end = f"[only the first {MAX_QUERIES} queries ran]" if queries[MAX_QUERIES:] else ""
-    return ToolOutput(rows or ["No matches. Try other words, or grep."], runs, end)
+    found = await asyncio.gather(*map(one, queries[:MAX_QUERIES]))
+    # By rank, so that a cut takes each query's worst passages and not the last query's best.
+    ranks = zip_longest(*(reply.results for reply in found))
+    passages = {(one.file, one.lines): one for rank in ranks for one in rank if one}
+    notes = [f"[{reply.notice}]" for reply in found if reply.notice]
+    if not passages:
+        notes.append("No matches. Try other words, or grep.")
+    if queries[MAX_QUERIES:]:
+        notes.append(f"[only the first {MAX_QUERIES} queries ran]")
+    return ToolOutput(shown(passages.values()), "\n".join(dict.fromkeys(notes)))
 
 
 async def docs_bash(turn: Turn, command: str) -> ToolOutput:
     step = turn.step("docs_bash", str(command))
     result = await turn.docs.run(command)
-    step["revision"] = result["revision"]
-    turn.touched.update(result["touched"])
-    status = f"[exit status {result['exit_code']}]" if result["exit_code"] else ""
-    end = "\n".join(filter(None, [result["stderr"][:1000].strip(), status]))
-    rows = result["stdout"].removesuffix("\n").split("\n") if result["stdout"] else []
-    return ToolOutput(rows, result["read"], end or ("" if rows else "[no output]"), unlabelled=True)
+    step.revision = result.revision
+    turn.reading.touched.update(result.touched)
+    status = f"[exit status {result.exit_code}]" if result.exit_code else ""
+    end = "\n".join(filter(None, [result.stderr[:1000].strip(), status]))
+    rows = result.stdout.removesuffix("\n").split("\n") if result.stdout else []
+    lines = {
+        run.row + n - run.first: LineRange(run.file, run.digest, n, n)
+        for run in result.read
+        for n in range(run.first, run.last + 1)
+    }
+    return ToolOutput(ShownLines(rows, lines), end or ("" if rows else "[no output]"), command)
 
 
 async def read_file(
@@ -83,19 +83,25 @@ async def read_file(
     step = turn.step("read_file", f"{path} {start or 1}-{end or 'end'}" if start or end else path)
     if cited := CITATION.fullmatch(path):
         path, start, end = cited[1], start or int(cited[2]), end or int(cited[3] or cited[2])
-    page, anchor = await _open(turn, posixpath.normpath("/" + path.lstrip("/")))
-    step["revision"] = page["revision"]
-    lines = page["text"].removesuffix("\n").split("\n")
+    page, anchor = await _open(turn, path)
+    step.revision = page.revision
+    turn.reading.touched.add(page.file)
     if anchor:
-        start, end = _section(page["headings"], anchor)
+        if not (section := page.section(anchor)):
+            raise ValueError(f"no section #{anchor}; `toc` lists them")
+        start, end = section
+    lines = page.text.removesuffix("\n").split("\n")
     first, last = max(int(start or 1), 1), min(int(end or len(lines)), len(lines))
     if first > last:
-        raise ValueError(f"no such lines: {page['file']} has {len(lines)}")
-    run = {"file": page["file"], "digest": page["digest"], "first": first, "last": last}
-    return numbered(f"{page['title']}, {len(lines)} lines", run, lines[first - 1 :])
+        raise ValueError(f"no such lines: {page.file} has {len(lines)}")
+    output, whole = ShownLines(), LineRange(page.file, page.digest, first, last)
+    output.add(
+        f"{page.title}, {len(lines)} lines", whole, enumerate(lines[first - 1 : last], first)
+    )
+    return ToolOutput(output)
 
 
-async def _open(turn: Turn, path: str) -> tuple[Json, str]:
+async def _open(turn: Turn, path: str) -> tuple[PageReply, str]:
     """A page by its name, or by a link to it, with the link's anchor."""
     try:
         return await turn.docs.page(path), ""
@@ -106,54 +112,52 @@ async def _open(turn: Turn, path: str) -> tuple[Json, str]:
         return await turn.docs.page(unquote(file)), unquote(anchor)
 
 
-def _section(headings: list[Json], anchor: str) -> tuple[int, int | None]:
-    for n, heading in enumerate(headings):
-        if heading["anchor"] == anchor:
-            ends = (h["line"] - 1 for h in headings[n + 1 :] if h["level"] <= heading["level"])
-            return heading["line"], next(ends, None)
-    raise ValueError(f"no section #{anchor}; `toc` lists them")
-
-
 def present(turn: Turn, output: ToolOutput, room: int) -> str:
     """The output cut to `room` tokens. Only the lines that are left count as read."""
-    left, kept = room * BYTES_PER_TOKEN, 0
-    for row in output.rows:
-        size = len(row.encode()) + 1
-        if size > left:
-            break
+    everything, left, kept = output.shown.rows, room * BYTES_PER_TOKEN, 0
+    while kept < len(everything) and (size := len(everything[kept].encode()) + 1) <= left:
         left, kept = left - size, kept + 1
-    runs = [
-        {
-            "file": run["file"],
-            "digest": run["digest"],
-            "first": run["first"],
-            "last": min(run["last"], run["first"] + kept - 1 - run["row"]),
-        }
-        for run in output.runs
-        if run["row"] < kept
-    ]
-    turn.read += runs
-    rows = output.rows[:kept]
-    if kept < len(output.rows):
-        part = output.rows[kept].encode()[:left].decode(errors="ignore")
-        rows += [part, f"[cut here; {len(output.rows) - kept} more lines. Ask for less.]"]
-    if output.unlabelled and runs:
-        targets = [target(run["file"], run["first"], run["last"]) for run in runs]
-        rows += ["", "Lines shown:", *targets[:12], *(["..."] if targets[12:] else [])]
-    text = "\n".join([*rows, output.end]).rstrip("\n")
-    turn.tokens_read += tokens(text)
+    rows = everything[:kept]
+    turn.reading.lines += output.shown.read(kept)
+    if kept < len(everything):
+        part = everything[kept].encode()[:left].decode(errors="ignore")
+        rows += [part, f"[cut here; {len(everything) - kept} more lines. Ask for less.]"]
+    if output.command:
+        turn.reading.output.append(_not_typed(output, kept))
+        rows += _footer(output.shown, kept)
+    text = "\n".join([*rows, output.end]).strip("\n")
+    turn.spending.tokens_read += tokens(text)
     return text
+
+
+def _not_typed(output: ToolOutput, kept: int) -> str:
+    """Counts, names and parts of lines are evidence too, but not a word that the model echoed."""
+    typed = set(re.findall(r"\w+", str(output.command)))
+    loose = [row for n, row in enumerate(output.shown.rows[:kept]) if n not in output.shown.lines]
+    return re.sub(r"\w+", lambda word: "" if word[0] in typed else word[0], "\n".join(loose))
+
+
+def _footer(shown: ShownLines, kept: int) -> list[str]:
+    """Names the lines that do not name themselves, as those of `grep -n` do."""
+    unnamed = {
+        row: line
+        for row, line in shown.lines.items()
+        if not re.match(rf"(?:[^:]*[:-])?{line.first}[:-]", shown.rows[row])
+    }
+    targets = [target(run) for run in ShownLines(lines=unnamed).read(kept)]
+    more = ["..."] if targets[MAX_LISTED:] else []
+    return ["", "Lines shown:", *targets[:MAX_LISTED], *more] if targets else []
 
 
 def docs_tools(max_tokens_read: int, window: int, with_search: bool) -> list[BaseTool]:
     def tool(
-        function: Callable[..., Awaitable[ToolOutput]], says: str, **arguments: Json
+        function: Callable[..., Awaitable[ToolOutput]], says: str, **arguments: object
     ) -> BaseTool:
         async def run(**given: Any) -> str:
             turn = CURRENT.get()
             output = await function(turn, **given)
             # Counted after the call: parallel calls all start with the same budget.
-            room = min(MAX_RESULT, window // 4, max_tokens_read - turn.tokens_read)
+            room = min(MAX_RESULT, window // 4, max_tokens_read - turn.spending.tokens_read)
             return present(turn, output, room) if room > 0 else SPENT
 
         schema = {"type": "object", "properties": arguments, "required": [next(iter(arguments))]}

@@ -91,6 +91,7 @@ def annotate(answer: Answer, prompt_hash: str | None) -> None:
                         "prompt_hash": prompt_hash,
                         "docs_revision": answer.revision,
                         "guardrail": answer.guardrail,
+                        "status": answer.status,
                         "model": answer.model,
                         "citations": len(answer.citations),
                         "citations_removed": answer.citations_removed,

@@ -1,8 +1,8 @@
 """`docshell eval answers`: are the answers right, cited, and withheld when they should be?"""
 
-import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import dataclass
 from functools import partial
 
 import httpx
@@ -11,148 +11,99 @@ from anyio.from_thread import start_blocking_portal
 
 from agent.answer import Answer
 from agent.assistant import Assistant
-from agent.docs import Docs, DocsCaller
-from agent.settings import ModelSettings
-from docshell.cli.client import connect
-from docshell.config.loading import Config
-from docshell.server.discovery import open_tokens
+from agent.chat.admission import admit
+from agent.docs import Docs, DocsCaller, Sign
+from agent.settings import AssistantSettings, ModelSettings
 from evals.models import Prompted, judge, one_shot
-from evals.questions import Question
-from evals.report import EvalReport, Miss, Summary, leads
-from evals.runner import Output, Runner, Trial
-from evals.subject import Subject
+from evals.report import EvalReport, SystemSummary, leads
+from evals.runner import Output, Runner
+from evals.scoring import SCORES, misses, score, summarise
 from fsserver.snapshot.view import View
 from store.errors import DocshellError
 
-log = logging.getLogger(__name__)
-
 SYSTEMS = ("agent", "shell", "rag")
-DECLINED = {"unanswerable": "refused_unanswerable", "off-topic": "refused_off_topic"}
-SCORES = ("correct", "gold_read", "gold_cited", "valid_citations", *DECLINED.values())
-MAX_REFERENCE = 24_000
-"""Characters of gold pages that the judge is shown when a question has no answer of its own."""
+EXACT = "exact"
 
 Ask = Callable[[str], Awaitable[Answer]]
-Judge = Callable[[str, list[str], str], str]
 
 
-def choose_models(config: Config, judge_name: str | None) -> tuple[ModelSettings, ModelSettings]:
+@dataclass(frozen=True)
+class Setup:
+    settings: AssistantSettings
+    model: ModelSettings
+    judge: ModelSettings | None
+    """None to look for the reference answer's exact value."""
+    docs_url: str
+    sign: Sign
+    caller: DocsCaller
+
+
+def choose_models(
+    settings: AssistantSettings, judge_name: str | None
+) -> tuple[ModelSettings, ModelSettings | None]:
     """The model that answers, and the judge: a configured one, else another at its endpoint."""
-    if not (chain := config.chain()):
+    if not (chain := settings.chain()):
         raise DocshellError(
             "Answers need a model. Set OPENAI_API_KEY, or list one under [[models]] in"
             " docshell.toml. `docshell eval retrieval` needs none."
         )
+    if judge_name == EXACT:
+        return chain[0], None
     other = chain[0].model_copy(update={"name": judge_name or chain[0].name})
     return chain[0], next((model for model in chain if model.name == other.name), other)
 
 
 def evaluate_answers(
     runner: Runner,
-    subject: Subject,
+    setup: Setup,
+    view: View,
+    facts: Mapping[str, str],
     names: Sequence[str],
-    caller: DocsCaller,
-    models: tuple[ModelSettings, ModelSettings],
     jobs: int,
 ) -> EvalReport:
-    facts = {**subject.facts, "model": models[0].name, "judge": models[1].name}
+    facts = {
+        **facts,
+        "model": setup.model.name,
+        "judge": setup.judge.name if setup.judge else EXACT,
+    }
+    for question in () if setup.judge else runner.questions:
+        if question.kind == "answerable" and not question.answers:
+            raise DocshellError(f'--judge exact needs an "answer", and {question.id} has none.')
     with (
-        connect(subject.config, chat=False) as server,
         start_blocking_portal() as loop,
-        loop.wrap_async_context_manager(
-            open_systems(subject.config, str(server.base_url), caller, *models)
-        ) as (systems, judging),
+        loop.wrap_async_context_manager(open_systems(setup)) as (systems, judging),
     ):
 
         def target(ask: Ask, question: str) -> Output:
-            return summarise(loop.call(ask, question))
+            return summarise(loop.call(ask, admit(question, setup.settings.chat.max_message)))
 
-        scorer = partial(score, partial(loop.call, judge, judging), subject.view)
+        scorer = partial(score, partial(loop.call, judge, judging) if judging else None, view)
         trials = {
             name: runner.run(name, partial(target, systems[name]), scorer, facts, jobs)
             for name in names
         }
-    summaries = {name: Summary.of(each, SCORES, misses(each)) for name, each in trials.items()}
+    summaries = {
+        name: SystemSummary.of(each, SCORES, misses(each)) for name, each in trials.items()
+    }
     return EvalReport("Answers", facts, summaries, leads(trials, "correct"), runner.links)
 
 
 @asynccontextmanager
-async def open_systems(
-    config: Config, url: str, caller: DocsCaller, model: ModelSettings, judging: ModelSettings
-) -> AsyncIterator[tuple[dict[str, Ask], Prompted]]:
+async def open_systems(setup: Setup) -> AsyncIterator[tuple[dict[str, Ask], Prompted | None]]:
     # A fallback would put another model's answers under this one's name, and a model that rests
     # after one failure would fail the next questions too.
-    settings = config.model_copy(
-        update={"models": (model,), "agent": config.agent.model_copy(update={"cooldown": 0})}
-    )
-    sign = open_tokens(config).issue
+    limits = setup.settings.agent.model_copy(update={"cooldown": 0})
+    settings = setup.settings.model_copy(update={"models": (setup.model,), "agent": limits})
     async with (
-        httpx.AsyncClient(base_url=url, timeout=60, trust_env=False) as docs,
+        httpx.AsyncClient(base_url=setup.docs_url, timeout=60, trust_env=False) as server,
         openai.DefaultAsyncHttpxClient() as client,
-        aclosing(Assistant(settings, docs, sign)) as agent,
-        aclosing(Assistant(settings, docs, sign, search=False)) as shell,
+        aclosing(Assistant(settings)) as agent,
+        aclosing(Assistant(settings, search=False)) as shell,
     ):
+        docs = Docs(server, setup.sign, setup.caller)
         systems: dict[str, Ask] = {
-            "agent": partial(agent.ask, caller=caller),
-            "shell": partial(shell.ask, caller=caller),
-            "rag": partial(one_shot, Prompted("rag", model, client), Docs(docs, sign, caller)),
+            "agent": partial(agent.ask, docs=docs),
+            "shell": partial(shell.ask, docs=docs),
+            "rag": partial(one_shot, Prompted("rag", setup.model, client), docs),
         }
-        yield systems, Prompted("judge", judging, client)
-
-
-def summarise(answer: Answer) -> Output:
-    if answer.notice:
-        # The product falls back on passages, which would score as cited without any model.
-        raise DocshellError(answer.notice)
-    return {
-        "answer": answer.answer,
-        "refused": answer.refused,
-        "read": list(dict.fromkeys(run["file"] for run in answer.read)),
-        "cited": [citation["file"] for citation in answer.citations],
-        "citations_removed": answer.citations_removed,
-        "tool_calls": len(answer.steps),
-        "tokens": answer.input_tokens + answer.output_tokens,
-    }
-
-
-def score(judge: Judge, view: View, question: Question, output: Output | None) -> dict[str, float]:
-    outcome = DECLINED.get(question.kind, "correct")
-    if output is None:
-        lost = [outcome, *(("gold_read", "gold_cited") if question.gold else ())]
-        return dict.fromkeys(lost, 0.0)
-    scores = {"tool_calls": output["tool_calls"], "tokens": output["tokens"], "unjudged": 0.0}
-    if question.gold:
-        scores["gold_read"] = float(not set(question.gold).isdisjoint(output["read"]))
-        scores["gold_cited"] = float(not set(question.gold).isdisjoint(output["cited"]))
-    if written := len(output["cited"]) + output["citations_removed"]:
-        scores["valid_citations"] = len(output["cited"]) / written
-    verdict = "declined"
-    if not output["refused"]:
-        try:
-            verdict = judge(question.text, reference(view, question), output["answer"])
-        except DocshellError as error:
-            log.warning("Question %s counts as wrong, unjudged. %s", question.id, error)
-            verdict, scores["unjudged"] = "", 1.0
-    wanted = "correct" if question.kind == "answerable" else "declined"
-    return {**scores, outcome: float(verdict == wanted)}
-
-
-def reference(view: View, question: Question) -> list[str]:
-    if question.answers:
-        return list(question.answers)
-    pages = [str(view.read(path), "utf-8") for path in question.gold if path in view.numbers]
-    return [page[: MAX_REFERENCE // len(pages)] for page in pages]
-
-
-def misses(trials: Sequence[Trial]) -> list[Miss]:
-    """Failures, then wrong answers that carry a citation, which a reader is likeliest to trust."""
-    found = []
-    for trial in sorted(trials, key=lambda trial: (not trial.error, not trial.output.get("cited"))):
-        question = trial.question
-        if not trial.scores[DECLINED.get(question.kind, "correct")]:
-            expected = " | ".join(question.answers or question.gold)
-            if question.kind != "answerable":
-                expected = f"a refusal ({question.kind})"
-            got = trial.error or trial.output["answer"][:500]
-            found.append(Miss(question.id, question.text, expected, got))
-    return found
+        yield systems, Prompted("judge", setup.judge, client) if setup.judge else None

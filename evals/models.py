@@ -3,22 +3,27 @@
 import json
 import re
 from importlib.resources import files
-from string import Template
 
 import openai
 from langchain_core.messages import AIMessage
 
-from agent.answer import Answer
+from agent.answer import Answer, Step
 from agent.docs import Docs
 from agent.errors import BadReply
-from agent.grounding.citations import Citations, hit_lines
-from agent.models.chain import chat_model
+from agent.grounding.citations import Citations
+from agent.grounding.evidence import Evidence, current_pages
+from agent.grounding.forms import as_links
+from agent.grounding.links import LINK, destination
+from agent.grounding.passages import shown
+from agent.grounding.speech import declines
+from agent.models.chat_model import chat_model
 from agent.models.failures import diagnose
+from agent.prompts import prompt
 from agent.settings import ModelSettings
-from agent.tools import numbered
+from agent.spending import Spending
 from store.errors import DocshellError
 
-PASSAGES = 8
+PASSAGES, PASSAGE_CHARS = 5, 8000
 PASSING = (openai.RateLimitError, openai.InternalServerError, openai.APITimeoutError)
 THINKING = re.compile(r"<think>.*?</think>", re.DOTALL)
 VERDICT = re.compile(r"\b(?:not correct|incorrect|correct|declined)\b")
@@ -28,9 +33,9 @@ class Prompted:
     """A model under one of the prompts in `prompts/`."""
 
     def __init__(
-        self, prompt: str, settings: ModelSettings, client: openai.DefaultAsyncHttpxClient
+        self, name: str, settings: ModelSettings, client: openai.DefaultAsyncHttpxClient
     ) -> None:
-        self.prompt = Template(files("evals").joinpath(f"prompts/{prompt}.md").read_text("utf-8"))
+        self.system = files("evals").joinpath(f"prompts/{name}.md").read_text("utf-8")
         self.settings = settings
         # The agent tries again after a passing failure, so its rivals do too.
         self.model = chat_model(settings, client).with_retry(
@@ -38,32 +43,34 @@ class Prompted:
             exponential_jitter_params={"initial": 0.25, "jitter": 0.25},
         )
 
-    async def ask(self, message: str, **values: str) -> AIMessage:
-        system = self.prompt.substitute(values)
+    async def ask(self, message: str) -> AIMessage:
         try:
-            return await self.model.ainvoke([("system", system), ("user", message)])
+            return await self.model.ainvoke([("system", self.system), ("user", message)])
         except (openai.OpenAIError, BadReply, ValueError) as error:
             raise DocshellError(diagnose(error, self.settings).text) from error
 
 
 async def one_shot(model: Prompted, docs: Docs, question: str) -> Answer:
-    """One search and one model call, with the agent's own search, layout and citation check."""
-    hits = (await docs.search(question, "/", PASSAGES))["results"]
-    read = [hit_lines(hit) for hit in hits]
-    shown = (numbered(hit["title"], hit_lines(hit), hit["content"].split("\n")) for hit in hits)
-    reply = await model.ask(question, passages="\n\n".join("\n".join(one.rows) for one in shown))
-    citations = Citations(docs, read)
-    used = reply.usage_metadata
+    """One search and one model call, shown as written. Citations count if their lines were read."""
+    passages = shown((await docs.search(question, PASSAGE_CHARS)).results[:PASSAGES])
+    asked = prompt("question").substitute(passages="\n".join(passages.rows), question=question)
+    reply, read = await model.ask(asked.strip()), passages.read()
+    citations = Citations(Evidence(await current_pages(docs, read), read))
+    links = LINK.finditer(as_links(reply.text, lambda _: False))
+    cited = [citations.lines_at(destination(link["target"])) for link in links]
+    for lines in filter(None, cited):
+        citations.cite(lines)
+    (spending := Spending()).count(reply)
     return Answer(
         question,
-        await citations.feed(reply.text, last=True),
         reply.text,
-        citations=citations.valid,
-        citations_removed=citations.removed,
-        steps=[{"tool": "search", "input": question}],
+        reply.text,
+        "not_found" if declines(re.split(r"[.。]\s", reply.text)[0]) else "answered",
+        citations=[*citations.made],
+        citations_removed=cited.count(None),
+        steps=[Step("search", question)],
         read=read,
-        input_tokens=used["input_tokens"] if used else 0,
-        output_tokens=used["output_tokens"] if used else 0,
+        usage=spending.usage,
     )
 
 

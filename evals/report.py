@@ -10,7 +10,7 @@ import numpy as np
 from evals.metrics import Estimate, bootstrap, share
 from evals.runner import Trial
 
-COSTS = ("tool_calls", "tokens")
+COSTS = ("tool_calls", "model_calls", "tokens")
 WORST = 10
 
 
@@ -23,7 +23,7 @@ class Miss:
 
 
 @dataclass(frozen=True)
-class Summary:
+class SystemSummary:
     scores: Mapping[str, Estimate]
     """Each over the questions it applies to. From 0 to 1, and higher is better."""
     costs: Mapping[str, float]
@@ -37,7 +37,9 @@ class Summary:
     """Worst first."""
 
     @classmethod
-    def of(cls, trials: Sequence[Trial], names: Sequence[str], misses: Sequence[Miss]) -> "Summary":
+    def of(
+        cls, trials: Sequence[Trial], names: Sequence[str], misses: Sequence[Miss]
+    ) -> "SystemSummary":
         scores = {name: share(found) for name in names if (found := values(trials, name))}
         finished = [trial for trial in trials if not trial.error]
         costs = {name: fmean(found) for name in COSTS if (found := values(finished, name))}
@@ -64,7 +66,7 @@ class Summary:
 class EvalReport:
     title: str
     facts: Mapping[str, str]
-    systems: Mapping[str, Summary]
+    systems: Mapping[str, SystemSummary]
     """The first is the one under test; the others are there for comparison."""
     leads: Sequence[str]
     links: Mapping[str, str]

@@ -7,7 +7,7 @@ from pathlib import Path
 from evals.baseline import Baseline
 from evals.metrics import DEPTH, rank, rank_scores
 from evals.questions import Question
-from evals.report import EvalReport, Miss, Summary, leads
+from evals.report import EvalReport, Miss, SystemSummary, leads
 from evals.runner import Output, Runner, Target, Trial
 from fsserver.search.search import MAX_K, Mode, search
 from fsserver.snapshot.view import View
@@ -38,7 +38,7 @@ def searched(view: View, mode: Mode, query: str) -> Output:
     """Asks for more passages only if the first ones come from too few pages."""
     for k in (3 * DEPTH, MAX_K):
         receipt = search(view, query, k=k, mode=mode)
-        if receipt.notice:
+        if mode != "keyword" and not receipt.semantic:
             # Keyword results must not be scored under another name.
             raise DocshellError(f"Cannot measure search by vectors. {receipt.notice}")
         pages = list(dict.fromkeys(hit.file for hit in receipt.results))
@@ -51,7 +51,9 @@ def evaluate_retrieval(
     runner: Runner, systems: dict[str, Target], facts: dict[str, str]
 ) -> EvalReport:
     trials = {name: runner.run(name, target, score, facts) for name, target in systems.items()}
-    summaries = {name: Summary.of(each, SCORES, misses(each)) for name, each in trials.items()}
+    summaries = {
+        name: SystemSummary.of(each, SCORES, misses(each)) for name, each in trials.items()
+    }
     return EvalReport("Retrieval", facts, summaries, leads(trials, "mrr@10"), runner.links)
 
 

@@ -11,7 +11,6 @@ from uuid import uuid4
 
 from agent.answer import Answer
 from agent.chat.database import Database
-from agent.docs import Json
 from agent.errors import ChatError
 
 # A row is written when its turn starts, and gets its answer when the turn ends.
@@ -26,8 +25,7 @@ CREATE TABLE IF NOT EXISTS docshell_turns (
     refused INTEGER NOT NULL DEFAULT 0,
     vote INTEGER NOT NULL DEFAULT 0,
     comment TEXT,
-    answer TEXT,
-    work TEXT
+    answer TEXT
 );
 CREATE INDEX IF NOT EXISTS docshell_turns_owner ON docshell_turns (owner, at);
 CREATE INDEX IF NOT EXISTS docshell_turns_conversation ON docshell_turns (conversation, at);
@@ -35,6 +33,7 @@ CREATE INDEX IF NOT EXISTS docshell_turns_conversation ON docshell_turns (conver
 MAX_LISTED = 200
 MAX_UNANSWERED = 5000
 TITLE = 80
+VISITOR = "visitor:"
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class StoredAnswer:
     answer: Answer
 
     @property
-    def about(self) -> Json:
+    def about(self) -> dict[str, Any]:
         ids = {"session_id": self.conversation, "answer_id": self.id}
         return ids | {"time": self.time, "vote": self.vote}
 
@@ -66,29 +65,40 @@ class Conversations:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def begin(self, owner: str, conversation: str | None, question: str) -> tuple[str, str]:
-        """The ids of the conversation, new if none is given, and of the answer to come."""
+    async def begin(
+        self, caller: str, conversation: str | None, question: str
+    ) -> tuple[str, str, str]:
+        """The conversation's owner and id, which is new if none is given, and the answer's id.
+
+        Any visitor who knows a visitor's conversation may go on with it, since nobody can guess
+        its id. That lets a script follow up without keeping a cookie.
+        """
         id = str(uuid4())
         insert = "INSERT INTO docshell_turns (id, conversation, owner, at, question)"
         if conversation is None:
             conversation = secrets.token_urlsafe(18)
             await self._run(
-                f"{insert} VALUES (?, ?, ?, ?, ?)", id, conversation, owner, time.time(), question
+                f"{insert} VALUES (?, ?, ?, ?, ?)", id, conversation, caller, time.time(), question
             )
-        elif not await self._run(
+            return caller, conversation, id
+        kind = VISITOR if caller.startswith(VISITOR) else None
+        for (owner,) in await self._run(
             f"{insert} SELECT ?, conversation, owner, ?, ? FROM docshell_turns"
-            " WHERE conversation = ? AND owner = ? LIMIT 1 RETURNING id",
-            *(id, time.time(), question, conversation, owner),
+            " WHERE conversation = ? AND (owner = ? OR substr(owner, 1, 8) = ?) LIMIT 1"
+            " RETURNING owner",
+            *(id, time.time(), question, conversation, caller, kind),
         ):
-            raise _missing("conversation")
-        return conversation, id
+            return owner, conversation, id
+        raise _missing("conversation")
 
-    async def finish(self, id: str, answer: Answer, work: list[Json]) -> None:
+    async def finish(self, id: str, answer: Answer) -> None:
+        uncited = answer.status == "not_found" or (
+            not answer.citations and answer.status != "small_talk"
+        )
         await self._run(
-            "UPDATE docshell_turns SET at = ?, uncited = ?, refused = ?, answer = ?, work = ?"
-            " WHERE id = ?",
-            *(time.time(), int(not answer.citations), int(answer.refused)),
-            *(json.dumps(vars(answer)), json.dumps(work), id),
+            "UPDATE docshell_turns SET at = ?, uncited = ?, refused = ?, answer = ? WHERE id = ?",
+            *(time.time(), int(uncited), int(answer.status == "refused")),
+            *(json.dumps(answer.record), id),
         )
 
     async def entries(self, owner: str, conversation: str) -> list[StoredAnswer]:
@@ -102,11 +112,7 @@ class Conversations:
             return _entry(*row)
         raise _missing("answer")
 
-    async def work(self, id: str) -> list[Json]:
-        rows = await self._run("SELECT work FROM docshell_turns WHERE id = ?", id)
-        return json.loads(rows[0][0]) if rows else []
-
-    async def titles(self, owner: str) -> list[Json]:
+    async def titles(self, owner: str) -> list[dict[str, str]]:
         rows = await self._run(
             "SELECT conversation, MAX(at), (SELECT question FROM docshell_turns AS opening"
             " WHERE opening.conversation = turn.conversation ORDER BY at LIMIT 1)"
@@ -159,7 +165,7 @@ class Conversations:
 
 
 def _entry(id: str, conversation: str, at: float, vote: int, answer: str) -> StoredAnswer:
-    return StoredAnswer(id, conversation, _iso(at), vote, Answer(**json.loads(answer)))
+    return StoredAnswer(id, conversation, _iso(at), vote, Answer.load(json.loads(answer)))
 
 
 def _iso(seconds: float) -> str:

@@ -1,6 +1,6 @@
 """The graph on LangGraph's own server, under the rules that `/query` has."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from agent.chat.admission import admit
 from agent.chat.routes import asker_of
 from agent.chat.service import Chat
-from agent.docs import DocsCaller, Json
+from agent.docs import DocsCaller
 from agent.errors import ChatError
 from agent.models.reader import MAX_REPLY
 from agent.turn import CURRENT
@@ -31,14 +31,16 @@ async def graph_for(chat: Chat, config: RunnableConfig) -> AsyncIterator[Compile
     caller = DocsCaller(given.get("langgraph_auth_user_id") or "", groups)
     assistant = await chat.assistant()
     # The newer event protocol has no way to take chunks from us, and gets whole messages.
-    with assistant.turn(caller, None if given.get("__event_streaming_v2") else _relay):
+    with assistant.turn(
+        chat.docs_for(caller), None if given.get("__event_streaming_v2") else _relay
+    ):
         yield assistant.graph
 
 
-def _relay(event: str, data: Json) -> None:
+def _relay(event: str, data: Mapping[str, Any]) -> None:
     if event == "token":
         push_message(
-            AIMessageChunk(content=data["text"], id=CURRENT.get().message_id), state_key=None
+            AIMessageChunk(content=data["text"], id=CURRENT.get().stream.message_id), state_key=None
         )
 
 
@@ -81,7 +83,7 @@ def authorization(chat: Chat) -> Auth:
     return auth
 
 
-def _admit_run(run: Json, limit: int) -> None:
+def _admit_run(run: dict[str, Any], limit: int) -> None:
     """Reduce the input to redacted text before the server stores or traces it."""
     if run.get("command"):
         raise ChatError("This agent takes no commands. Send a message.", 422)

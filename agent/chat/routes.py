@@ -1,31 +1,31 @@
 """`/query` and the routes around it. The gate has set `request.state.caller`."""
 
-import asyncio
 import json
-import logging
 from collections.abc import AsyncIterator, Callable, Coroutine
-from typing import Any, Literal
+from contextlib import aclosing
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.routing import APIRoute
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
 from starlette.requests import HTTPConnection
+from starlette.routing import Match
+from starlette.types import Scope
 
 from agent.chat.admission import TooManyQuestions
 from agent.chat.service import AdmittedQuestion, Chat
-from agent.docs import DocsCaller, Json
+from agent.chat.streaming import events, while_connected
+from agent.docs import DocsCaller
 from agent.errors import ChatError
 
-log = logging.getLogger(__name__)
-
-PING_SECONDS = 15
 CLIENT_GONE = 499
 
 
 class QueryBody(BaseModel):
     message: str
     session_id: str | None = Field(None, max_length=200)
+    path: str | None = Field(None, max_length=2000)
 
 
 class Feedback(BaseModel):
@@ -51,8 +51,19 @@ class ChatRoute(APIRoute):
         return handler
 
 
+class EventsRoute(ChatRoute):
+    """Takes only the requests that ask for a stream, and leaves the rest to the next route."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        wanted = scope["type"] == "http" and "text/event-stream" in Request(scope).headers.get(
+            "accept", ""
+        )
+        return super().matches(scope) if wanted else (Match.NONE, {})
+
+
 def caller_of(request: Request) -> DocsCaller:
-    return DocsCaller(request.state.caller.id, frozenset(request.state.caller.groups))
+    caller = request.state.caller
+    return DocsCaller(caller.id, frozenset(caller.groups), caller.admin)
 
 
 def asker_of(request: HTTPConnection) -> str:
@@ -65,23 +76,34 @@ def asker_of(request: HTTPConnection) -> str:
 def routes(chat: Chat) -> APIRouter:
     router = APIRouter(route_class=ChatRoute)
 
-    # Bodies are read here, as FastAPI would refuse one without a JSON content type.
+    async def admitted(request: Request) -> AdmittedQuestion:
+        # Bodies are read here, as FastAPI would refuse one without a JSON content type.
+        body = QueryBody.model_validate_json(await request.body())
+        docs = chat.docs_for(caller_of(request), body.path or "/")
+        return await chat.admit(body.message, docs, body.session_id or None, asker_of(request))
+
+    async def stream(
+        request: Request, question: Annotated[AdmittedQuestion, Depends(admitted)]
+    ) -> AsyncIterator[ServerSentEvent]:
+        async with aclosing(events(chat, question, request)) as told:
+            async for name, data in told:
+                yield ServerSentEvent(event=name, raw_data=json.dumps(data))
+
+    router.add_api_route(
+        "/query",
+        stream,
+        methods=["POST"],
+        response_class=EventSourceResponse,
+        route_class_override=EventsRoute,
+    )
+
     @router.post("/query")
     async def query(request: Request) -> Response:
-        body = QueryBody.model_validate_json(await request.body())
-        caller, asker = caller_of(request), asker_of(request)
-        question = await chat.admit(body.message, caller, body.session_id or None, asker)
-        if "text/event-stream" in request.headers.get("accept", ""):
-            return StreamingResponse(
-                _events(chat, question, request),
-                media_type="text/event-stream",
-                headers={"Cache-Control": "no-store", "X-Accel-Buffering": "no"},
-            )
-        reply = await _while_connected(request, chat.answer(question))
+        reply = await while_connected(request, chat.answer(await admitted(request)))
         return _json(reply) if reply else Response(status_code=CLIENT_GONE)
 
     @router.get("/chat")
-    async def about() -> Json:
+    async def about() -> dict[str, Any]:
         limits = chat.settings.chat.model_dump(include={"retention_days", "max_message"})
         return {"model": chat.model, **limits}
 
@@ -106,7 +128,7 @@ def routes(chat: Chat) -> APIRouter:
         return _json(*await chat.receipts(caller, [entry]))
 
     @router.post("/feedback")
-    async def feedback(request: Request) -> Json:
+    async def feedback(request: Request) -> dict[str, Any]:
         body = Feedback.model_validate_json(await request.body())
         await chat.vote(caller_of(request), body.answer_id, body.vote, body.comment)
         return {"answer_id": body.answer_id, "vote": body.vote}
@@ -117,54 +139,3 @@ def routes(chat: Chat) -> APIRouter:
 def _json(value: Any) -> Response:
     # Escaped to ASCII: a model's tool call may hold half a surrogate pair.
     return Response(json.dumps(value), media_type="application/json")
-
-
-async def _while_connected(request: Request, run: Coroutine[Any, Any, Json]) -> Json | None:
-    """The run's result; or None if the client hangs up, which cancels it."""
-
-    async def hang_up() -> None:
-        while (await request.receive())["type"] != "http.disconnect":
-            pass
-
-    answering, watching = asyncio.create_task(run), asyncio.create_task(hang_up())
-    try:
-        await asyncio.wait([answering, watching], return_when=asyncio.FIRST_COMPLETED)
-        return answering.result() if answering.done() else None
-    finally:
-        answering.cancel()
-        watching.cancel()
-
-
-async def _events(chat: Chat, question: AdmittedQuestion, request: Request) -> AsyncIterator[str]:
-    queue: asyncio.Queue[str | None] = asyncio.Queue()
-
-    def emit(event: str, data: Json) -> None:
-        queue.put_nowait(f"event: {event}\ndata: {json.dumps(data)}\n\n")
-
-    async def run() -> None:
-        try:
-            if reply := await _while_connected(request, chat.answer(question, emit)):
-                emit("done", reply)
-        except ChatError as error:
-            emit("error", {"detail": str(error)})
-        except Exception:
-            log.exception("A question failed.")
-            emit("error", {"detail": "The server failed. Ask again; its log has the cause."})
-        finally:
-            queue.put_nowait(None)
-
-    emit("start", question.ids)
-    running = asyncio.create_task(run())
-    try:
-        ready: list[str | None] = []
-        while None not in ready:
-            try:
-                async with asyncio.timeout(PING_SECONDS):
-                    ready = [await queue.get()]
-            except TimeoutError:
-                # Proxies close a stream that stays silent.
-                ready = [": ping\n\n"]
-            ready += [queue.get_nowait() for _ in range(queue.qsize())]
-            yield "".join(filter(None, ready))
-    finally:
-        running.cancel()

@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import httpx
 
@@ -17,13 +17,14 @@ from agent.answer import Answer
 from agent.chat.admission import RateLimit, admit
 from agent.chat.conversations import SCHEMA, Conversations, StoredAnswer, Unanswered
 from agent.chat.database import Database, Postgres, Sqlite
-from agent.docs import Docs, DocsCaller, Json, Sign
+from agent.docs import Docs, DocsCaller, Sign, absolute
 from agent.errors import ChatError
-from agent.grounding.passages import NO_MODEL, passages
 from agent.grounding.revocation import visible
+from agent.outcome import NO_MODEL, conclude
 from agent.redact import redact
 from agent.settings import AssistantSettings
-from agent.turn import Emit, Turn
+from agent.stream import Listener, Stream
+from agent.turn import Conversation, Turn
 
 if TYPE_CHECKING:
     from agent.assistant import Assistant
@@ -39,14 +40,16 @@ class AdmittedQuestion:
     """A question that has been admitted, and has its ids."""
 
     text: str
-    caller: DocsCaller
+    docs: Docs
+    owner: str
+    """Of its conversation."""
     session_id: str
     answer_id: str
     is_follow_up: bool
     asked: float
 
     @property
-    def ids(self) -> Json:
+    def ids(self) -> dict[str, str]:
         return {"session_id": self.session_id, "answer_id": self.answer_id}
 
 
@@ -85,27 +88,35 @@ class Chat:
     async def assistant(self) -> "Assistant":
         return await asyncio.shield(self._load())
 
+    def docs_for(self, caller: DocsCaller, folder: str = "/") -> Docs:
+        return Docs(self._docs, self._sign, caller, absolute(folder))
+
     async def admit(
-        self, message: str, caller: DocsCaller, session_id: str | None, asker: str
+        self, message: str, docs: Docs, session_id: str | None, asker: str
     ) -> AdmittedQuestion:
         """`asker` is whom the limit on questions counts. Raises ChatError."""
         asked = time.perf_counter()
         text = admit(message, self.settings.chat.max_message)
         self.limit.count(asker)
-        ids = await self.conversations.begin(caller.id, session_id, text)
-        return AdmittedQuestion(text, caller, *ids, session_id is not None, asked)
+        if docs.folder != "/":
+            await docs.run("true")  # Refuses a folder that the caller does not have.
+        owner, *ids = await self.conversations.begin(docs.caller.id, session_id, text)
+        return AdmittedQuestion(text, docs, owner, ids[0], ids[1], session_id is not None, asked)
 
-    async def answer(self, question: AdmittedQuestion, listener: Emit | None = None) -> Json:
+    async def answer(
+        self, question: AdmittedQuestion, listener: Listener | None = None
+    ) -> dict[str, Any]:
         """The reply to `POST /query`. Cancelling it stops the run."""
-        answer, work = await self._run(question, listener)
-        await self.conversations.finish(question.answer_id, answer, work)
+        answer = await self._run(question, listener)
+        await self.conversations.finish(question.answer_id, answer)
         latency = round((time.perf_counter() - question.asked) * 1000)
         return answer.reply | question.ids | {"latency_ms": latency}
 
-    async def receipts(self, caller: DocsCaller, entries: Sequence[StoredAnswer]) -> list[Json]:
+    async def receipts(
+        self, caller: DocsCaller, entries: Sequence[StoredAnswer]
+    ) -> list[dict[str, Any]]:
         """Stored answers, less what the caller may no longer see."""
-        docs = Docs(self._docs, self._sign, caller)
-        answers = await visible([entry.answer for entry in entries], docs)
+        answers = await visible([entry.answer for entry in entries], self.docs_for(caller))
         return [answer.receipt | e.about for e, answer in zip(entries, answers, strict=True)]
 
     async def vote(
@@ -120,30 +131,31 @@ class Chat:
     async def unanswered(self) -> list[Unanswered]:
         return await self.conversations.unanswered()
 
-    async def _run(
-        self, question: AdmittedQuestion, listener: Emit | None
-    ) -> tuple[Answer, list[Json]]:
-        caller = question.caller
-        if not self.model:
-            turn = Turn(Docs(self._docs, self._sign, caller), listener, question.text)
-            return await passages(turn, NO_MODEL), []
-        entries = []
+    async def _run(self, question: AdmittedQuestion, listener: Listener | None) -> Answer:
+        earlier = []
         if question.is_follow_up:
-            entries = await self.conversations.entries(caller.id, question.session_id)
-        return await (await self.assistant()).follow_up(
-            question.text,
-            caller,
-            earlier=[entry.answer for entry in entries],
-            work=await self.conversations.work(entries[-1].id) if entries else [],
-            listener=listener,
-            ids=(question.session_id, question.answer_id),
+            entries = await self.conversations.entries(question.owner, question.session_id)
+            earlier = [entry.answer for entry in entries]
+        if not self.model:
+            # Only the earlier questions are searched with, so no hidden page can come back.
+            asked = [Answer(answer.question, "", "", "passages") for answer in earlier]
+            conversation, seconds = (
+                Conversation(question.text, asked),
+                self.settings.agent.max_seconds,
+            )
+            return await conclude(
+                Turn(question.docs, Stream(listener), seconds, conversation), NO_MODEL
+            )
+        ids = question.session_id, question.answer_id
+        return await (await self.assistant()).ask(
+            question.text, question.docs, earlier, listener, ids
         )
 
     def _load(self) -> "asyncio.Future[Assistant]":
         def load() -> "Assistant":
             from agent.assistant import Assistant
 
-            return Assistant(self.settings, self._docs, self._sign)
+            return Assistant(self.settings)
 
         self._loading = self._loading or asyncio.ensure_future(asyncio.to_thread(load))
         return self._loading

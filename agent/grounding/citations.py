@@ -1,152 +1,139 @@
-"""Checks each link in an answer against what the caller's tools really returned."""
+"""Makes each link in an answer lead to lines that were read, or to a place that those name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
+from functools import cached_property
 from urllib.parse import quote, unquote
 
-from agent.docs import Docs, Json
-from agent.errors import ChatError
-from agent.grounding.links import LinkFilter, addresses
+from agent.answer import Citation
+from agent.docs import LineRange, PageReply
+from agent.grounding.evidence import Evidence
+from agent.grounding.links import addresses, with_checked_links
 
 CITATION = re.compile(
-    r"(?!\w+:)(?:\.?/)?(.*?)(?:#L|:L?)(\d{1,9})(?:[-:\u2010-\u2014]L?(\d{1,9}))?(?:,[ L\d,-]*)?"
+    r"(?!\w+://)(.*?)(?:#L|:L?)(\d{1,9})(?:[-:\u2010-\u2014]L?(\d{1,9}))?(?:,[ L\d,-]*)?"
 )
 """Also as the shell prints lines (`path:10-24`), and with any dash. Of a list, the first range."""
-MARKER = re.compile(r"[\W\d]*|\W*(?:sources?|refs?|cite|citation|lines?|L)[\W\dL]*", re.IGNORECASE)
 
 
-def target(file: str, first: int, last: int) -> str:
+def target(lines: LineRange) -> str:
     """Lines as a model cites them."""
-    path = re.sub(r"[\s%#()<>\\`|]", lambda found: quote(found[0]), file)
-    return f"{path}#L{first}-L{last}"
-
-
-def hit_lines(hit: Json) -> Json:
-    """The run of lines that a search hit shows."""
-    first, last = map(int, hit["lines"].split(":"))
-    last = min(last, first + hit["content"].count("\n"))
-    return {"file": hit["file"], "digest": hit["digest"], "first": first, "last": last}
+    path = re.sub(r"[\s%#()<>\\`|]", lambda found: quote(found[0]), lines.file)
+    return f"{path}#L{lines.first}-L{lines.last}"
 
 
 def link(label: str, url: str) -> str:
     return f"[{label}]({quote(url, safe='%/:?#@!$&*+,;=')})"
 
 
-class Citations:
-    """The links of one message. `feed` takes its text, and returns the text to show."""
+def url_of(page: PageReply, anchor: str = "") -> str:
+    base = page.url or "/pages" + quote(page.file)
+    return f"{base.partition('#')[0]}#{anchor}" if anchor else base
 
-    def __init__(self, docs: Docs, evidence: Iterable[Json]) -> None:
-        self.valid: list[Json] = []
-        self.removed = 0
-        self.text = ""
-        self._docs = docs
-        self._filter = LinkFilter(self._check)
-        self._read: dict[str, list[Json]] = {}
-        for run in evidence:
-            self._read.setdefault(run["file"], []).append(run)
-        self._pages: dict[str, Json | None] = {}
-        self._addresses: dict[str, set[str]] = {}
-        self._rewritten: list[tuple[str, str]] = []
+
+class Citations:
+    """Those of one answer, numbered in the order in which they are made."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._made: dict[str, Citation] = {}
 
     @property
-    def draft(self) -> str:
-        """The text with each citation as lines again. Shown URLs would teach a model to cite so."""
-        parts, rest = [], self.text
-        for shown, written in self._rewritten:
-            before, _, rest = rest.partition(shown)
-            parts += [before, written]
-        return "".join([*parts, rest])
+    def made(self) -> list[Citation]:
+        return list(self._made.values())
 
-    async def feed(self, text: str, last: bool = False) -> str:
-        shown = await self._filter.feed(text.encode(errors="replace").decode(), last)
-        self.text += shown
-        return shown
-
-    async def _check(self, label: str, address: str) -> str | None:
-        if cited := CITATION.fullmatch(address):
-            file = self._file("/" + cited[1])
-            first, last = int(cited[2]), int(cited[3] or cited[2])
-            citation = await self._cite(file, first, last)
-            if citation:
-                if citation not in self.valid:
-                    self.valid.append(citation)
-                label = label or str(self.valid.index(citation) + 1)
-                shown = link(label, citation["url"])
-                self._rewritten.append((shown, f"[{label}]({target(file, first, last)})"))
-                return shown
-            self.removed += 1
-            # Words of the sentence stay. A mere marker, or the name of the page, goes.
-            names_page = file.rpartition("/")[2] in label
-            return "" if names_page or MARKER.fullmatch(label) else None
-        url = await self._known(address)
-        return link(label, url) if url else None
-
-    def _file(self, path: str) -> str:
-        return path if path in self._read else unquote(path)
-
-    async def _cite(self, file: str, first: int, last: int) -> Json | None:
-        page = await self._page(file) if file in self._read else None
-        if not page:
+    def lines_at(self, address: str, wanted: Collection[tuple[str, int]] = ()) -> LineRange | None:
+        """The lines that were read at an address. Of several runs, one that has a wanted line."""
+        cited = CITATION.fullmatch(address)
+        path, _, anchor = (cited[1], "", "") if cited else address.partition("#")
+        if not (file := self._file(path)):
             return None
-        lines = page["text"].split("\n")
-        if not 1 <= first <= last <= len(lines):
-            return None
-        unread = {n for n in range(first, last + 1) if lines[n - 1].strip()}
-        start = min(unread, default=0)
-        for run in self._read[file]:
-            if run["digest"] == page["digest"]:
-                unread.difference_update(range(run["first"], run["last"] + 1))
-        if unread or not start:
-            return None
-        above = [h["anchor"] for h in page["headings"] if h["line"] <= start and h["anchor"]]
-        anchor = (above[-1] if above else "") if page["url"] else f"L{first}-L{last}"
-        return {
-            "file": file,
-            "lines": f"{first}:{last}",
-            "url": _url(page, anchor),
-            "title": page["title"],
-            "digest": page["digest"],
-            "text": "\n".join(lines[first - 1 : last]),
-        }
+        page = self._evidence.pages[file]
+        whole = 1, len(self._evidence.lines[file])
+        span = (
+            (int(cited[2]), int(cited[3] or cited[2])) if cited else page.section(anchor) or whole
+        )
+        return max(
+            self._runs(file, *span),
+            key=lambda run: (any(covers(run, *line) for line in wanted), run.last - run.first),
+            default=None,
+        )
 
-    async def _known(self, address: str) -> str | None:
-        """Where a link that is no citation may lead: to a page read, or where such a page leads."""
-        path, _, anchor = address.partition("#")
-        if path.startswith("/") and not path.startswith("//"):
-            file = self._file(path)
-            known = file in self._read or await self._appears(address) or await self._appears(path)
-            page = await self._page(file) if known else None
-            if not page:
-                return None
-            return _url(
-                page, anchor if any(h["anchor"] == anchor for h in page["headings"]) else ""
-            )
-        if re.match(r"(?i)https?://|mailto:", address) and await self._appears(address):
-            return address
+    def paragraph_at(self, file: str, line: int) -> LineRange:
+        """The lines around one that was read, as far as they hang together."""
+        lines, read = self._evidence.lines[file], self._evidence.read[file]
+        first = last = line
+        if not lines[line - 1].lstrip().startswith("|"):
+            while first - 1 in read and lines[first - 2].strip() and line - first < 8:
+                first -= 1
+            while last + 1 in read and lines[last].strip() and last - line < 8:
+                last += 1
+        return LineRange(file, self._evidence.pages[file].digest, first, last)
+
+    def cite(self, lines: LineRange) -> int:
+        """Returns the citation's number."""
+        page, text = self._evidence.pages[lines.file], self._evidence.lines[lines.file]
+        above = [h.anchor for h in page.headings if h.line <= lines.first and h.anchor]
+        anchor = "".join(above[-1:]) if page.url else f"L{lines.first}-L{lines.last}"
+        self._made[target(lines)] = Citation(
+            page.file,
+            f"{lines.first}:{lines.last}",
+            url_of(page, anchor),
+            page.title,
+            page.digest,
+            "\n".join(text[lines.first - 1 : lines.last]),
+        )
+        return list(self._made).index(target(lines)) + 1
+
+    def shown(self, draft: str) -> str:
+        """With each citation as its page's address, and no link that the docs do not have."""
+        return with_checked_links(draft, self._link)
+
+    def _link(self, label: str, address: str) -> str | None:
+        if address in self._made:
+            return link(label, self._made[address].url)
+        if address not in self._addresses:
+            return None
+        if re.match(r"(?i)https?://|mailto:", address):
+            return link(label, address)
+        # The docs link to their own pages by path, and the docs server decides who may open one.
+        return link(label, "/pages" + address) if re.match("/(?!/)", address) else None
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        found = addresses(self._evidence.other)
+        for file, read in self._evidence.read.items():
+            page, lines = self._evidence.pages[file], self._evidence.lines[file]
+            found |= addresses("\n".join(lines[n - 1] for n in read))
+            found |= {page.url, *(url_of(page, heading.anchor) for heading in page.headings)}
+        return found
+
+    def _file(self, path: str) -> str | None:
+        """The page that was read at a path or an address, however that is shortened."""
+        read = self._evidence.read
+        for name in path, unquote(path):
+            end = "/" + re.sub(r"^(?:\.{0,2}/)*", "", name)
+            files = [file for file in read if name in (file, url_of(self._evidence.pages[file]))]
+            files = files or [file for file in read if end in (file, file.rpartition(".")[0])]
+            if not files and not name.startswith("/"):
+                files = [file for file in read if file.endswith(end)]
+            if len(files) == 1:
+                return files[0]
         return None
 
-    async def _appears(self, address: str) -> bool:
-        for file in reversed(self._read):
-            if file not in self._addresses:
-                page = await self._page(file)
-                own = {_url(page, h["anchor"]) for h in page["headings"]} if page else set()
-                self._addresses[file] = (
-                    {*own, page["url"], *addresses(page["text"])} if page else own
-                )
-            if address in self._addresses[file]:
-                return True
-        return False
-
-    async def _page(self, file: str) -> Json | None:
-        """The page as it is now, if the caller may see it. What cannot be checked is not valid."""
-        if file not in self._pages:
-            try:
-                self._pages[file] = await self._docs.page(file)
-            except ChatError:
-                self._pages[file] = None
-        return self._pages[file]
+    def _runs(self, file: str, first: int, last: int) -> list[LineRange]:
+        """The stretches between two lines in which each line with text was read."""
+        lines, read = self._evidence.lines[file], self._evidence.read[file]
+        runs: list[list[int]] = [[]]
+        for n in range(max(first, 1), min(last, len(lines)) + 1):
+            if lines[n - 1].strip():
+                if n in read:
+                    runs[-1].append(n)
+                elif runs[-1]:
+                    runs.append([])
+        digest = self._evidence.pages[file].digest
+        return [LineRange(file, digest, run[0], run[-1]) for run in runs if run]
 
 
-def _url(page: Json, anchor: str) -> str:
-    base = page["url"] or "/pages" + quote(page["file"])
-    return f"{base.partition('#')[0]}#{anchor}" if anchor else base
+def covers(lines: LineRange, file: str, line: int) -> bool:
+    return lines.file == file and lines.first <= line <= lines.last

@@ -1,33 +1,27 @@
-"""Finds the links in Markdown that arrives in pieces, and lets none through unchecked."""
+"""Finds the links in Markdown, and lets none through unchecked."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from markdown_it import MarkdownIt
 
-Check = Callable[[str, str], Awaitable[str | None]]
+Check = Callable[[str, str], str | None]
 """From a link's label and target to the Markdown that replaces it; None leaves the label."""
 
 ADDRESS = r"(?:(?i:https?|ftp)://|(?i:mailto:|www\.))[!#-&*-;=?-Z_a-z~\\^{}]+"
 LABEL = r"(?:[^\[\]\\\n]|\\.|\[[^\[\]\n]{0,100}\]){0,300}+"
 TARGET = r"(?:[^()\n]|\([^()\n]{0,200}\)){0,2000}+"
-PATH = r"/(?u:[\w./%@+-]){0,300}+"
+LINK = re.compile(rf"!?\[(?P<label>{LABEL})\]\((?P<target>{TARGET})\)")
 TOKEN = re.compile(
     rf"""(?P<escape>\\[!-/:-@\[-`{{-~])
        | (?P<ticks>`+)
-       | (?P<space>\ ?)!?\[(?P<label>{LABEL})\]\((?P<target>{TARGET})\)
-       | (?P<lead>\ ?[\[(]?)(?P<lines>{PATH}\#L\d+(?:-L?\d+)?)(?P<trail>[\])]?)
+       | (?P<space>\ ?){LINK.pattern}
        | (?P<joint>\][(:])
        | <(?P<auto>[A-Za-z][\w+.-]{{1,31}}://[!-;=?-_a-~]{{1,2000}})>
        | (?P<angle><)(?=[A-Za-z][\w+.-]{{1,31}}:|[!-;=?-~]{{1,500}}@)
        | (?P<address>{ADDRESS})""",
     re.VERBOSE | re.ASCII,
 )
-UNFINISHED_LINK = re.compile(
-    rf" ?!?\[{LABEL}(?:\\|\[[^\[\]\n]{{0,100}}|\](?:\({TARGET}(?:\([^()\n]{{0,200}})?)?)?\Z"
-)
-UNFINISHED_PATH = re.compile(rf"{PATH}\Z")
-WORD = "".join(map(chr, range(0x21, 0x7F)))
 PUNCTUATION = ".,;:!?*_~"
 CODE_SIGNS = ("```", "~~~", "    ", "\t")
 MAX_PARSED = 2_000_000
@@ -54,76 +48,40 @@ def inert(label: str) -> str:
     return label
 
 
-def _settled(line: str) -> int:
-    """The length of a line without its last word or path, which may yet grow into a link."""
-    line = line.rstrip(WORD)
-    if path := UNFINISHED_PATH.search(line):
-        line = line[: path.start()].rstrip(WORD)
-    return len(line.removesuffix(" "))
+def with_checked_links(markdown: str, check: Check) -> str:
+    """Code is left as it is."""
+    links = LinkFilter(check)
+    return "".join(links.line(line) for line in markdown.replace("\r", "").split("\n"))[:-1]
 
 
 class LinkFilter:
-    """Text comes out the same however it is cut into pieces. Code is left as it is."""
+    """Judges each line by the output so far, since a change to one line can end a code block."""
 
     def __init__(self, check: Check) -> None:
         self._check = check
-        self._pending = ""
         self._block = ""
         """The output since the last top-level block began."""
         self._kind: str | None = None
         self._parsed = 0
-        self._waiting = 0
-        """The length of what was pending after the last scan."""
 
-    async def feed(self, text: str, last: bool = False) -> str:
-        """As much of the text so far as is settled."""
-        self._pending += text.replace("\r", "")
-        # Scanning a long unsettled stretch for each piece would take quadratic time.
-        if not (last or "\n" in text or len(self._pending) > 1.5 * (self._waiting - 100)):
-            return ""
-        *lines, rest = self._pending.split("\n")
-        settled = []
-        for line in lines:
-            settled += [(await self._scan(line, whole=True))[0], self._put("\n")]
-            self._kind = None
-        done, self._pending = await self._scan(rest, whole=last)
-        self._waiting = len(self._pending)
-        return "".join([*settled, done])
-
-    async def _scan(self, line: str, whole: bool) -> tuple[str, str]:
-        """The settled start of the rest of a line, and what must wait for more."""
-        end = len(line) if whole else _settled(line)
+    def line(self, line: str) -> str:
         out: list[str] = []
-        at = 0
-        opened = None if whole else UNFINISHED_LINK.search(line)
-        while True:
-            found = TOKEN.search(line, at)
-            if opened and opened.start() < at:
-                opened = UNFINISHED_LINK.search(line, at)
-            limit = min(end, opened.start()) if opened else end
-            if not found or found.start() >= limit or found.end() > end:
-                stop = max(at, min(limit, found.start()) if found else limit)
-                return "".join([*out, self._put(line[at:stop])]), line[stop:]
+        at, self._kind = 0, None
+        while found := TOKEN.search(line, at):
             out.append(self._put(line[at : found.start()]))
-            at = found.start()
-            if found["ticks"] and not whole and not self._closer(found, line[:end]):
-                return "".join(out), line[at:]
-            if (kind := self._kind_of_line(line[at:])) != "prose":
+            at = found.end()
+            if (kind := self._kind_of_line(line[found.start() :])) != "prose":
                 # The next line can still turn a fence's opening line into the head of a table.
                 out.append(self._put(found[0] if kind == "code" or found["ticks"] else " "))
-                at = found.end()
             elif found["ticks"]:
                 span, at = self._code_span(found, line)
                 out.append(self._put(span))
             else:
-                out.append(self._put(await self._replace(found)))
-                at = found.end()
-
-    def _closer(self, ticks: re.Match[str], line: str) -> re.Match[str] | None:
-        return re.compile(rf"(?<!`){ticks[0]}(?!`)").search(line, ticks.end())
+                out.append(self._put(self._replace(found)))
+        return "".join([*out, self._put(line[at:] + "\n")])
 
     def _code_span(self, ticks: re.Match[str], line: str) -> tuple[str, int]:
-        closer = self._closer(ticks, line)
+        closer = re.compile(rf"(?<!`){ticks[0]}(?!`)").search(line, ticks.end())
         span = line[ticks.start() : closer.end()] if closer else ""
         # A table cuts its cells at bars, even within code, which would set a link free.
         if closer and not ("|" in span and re.search(r"\]\(|<\S+[:@]\S+>", span)):
@@ -135,7 +93,7 @@ class LinkFilter:
         fuses = text[:1].strip() and self._block.endswith(("`", "\\", "!", "]"))
         return f" {text}" if fuses else text
 
-    async def _replace(self, found: re.Match[str]) -> str:
+    def _replace(self, found: re.Match[str]) -> str:
         if found["escape"]:
             return found[0]
         if found["joint"]:
@@ -144,25 +102,12 @@ class LinkFilter:
             return "\\<"
         if found["target"] is not None:
             label = inert(found["label"])
-            checked = await self._check(label, destination(found["target"]))
+            checked = self._check(label, destination(found["target"]))
             text = label if checked is None else checked
             return self._apart(found["space"] + text) if text else ""
-        if found["lines"]:
-            return await self._bare_citation(found)
         address = found["auto"] or found["address"].rstrip(PUNCTUATION)
         after = "" if found["auto"] else found[0][len(address) :]
-        return self._apart(await self._check(address, address) or f"`{address}`") + after
-
-    async def _bare_citation(self, found: re.Match[str]) -> str:
-        """Small models often write the target alone. It looks like a citation, so it is one."""
-        lead, trail, before = found["lead"], found["trail"], self._block[-1:]
-        if not lead and (before.isalnum() or before in ("/", ".")):
-            return found[0]
-        label = found["lines"].rpartition("/")[2].partition("#")[0]
-        checked = await self._check(label, found["lines"])
-        if checked:
-            return self._apart(lead + checked + trail)
-        return "" if bool(lead.strip()) == bool(trail) else lead.rstrip() + trail
+        return self._apart(self._check(address, address) or f"`{address}`") + after
 
     def _kind_of_line(self, rest: str) -> str:
         """Prose, code, or the opening of a fence. With nested lists, only a parser knows."""

@@ -1,36 +1,50 @@
-"""The answer when no model gives one: the best passages, cited, under a plain notice."""
+"""Lines of pages as a model is shown them."""
 
-import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from agent.answer import Answer
-from agent.grounding.citations import Citations, hit_lines, target
-from agent.turn import Turn
-
-NO_MODEL = (
-    "No model wrote this answer, because none is set. To add one, set OPENAI_API_KEY or "
-    "OPENROUTER_API_KEY, or list it under [[models]] in docshell.toml."
-)
-COUNT = 4
-MAX_QUERY = 500
+from agent.docs import Excerpt, LineRange, Passage
+from agent.grounding.citations import target
 
 
-async def passages(turn: Turn, notice: str) -> Answer:
-    query = turn.question[:MAX_QUERY]
-    turn.restart("fallback")
-    step = turn.step("search", query)
-    receipt = await turn.docs.search(query, "/", COUNT)
-    step["revision"] = turn.revision = receipt["revision"]
-    parts = ["These passages match best:" if receipt["results"] else "No passage matches."]
-    for hit in receipt["results"]:
-        run = hit_lines(hit)
-        turn.read.append(run)
-        title = re.sub(r"[\\\[\]*_`<|]", r"\\\g<0>", hit["title"][:120])
-        quoted = "\n".join(f"> {line}".rstrip() for line in hit["content"].strip("\n").split("\n"))
-        parts += [f"**[{title}]({target(run['file'], run['first'], run['last'])})**", quoted]
-    draft = "\n\n".join(parts)
-    citations = Citations(turn.docs, turn.read)
-    text = f"{notice}\n\n{await citations.feed(draft, last=True)}"
-    turn.say(text)
-    return turn.answer(
-        text, draft, notice=notice, citations=citations.valid, citations_removed=citations.removed
-    )
+@dataclass
+class ShownLines:
+    rows: list[str] = field(default_factory=list)
+    lines: dict[int, LineRange] = field(default_factory=dict)
+    """The page's line that each row shows, if it shows one."""
+
+    def add(self, heading: str, page: LineRange, numbered: Iterable[tuple[int, str]]) -> None:
+        """Blank lines are left out. They cost tokens, and need not be read to be cited."""
+        self.rows.append(f"{target(page)} ({heading})")
+        for n, line in numbered:
+            if line.strip():
+                self.lines[len(self.rows)] = LineRange(page.file, page.digest, n, n)
+                self.rows.append(f"{n}: {line}")
+        self.rows.append("")
+
+    def read(self, rows: int | None = None) -> list[LineRange]:
+        """The lines among the first so many rows, with neighbours joined."""
+        runs: list[LineRange] = []
+        for row, line in self.lines.items():
+            if rows is not None and row >= rows:
+                break
+            joins = runs and runs[-1].file == line.file and 0 < line.first - runs[-1].last <= 1
+            first = runs.pop().first if joins else line.first
+            runs.append(LineRange(line.file, line.digest, first, line.last))
+        return runs
+
+
+def lines_of(passage: Passage) -> LineRange:
+    numbered = passage.numbered
+    return LineRange(passage.file, passage.digest, numbered[0][0], numbered[-1][0])
+
+
+def shown(passages: Iterable[Passage]) -> ShownLines:
+    lines = ShownLines()
+    for passage in passages:
+        heading = " > ".join(passage.trail)
+        if passage.section != passage.lines:
+            heading += f"; section L{passage.section.replace(':', '-L')}"
+        header = passage.header or Excerpt("0:0", "")
+        lines.add(heading, lines_of(passage), [*header.numbered, *passage.numbered])
+    return lines

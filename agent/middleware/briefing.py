@@ -1,60 +1,50 @@
-"""Opens a turn, and writes the system prompt around a map of the caller's view."""
+"""Gives the model its prompt, and the best passages with the question, so that it reads first."""
 
-import time
+import hashlib
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import AnyMessage, SystemMessage
+from langchain.agents.middleware import ModelRequest, ModelResponse
+from langchain_core.messages import HumanMessage, SystemMessage
 
-from agent.answer import KEY, Answer
-from agent.chat.admission import admit
-from agent.grounding.revocation import visible
-from agent.middleware.calls import Handler, exchanges
+from agent.grounding.passages import shown
+from agent.grounding.speech import is_small_talk
+from agent.middleware.calls import Handler, Middleware
+from agent.outcome import first_search
 from agent.prompts import prompt
-from agent.redact import redact
-from agent.settings import AssistantSettings
-from agent.turn import CURRENT, Turn
+from agent.turn import CURRENT
+
+PASSAGE_CHARS = 11_000
+"""With the prompt, the map and the tools, a first request stays under 16,000 characters."""
+CHARS_PER_WINDOW_TOKEN = 0.75
+"""The passages take about a quarter of a small window, which leaves room to talk and read on."""
 
 
-class Briefing(AgentMiddleware):
-    """Nothing in the prompt changes from call to call, so that providers can cache it."""
+class Briefing(Middleware):
+    """The system prompt is the same for every question, so that providers can cache it."""
 
-    def __init__(self, role: str, settings: AssistantSettings, with_search: bool) -> None:
-        self._settings = settings
-        self._prompt = prompt(role)
-        self._opens = role == "answer"
-        start = "`search`" if with_search else "`grep -rniE` for its likely words"
-        self._method = prompt("method").substitute(start=start).strip()
+    def __init__(self, role: str, window: int, with_search: bool) -> None:
+        self._role = role
+        self._prompt, self._question = prompt(role), prompt("question")
+        self._chars = min(PASSAGE_CHARS, int(window * CHARS_PER_WINDOW_TOKEN)) * with_search
+        self._method = prompt("method" if with_search else "method_shell").template.strip()
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
-        if self._opens and not turn.question:
-            await self._open(turn, request.messages)
-        own = self._settings.agent.instructions.strip()
-        text = self._prompt.substitute(
+        own = turn.reading.instructions.strip()
+        system = self._prompt.substitute(
             method=self._method,
             instructions=f"\nFrom the owner of the docs\n{own}\n" if own else "",
-            map=turn.map,
+            map=turn.reading.map,
         )
-        return await handler(request.override(system_message=SystemMessage(text)))
-
-    async def _open(self, turn: Turn, messages: list[AnyMessage]) -> None:
-        *earlier, latest = exchanges(messages) or [[]]
-        turn.started = time.monotonic()
-        turn.question = admit(latest[0].text if latest else "", self._settings.chat.max_message)
-        turn.read += [run for m in latest if m.type == "tool" for run in m.artifact or ()]
-        result = await turn.docs.run(f"map --chars {self._settings.agent.map_chars} /")
-        turn.map, turn.revision = result["stdout"].strip(), result["revision"]
-        answers = [answer for answer in map(_answer, earlier) if answer and not answer.refused]
-        turn.earlier = await visible(answers, turn.docs, turn.revision)
-        turn.summary = turn.earlier[-1].summary if turn.earlier else None
-
-
-def _answer(exchange: list[AnyMessage]) -> Answer | None:
-    """None for a turn that was stopped: its question may not have passed the guardrail."""
-    last = exchange[-1]
-    if KEY in last.response_metadata:
-        return Answer(**last.response_metadata[KEY])
-    if last.type == "ai" and not last.tool_calls:
-        # A LangGraph client may bring a conversation of its own. It proves no lines.
-        return Answer(redact(exchange[0].text), last.text, redact(last.text))
-    return None
+        if self._role == "answer":
+            turn.reading.prompt_hash = hashlib.sha256(system.encode()).hexdigest()[:16]
+        asked, *work = request.messages
+        if self._chars and not is_small_talk(asked.text):
+            found = await first_search(turn, str(asked.text), self._chars)
+            rows = [*shown(found.results).rows, f"[{found.notice}]" if found.notice else ""]
+            passages = "\n".join(rows).strip() or "[No passage matches.]"
+            asked = HumanMessage(
+                self._question.substitute(passages=passages, question=asked.text).strip()
+            )
+        return await handler(
+            request.override(system_message=SystemMessage(system), messages=[asked, *work])
+        )

@@ -1,20 +1,23 @@
-"""Limits on model calls, tokens read and time, shared by the agent and its subagents."""
+"""Limits on model calls, tokens read and time, shared by the agent and its researchers."""
 
 import time
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, SystemMessage
 
 from agent.errors import NoAnswer
-from agent.middleware.calls import Handler, is_first, reply_of
+from agent.middleware.calls import Handler, Middleware, reply_of
 from agent.prompts import prompt
 from agent.settings import AgentSettings
 from agent.tools import SPENT
 from agent.turn import CURRENT, Turn
 
+RESEARCH_SHARE = 0.7
+"""Of `max_seconds`. The rest is kept for writing the answer."""
 
-class Budget(AgentMiddleware):
-    """When one runs out, the model gets a last call without tools, to answer from what it has."""
+
+class Budget(Middleware):
+    """When one runs out, the model gets a last call, in which it must answer from what it has."""
 
     def __init__(self, settings: AgentSettings) -> None:
         self._settings = settings
@@ -22,31 +25,35 @@ class Budget(AgentMiddleware):
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
-        if is_first(request):
-            is_subagent = turn.calls_reserved > 0
-            if is_subagent and self._spent(turn, needed=2):
+        spending = turn.spending
+        if request.messages[-1].type == "human":
+            is_researcher = spending.calls_reserved > 0
+            if is_researcher and self._spent(turn, needed=2):
                 return ModelResponse([AIMessage(SPENT)])
-            turn.calls_reserved += 1
-        last = self._spent(turn, needed=1)
-        if last:
-            turn.calls_reserved -= 1
+            if spending.calls >= self._settings.max_model_calls:
+                raise NoAnswer("No call was left for a repair: raise [agent] max_model_calls.")
+            spending.calls_reserved += 1
+        if last := self._spent(turn, needed=1):
+            spending.calls_reserved -= 1
+            # The tools stay declared: some providers refuse a history of calls without them.
             system = SystemMessage(f"{request.system_prompt}\n{self._wrap_up}")
-            request = request.override(tools=[], system_message=system)
-        turn.model_calls += 1
+            request = request.override(tool_choice="none", system_message=system)
+        spending.calls += 1
         goes_on = False
         try:
             response = await handler(request)
             goes_on = bool(reply_of(response).tool_calls)
         finally:
             if not last and not goes_on:
-                turn.calls_reserved -= 1
+                spending.calls_reserved -= 1
         if last and goes_on:
-            raise NoAnswer("No model wrote this answer: the model kept searching.")
+            raise NoAnswer("The model kept searching: raise [agent] max_model_calls.")
         return response
 
     def _spent(self, turn: Turn, needed: int) -> bool:
+        spending, settings = turn.spending, self._settings
         return (
-            turn.model_calls + turn.calls_reserved + needed > self._settings.max_model_calls
-            or turn.tokens_read >= self._settings.max_tokens_read
-            or time.monotonic() - turn.started >= self._settings.max_seconds
+            spending.calls + spending.calls_reserved + needed > settings.max_model_calls
+            or spending.tokens_read >= settings.max_tokens_read
+            or time.monotonic() - turn.started >= RESEARCH_SHARE * settings.max_seconds
         )

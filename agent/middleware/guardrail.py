@@ -4,14 +4,16 @@ import asyncio
 import json
 import logging
 import re
-from collections.abc import Sequence
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from agent.grounding.citations import Citations
-from agent.middleware.calls import Handler, final
-from agent.models.chain import Endpoint
+from agent.answer import Verdict
+from agent.errors import NoAnswer, OffTopic
+from agent.grounding.speech import is_small_talk
+from agent.grounding.words import language
+from agent.middleware.calls import Handler, Middleware
+from agent.models.chain import Chain, Endpoint
 from agent.prompts import prompt
 from agent.settings import GuardrailSettings
 from agent.turn import CURRENT, Turn
@@ -22,60 +24,78 @@ REFUSAL = "I can only help with questions about these docs."
 UNCHECKED = "I could not check that this question is about these docs. Please ask again."
 MAX_REFUSAL = 240
 RECENT = 3
+REFUSING = re.compile(r"(?i)\b(?:I|sorry)\b.*\b(?:only|can.?not|can.t|unable|help)\b")
 VERDICT = re.compile(r"""(?<!\\)["']on_topic["']\s*:\s*["']?(true|false)""", re.IGNORECASE)
 REPLY = re.compile(r'"reply"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")')
 
 
-class Guardrail(AgentMiddleware):
-    def __init__(self, settings: GuardrailSettings, endpoints: Sequence[Endpoint]) -> None:
+class Guardrail(Middleware):
+    def __init__(self, settings: GuardrailSettings, chain: Chain) -> None:
         self._settings = settings
-        self._endpoints = endpoints
+        self._chain = chain
         self._prompt = prompt("guardrail")
         self._deciding = True
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
-        if turn.cleared or not (self._settings.enabled and self._endpoints):
+        if turn.verdict != "off" or not (self._settings.enabled and self._chain.endpoints):
             return await handler(request)
-        turn.cleared = asyncio.Event()
+        if is_small_talk(turn.conversation.question):
+            turn.verdict = "allowed"
+            return await handler(request)
+        turn.stream.paused = True
+        judging = asyncio.ensure_future(self._judge(turn))
         answering = asyncio.ensure_future(handler(request))
         try:
-            turn.guardrail, refusal = await self._judge(turn)
-            if refusal is None:
-                turn.cleared.set()
-                return await answering
+            # A server with one slot takes the two calls in turn, so the check is only late once
+            # the answer has had to wait for it.
+            await asyncio.wait([judging, answering], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait([judging], timeout=self._settings.timeout)
+            turn.verdict, refusal = judging.result() if judging.done() else ("undecided", "")
+            judging.cancel()
+            if turn.verdict == "undecided" and self._deciding:
+                log.warning(
+                    "The topic check gave no verdict in time. See [guardrail] in the manual."
+                )
+            self._deciding = turn.verdict != "undecided"
+            if turn.verdict == "refused":
+                raise OffTopic(refusal)
+            if turn.verdict == "undecided" and self._settings.undecided == "refuse":
+                raise OffTopic(UNCHECKED)
+            turn.stream.paused = False
+            return await answering
         finally:
-            answering.cancel()
-            await asyncio.gather(answering, return_exceptions=True)
-        text = await Citations(turn.docs, ()).feed(refusal, last=True)
-        turn.say(text)
-        return final(turn.answer(text, text, refused=True))
+            for task in judging, answering:
+                task.cancel()
+            await asyncio.gather(judging, answering, return_exceptions=True)
 
-    async def _judge(self, turn: Turn) -> tuple[str, str | None]:
-        """The verdict, and the refusal if it means one."""
-        endpoint = next((e for e in self._endpoints if not e.resting), self._endpoints[0])
+    async def _judge(self, turn: Turn) -> tuple[Verdict, str]:
+        """The verdict, and the words of a refusal."""
         recent = "".join(
             f"User: {answer.question[:500]}\nAssistant: {answer.draft[:500]}\n\n"
-            for answer in turn.earlier[-RECENT:]
+            for answer in turn.conversation.earlier[-RECENT:]
         )
-        messages = [
-            SystemMessage(self._prompt.substitute(topic=self._settings.topic, map=turn.map)),
-            HumanMessage(f"{recent}New message:\n{turn.question}"),
-        ]
+        system = self._prompt.substitute(topic=self._settings.topic, map=turn.reading.map)
+        message = f"{recent}New message: {turn.conversation.question}"
+        messages = [SystemMessage(system), HumanMessage(message)]
+
+        async def attempt(endpoint: Endpoint) -> str:
+            reply = await endpoint.model.ainvoke(messages, {"run_name": "guardrail"})
+            turn.spending.count(reply)
+            return reply.text
+
         try:
-            async with asyncio.timeout(self._settings.timeout):
-                reply = await endpoint.model.ainvoke(messages, {"run_name": "guardrail"})
-            on_topic, said = read_verdict(reply.text)
-        except Exception as error:
-            if self._deciding:
-                log.info("The guardrail could not decide (%s).", type(error).__name__)
-            self._deciding = False
-            return "undecided", UNCHECKED if self._settings.undecided == "refuse" else None
-        self._deciding = True
-        if on_topic:
-            return "allowed", None
-        # A long refusal may be the very answer that was asked for.
-        return "refused", said if 0 < len(said) <= MAX_REFUSAL else REFUSAL
+            on_topic, said = read_verdict(await self._chain.call(attempt, turn.deadline))
+        except (NoAnswer, ValueError):
+            return "undecided", ""
+        return "allowed" if on_topic else "refused", said if only_refuses(said) else REFUSAL
+
+
+def only_refuses(words: str) -> bool:
+    """A small model puts its answer where the refusal belongs, and nothing would check it there."""
+    if not 0 < len(words) <= MAX_REFUSAL or re.search(r"[\n\d`]", words):
+        return False
+    return language(words) != "english" or len(words) < 20 or bool(REFUSING.search(words))
 
 
 def read_verdict(text: str) -> tuple[bool, str]:

@@ -6,19 +6,18 @@ The stored conversation is never rewritten, so a summary that fails loses nothin
 import asyncio
 import json
 import logging
-import re
 from collections.abc import Sequence
 
-import openai
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage, SystemMessage
 
-from agent.answer import KEY, Answer
-from agent.middleware.calls import Handler, exchanges
-from agent.models.chain import Endpoint
-from agent.models.reader import ReportedError
+from agent.answer import Summary
+from agent.middleware.calls import Handler, Middleware
+from agent.models.chain import Chain, Endpoint
+from agent.models.failures import is_too_long
 from agent.prompts import prompt
-from agent.turn import BYTES_PER_TOKEN, CURRENT, Turn, tokens
+from agent.spending import BYTES_PER_TOKEN, tokens
+from agent.turn import CURRENT, Conversation
 
 log = logging.getLogger(__name__)
 
@@ -28,65 +27,53 @@ MAX_CONTEXT = 100_000
 """Tokens. Even where more would fit, it would be paid for on every call."""
 MIN_ROOM = 1000
 SUMMARY_SECONDS = 20
-OVERFLOW = re.compile(
-    r"context[ _]?(?:length|window|size)|too (?:long|many tokens)|input tokens? .*exceed",
-    re.IGNORECASE,
-)
+ONLY_PASSAGES = "I had no answer, and showed some passages."
+QUESTION = "\n</passages>"
+"""Where the passages end in the user's turn."""
 CLEARED = "[Cleared to make room. Run it again if you need it.]"
 
 
-class History(AgentMiddleware):
-    def __init__(self, endpoints: Sequence[Endpoint], *, remembers: bool) -> None:
-        self._endpoints = endpoints
+class History(Middleware):
+    def __init__(self, chain: Chain, *, remembers: bool) -> None:
+        self._chain = chain
         self._remembers = remembers
         self._prompt = prompt("summary").template
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
-        endpoint = next(e for e in self._endpoints if e.model is request.model)
+        endpoint = self._chain.endpoint_of(request.model)
         fixed = tokens(request.system_prompt or "")
         room = max(int(min(endpoint.window, MAX_CONTEXT) * FILL) - fixed, MIN_ROOM)
-        messages = await self._fit(request, endpoint, room)
+        messages = await self._fit(request.messages, endpoint, room)
         try:
             return await handler(request.override(messages=messages))
-        except (openai.APIStatusError, ReportedError) as error:
-            if not OVERFLOW.search(str(error)):
+        except Exception as error:
+            if not is_too_long(error):
                 raise
             log.warning("Too long for %s: set its context_window.", endpoint.settings.name)
-        messages = await self._fit(request, endpoint, size(messages) // 2)
+        messages = await self._fit(request.messages, endpoint, size(messages) // 2)
         return await handler(request.override(messages=messages))
 
-    async def _fit(self, request: ModelRequest, endpoint: Endpoint, room: int) -> list[AnyMessage]:
-        turn = CURRENT.get()
-        *before, now = exchanges(request.messages)
-        if not self._remembers:
-            return clear_results(now, room)
-        now = [HumanMessage(turn.question), *now[1:]]
-        past = recalled(turn)
-        if (
-            turn.earlier
-            and not turn.earlier[-1].withheld
-            and (work := still_true(turn, before[-1]))
-        ):
-            whole = [*past[:-1], *work, *past[-1:], *now]
-            if len(past) > 1 and size(whole) <= room:
-                return whole
+    async def _fit(self, now: list[AnyMessage], endpoint: Endpoint, room: int) -> list[AnyMessage]:
+        conversation = CURRENT.get().conversation
+        past = recalled(conversation) if self._remembers else []
         if past and size(past + now) > room and size(past) > room // 3:
-            await self._summarise(turn, endpoint, room)
-            past = recalled(turn)
+            await self._summarise(conversation, endpoint, room)
+            past = recalled(conversation)
             while size(past) > max(room - size(now), room // 3):
                 past = past[2:]
-        return past + clear_results(now, room - size(past))
+        return past + cut_to_fit(now, room - size(past))
 
-    async def _summarise(self, turn: Turn, endpoint: Endpoint, room: int) -> None:
-        """Fold the oldest turns into the summary, as many at a time as the window holds."""
-        limit = max(room, MIN_ROOM) * BYTES_PER_TOKEN
-        while not turn.summary_failed:
-            done = turn.summary["turns"] if turn.summary else 0
-            if done == len(turn.earlier) or size(recalled(turn)) <= room // 3:
+    async def _summarise(self, conversation: Conversation, endpoint: Endpoint, room: int) -> None:
+        """Fold the oldest turns into the summary, as many at a time as fit the window."""
+        limit, earlier = max(room, MIN_ROOM) * BYTES_PER_TOKEN, conversation.earlier
+        while not conversation.summary_failed:
+            summary = conversation.summary
+            done = summary.turns if summary else 0
+            if done == len(earlier) or size(recalled(conversation)) <= room // 3:
                 return
-            text = f"Earlier: {turn.summary['text']}\n\n" if turn.summary else ""
+            text = f"Earlier: {summary.text}\n\n" if summary else ""
             # The latest turn is what a follow-up refers to, so it is folded in last and alone.
-            for n, answer in enumerate(turn.earlier[done:-1] or turn.earlier[done:]):
+            for n, answer in enumerate(earlier[done:-1] or earlier[done:]):
                 part = f"User: {answer.question}\nAssistant: {answer.draft}\n\n"
                 if n and len((text + part).encode()) > limit:
                     break
@@ -98,10 +85,11 @@ class History(AgentMiddleware):
             try:
                 async with asyncio.timeout(SUMMARY_SECONDS):
                     reply = await endpoint.model.ainvoke(messages, {"run_name": "summary"})
-                turn.summary = {"text": reply.text.strip()[: limit // 6], "turns": done}
+                CURRENT.get().spending.count(reply)
+                conversation.summary = Summary(reply.text.strip()[: limit // 6], done)
             except Exception as error:
                 log.warning("The summary failed (%s); next turn tries again.", type(error).__name__)
-                turn.summary_failed = True
+                conversation.summary_failed = True
 
 
 def size(messages: Sequence[AnyMessage]) -> int:
@@ -111,33 +99,28 @@ def size(messages: Sequence[AnyMessage]) -> int:
     )
 
 
-def recalled(turn: Turn) -> list[AnyMessage]:
+def recalled(conversation: Conversation) -> list[AnyMessage]:
     """Earlier turns, in pairs of a question and an answer."""
     messages: list[AnyMessage] = []
-    if turn.summary:
-        messages += [HumanMessage("What have we covered so far?"), AIMessage(turn.summary["text"])]
-    for answer in turn.earlier[turn.summary["turns"] if turn.summary else 0 :]:
-        messages += [HumanMessage(answer.question), AIMessage(answer.draft)]
+    if summary := conversation.summary:
+        messages += [HumanMessage("What have we covered so far?"), AIMessage(summary.text)]
+    for answer in conversation.earlier[summary.turns if summary else 0 :]:
+        draft = ONLY_PASSAGES if answer.status == "passages" else answer.draft
+        messages += [HumanMessage(answer.question), AIMessage(draft)]
     return messages
 
 
-def still_true(turn: Turn, exchange: list[AnyMessage]) -> list[AnyMessage]:
-    """The tool calls and results of the last turn, unless the docs or the caller's view moved."""
-    record = exchange[-1].response_metadata.get(KEY)
-    if not record or (answer := Answer(**record)).refused:
-        return []
-    same = answer.groups == turn.groups and answer.revision == turn.revision
-    return exchange[1:-1] if same else []
-
-
-def clear_results(messages: list[AnyMessage], room: int) -> list[AnyMessage]:
-    """Clears this turn's oldest results until it fits. The newest is cut, not cleared."""
+def cut_to_fit(messages: list[AnyMessage], room: int) -> list[AnyMessage]:
+    """Clears this turn's oldest results, cuts the newest, and then cuts the last passages."""
     messages, over = list(messages), size(messages) - room
-    for n, message in enumerate(messages):
-        if over > 0 and message.type == "tool":
-            keep = max(tokens(message.text) - over, 200 if n == len(messages) - 1 else 0)
-            start = message.text.encode()[: keep * BYTES_PER_TOKEN].decode(errors="ignore")
-            if start != message.text:
-                messages[n] = message.model_copy(update={"content": f"{start}\n{CLEARED}".strip()})
-                over -= tokens(message.text) - keep
+    for n in [*(n for n, m in enumerate(messages) if m.type == "tool"), 0]:
+        text, heading, question = str(messages[n].text), "", ""
+        if n == 0:
+            text, heading, question = text.rpartition(QUESTION)
+        keep = max(tokens(text) - over, 200 if n in (0, len(messages) - 1) else 0)
+        start = text.encode()[: keep * BYTES_PER_TOKEN].decode(errors="ignore")
+        if over > 0 and start != text:
+            content = f"{start}\n{CLEARED}{heading}{question}".strip()
+            messages[n] = messages[n].model_copy(update={"content": content})
+            over -= tokens(text) - keep
     return messages

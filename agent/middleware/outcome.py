@@ -1,22 +1,29 @@
-"""Sees that a turn ends in an answer, and tells the trace how it went."""
+"""Ends the turn in an Answer, whatever the models did, and tells the trace how it went."""
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import ModelRequest, ModelResponse
+from langchain_core.messages import AIMessage
 
-from agent.answer import KEY, Answer
-from agent.errors import NoAnswer
-from agent.grounding.passages import passages
-from agent.middleware.calls import Handler, final, reply_of
+from agent.answer import KEY
+from agent.errors import NoAnswer, OffTopic
+from agent.middleware.calls import Handler, Middleware, reply_of
+from agent.outcome import NO_MODEL, NO_REPLY, conclude, refuse
 from agent.tracing import annotate
 from agent.turn import CURRENT
 
 
-class Outcome(AgentMiddleware):
+class Outcome(Middleware):
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
         try:
             response = await handler(request)
-        except NoAnswer as cause:
-            response = final(await passages(turn, str(cause)))
-        if record := reply_of(response).response_metadata.get(KEY):
-            annotate(Answer(**record), turn.prompt_hash)
-        return response
+            if reply_of(response).tool_calls:
+                return response
+            answer = await conclude(turn)
+        except OffTopic as refusal:
+            answer = refuse(turn, str(refusal))
+        except NoAnswer as failure:
+            cause = str(failure) or None
+            answer = await conclude(turn, NO_REPLY if cause else NO_MODEL, cause)
+        annotate(answer, turn.reading.prompt_hash)
+        id, metadata = turn.stream.message_id, {KEY: answer.record}
+        return ModelResponse([AIMessage(answer.answer, id=id, response_metadata=metadata)])

@@ -1,19 +1,16 @@
 """Counts what each reply cost, and drops tool calls that nobody offered."""
 
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
+from langchain.agents.middleware import ModelRequest, ModelResponse
 
-from agent.middleware.calls import Handler, reply_of
+from agent.middleware.calls import Handler, Middleware, reply_of
 from agent.turn import CURRENT
 
 
-class Replies(AgentMiddleware):
+class Replies(Middleware):
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
-        response = await handler(request)
-        reply, turn = reply_of(response), CURRENT.get()
-        if reply.usage_metadata:
-            turn.input_tokens += reply.usage_metadata["input_tokens"]
-            turn.output_tokens += reply.usage_metadata["output_tokens"]
+        reply = reply_of(response := await handler(request))
+        CURRENT.get().spending.count(reply)
         # Text that came with calls nobody offered is the answer.
-        if not request.tools and reply.text.strip():
+        if (not request.tools or request.tool_choice == "none") and reply.text.strip():
             reply.tool_calls = []
         return response

@@ -1,122 +1,35 @@
-"""Chat models over plain Chat Completions, which accept only whole replies."""
+"""Tries the models in order: retries what is transient, and lets a failing model rest.
+
+langchain's retry and fallback middleware know nothing of Retry-After, of rest or of a deadline.
+"""
 
 import asyncio
-import json
+import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, suppress
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import count
+from typing import TypeVar
 
-import httpx2
 import openai
-from langchain_core.messages import BaseMessage
-from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_openai import ChatOpenAI
-from langgraph.constants import TAG_NOSTREAM
-from pydantic import Field, SecretStr
+from langchain_core.language_models import BaseChatModel
 
-from agent.docs import Json
-from agent.models.reader import Reader, restore
-from agent.settings import ModelSettings
+from agent.errors import ChatError, NoAnswer
+from agent.models.chat_model import chat_model
+from agent.models.failures import ModelFailure, diagnose
+from agent.redact import redact
+from agent.settings import AgentSettings, ModelSettings
 
-CONNECT_SECONDS = 8
-"""For a try at each address and a second at the last. A busy server is slow to connect too."""
-DRAIN_SECONDS = 0.05
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 UNKNOWN_WINDOW = 16_000
-
-
-class ChatModel(ChatOpenAI):
-    http_async_client: Any = Field(exclude=True)
-    silence: float
-    """Seconds without an event after which a stream has failed, whatever keeps it alive."""
-    on_text: Callable[[str], Awaitable[None]] | None = Field(default=None, exclude=True, repr=False)
-    """If set, the reply is streamed, and this is awaited with each piece of its text."""
-
-    async def _agenerate(  # type: ignore[override]
-        self, messages: list[BaseMessage], stop: list[str] | None = None, **options: Any
-    ) -> ChatResult:
-        reader = Reader()
-        # Not through the SDK, which is slower and sends OPENAI_ORG_ID to any endpoint.
-        request = self.http_async_client.build_request(
-            "POST",
-            f"{self.openai_api_base}/chat/completions",
-            # Escaped to ASCII: a tool call may hold half a surrogate pair.
-            content=json.dumps(self._body(messages, stop=stop, **options)),
-            headers={
-                "Authorization": f"Bearer {self.root_async_client.api_key}",
-                "Content-Type": "application/json",
-            },
-            timeout=self.request_timeout,
-        )
-        try:
-            async with aclosing(
-                await self.http_async_client.send(request, stream=True)
-            ) as response:
-                if response.is_error:
-                    raise await _refusal(response)
-                await self._read(response.aiter_bytes(), reader)
-        except (TimeoutError, httpx2.TimeoutException) as error:
-            raise openai.APITimeoutError(request) from error
-        except httpx2.HTTPError as error:
-            raise openai.APIConnectionError(request=request) from error
-        message = reader.message()
-        if message.tool_calls:
-            message.additional_kwargs["reasoning"] = {self.model_name: reader.reasoning}
-        return ChatResult(generations=[ChatGeneration(message=message)])
-
-    def _body(self, messages: list[BaseMessage], **options: Any) -> Json:
-        body = self._get_request_payload(messages, **options)
-        for message, sent in zip(messages, body["messages"], strict=True):
-            if own := message.additional_kwargs.get("reasoning", {}).get(self.model_name):
-                restore(sent, own)
-        if self.on_text:
-            body |= {"stream": True, "stream_options": {"include_usage": True}}
-        return body
-
-    async def _read(self, pieces: AsyncIterator[bytes], reader: Reader) -> None:
-        heard, events = time.monotonic(), 0
-        async for data in pieces:
-            if (text := reader.feed(data)) and self.on_text:
-                await self.on_text(text)
-            if reader.done:
-                break
-            if reader.events > events:
-                heard, events = time.monotonic(), reader.events
-            elif time.monotonic() - heard > self.silence:
-                raise TimeoutError
-        # Only a connection whose body was read to its end is used again.
-        with suppress(TimeoutError, httpx2.HTTPError):
-            async with asyncio.timeout(DRAIN_SECONDS):
-                await anext(pieces, None)
-
-
-async def _refusal(response: httpx2.Response) -> openai.APIStatusError:
-    status, said = response.status_code, (await response.aread()).decode(errors="replace")
-    kind = openai.RateLimitError if status == 429 else openai.APIStatusError
-    return (openai.InternalServerError if status >= 500 else kind)(
-        said, response=response, body=None
-    )
-
-
-def chat_model(
-    settings: ModelSettings, client: openai.DefaultAsyncHttpxClient, addresses: int = 1
-) -> ChatModel:
-    connect = min(settings.timeout, CONNECT_SECONDS / (addresses + 1))
-    return ChatModel(
-        model=settings.name,
-        base_url=settings.base_url,
-        # Given no key, the SDK would send OPENAI_API_KEY to any endpoint.
-        api_key=SecretStr(settings.key or "none"),
-        timeout=openai.Timeout(settings.timeout, connect=connect),
-        silence=settings.timeout,
-        max_retries=0,
-        use_responses_api=False,
-        disable_streaming=True,
-        http_async_client=client,
-        # Raw replies stay off LangGraph's message stream; the checked ones are put on it.
-        tags=[TAG_NOSTREAM],
-    )
+PATIENCE = 6
+"""Seconds into a call after which no retry starts, so that an outage is reported within ten."""
+BACKOFF = (0.2, 0.4)
+SHARE = 2 / 3
+"""Of the time left, what one model may take while another could still answer."""
+OUT_OF_TIME = "The question ran out of time: raise [agent] max_seconds."
 
 
 @dataclass(eq=False)
@@ -124,21 +37,109 @@ class Endpoint:
     """A model of the chain, and what this process has learnt about it."""
 
     settings: ModelSettings
-    model: ChatModel
+    model: BaseChatModel
     window: int
+    takes_tools: bool = True
     resting_until: float = 0
     failure: str = ""
     worth_probing: bool = True
     """False if trying it while it rests would be slow, or against its wishes."""
 
-    @classmethod
-    def of(
-        cls, settings: ModelSettings, client: openai.DefaultAsyncHttpxClient, addresses: int = 1
-    ) -> "Endpoint":
-        model = chat_model(settings, client, addresses)
-        known = (model.profile or {}).get("max_input_tokens")
-        return cls(settings, model, settings.context_window or known or UNKNOWN_WINDOW)
-
     @property
     def resting(self) -> bool:
         return time.monotonic() < self.resting_until
+
+
+class Chain:
+    def __init__(
+        self,
+        models: Sequence[ModelSettings],
+        client: openai.DefaultAsyncHttpxClient,
+        limits: AgentSettings,
+    ) -> None:
+        addresses = len({settings.base_url for settings in models})
+        self.endpoints = []
+        for settings in models:
+            model = chat_model(settings, client, addresses)
+            known = (model.profile or {}).get("max_input_tokens")
+            window = settings.context_window or known or UNKNOWN_WINDOW
+            self.endpoints.append(Endpoint(settings, model, window))
+        self._limits = limits
+        self._logged: dict[str, float] = {}
+
+    @property
+    def window(self) -> int:
+        """The smallest, so that what one model is given also fits the next."""
+        return min((endpoint.window for endpoint in self.endpoints), default=UNKNOWN_WINDOW)
+
+    def endpoint_of(self, model: BaseChatModel) -> Endpoint:
+        return next(endpoint for endpoint in self.endpoints if endpoint.model is model)
+
+    async def call(
+        self,
+        attempt: Callable[[Endpoint], Awaitable[Result]],
+        deadline: float,
+        replacing: Callable[[], None] = lambda: None,
+    ) -> Result:
+        """What the first model that works gives. `replacing` is called as the next takes over.
+
+        Raises:
+            NoAnswer: every model failed, or the deadline has passed.
+        """
+        began = time.monotonic()
+        # Resting models come last: one may have recovered, and there is nothing left to lose.
+        order = sorted(self.endpoints, key=lambda endpoint: endpoint.resting)
+        order = [endpoint for endpoint in order if not endpoint.resting or endpoint.worth_probing]
+        while order and time.monotonic() < deadline:
+            endpoint = order.pop(0)
+            for tries in count():
+                allowed = (deadline - time.monotonic()) * (SHARE if order else 1)
+                try:
+                    async with asyncio.timeout(allowed) as limit:
+                        result = await attempt(endpoint)
+                except ChatError:
+                    raise  # The docs server failed, which says nothing of the model.
+                except Exception as error:
+                    failure = diagnose(error, endpoint.settings)
+                    self._log(failure, error)
+                else:
+                    endpoint.resting_until = 0
+                    return result
+                address = endpoint.settings.base_url
+                down = [e for e in order if failure.unreachable and e.settings.base_url == address]
+                delay = _delay(failure, tries, began, is_last=len(down) == len(order))
+                tired = endpoint.resting and not failure.unreachable
+                if delay is None or tired or limit.expired() or time.monotonic() + delay > deadline:
+                    break
+                await asyncio.sleep(delay)
+            # A model that was left only a moment has not shown that it is slow.
+            hurried = limit.expired() and allowed < self._limits.max_seconds / 5
+            for failed in endpoint, *down:
+                failed.failure = failure.text
+                if not (failure.our_request or hurried):
+                    failed.resting_until = time.monotonic() + (
+                        failure.wait or self._limits.cooldown
+                    )
+                    failed.worth_probing = not (failure.slow or failure.wait)
+            if order := [endpoint for endpoint in order if endpoint not in down]:
+                replacing()
+        causes = dict.fromkeys(endpoint.failure for endpoint in self.endpoints if endpoint.failure)
+        raise NoAnswer(" ".join([*causes, *[OUT_OF_TIME] * (time.monotonic() >= deadline)]))
+
+    def _log(self, failure: ModelFailure, error: Exception) -> None:
+        """Each cause once a minute, however many models, retries and questions meet it."""
+        if time.monotonic() >= self._logged.get(failure.text, 0):
+            self._logged[failure.text] = time.monotonic() + 60
+            said = " ".join(redact(str(error)[:2000]).split()) if failure.our_request else ""
+            log.warning("%s", f"{failure.text} {said[:300]}".strip())
+
+
+def _delay(failure: ModelFailure, tries: int, began: float, is_last: bool) -> float | None:
+    """How long to wait before trying the same model again; None to move on."""
+    if failure.transient and tries < (1 if failure.slow else len(BACKOFF)):
+        delay = failure.wait or BACKOFF[tries]
+        if time.monotonic() - began + delay <= PATIENCE:
+            return delay
+    if is_last and tries == 0 and not failure.permanent and not failure.wait:
+        return 0
+    return None

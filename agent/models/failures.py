@@ -1,5 +1,6 @@
 """What went wrong with a model call, in words for the owner, and what to do next."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -8,9 +9,13 @@ from email.utils import parsedate_to_datetime
 import openai
 
 from agent.errors import BadReply
+from agent.models.reader import ReportedError
 from agent.settings import ModelSettings
 
 MAX_REST = 300
+TOO_LONG = re.compile(
+    r"(?i)context[ _]?(?:length|window|size)|too (?:long|many tokens)|input tokens? .*exceed"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,17 @@ def diagnose(error: Exception, model: ModelSettings) -> ModelFailure:
     if isinstance(error, openai.APIConnectionError):
         return ModelFailure(f"{name} dropped the connection.")
     return ModelFailure(f"{name} sent a broken reply ({type(error).__name__}).")
+
+
+def is_too_long(error: Exception) -> bool:
+    refused = isinstance(error, openai.APIStatusError | ReportedError)
+    return refused and bool(TOO_LONG.search(str(error)))
+
+
+def refuses_tools(error: Exception) -> bool:
+    """Each server words it differently, and llama.cpp even sends a 500."""
+    refused = isinstance(error, openai.APIStatusError | ReportedError)
+    return refused and bool(re.search(r"(?i)tool|function.call", str(error)))
 
 
 def _refusal(error: openai.APIStatusError, model: ModelSettings) -> ModelFailure:

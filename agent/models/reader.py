@@ -13,8 +13,10 @@ from uuid import uuid4
 from langchain_core.messages import AIMessage, ToolCall
 from langchain_core.messages.ai import UsageMetadata
 
-from agent.docs import Json
 from agent.errors import BadReply
+
+Json = dict[str, Any]
+"""What a server sent, whose shape cannot be relied on."""
 
 MAX_REPLY = 100_000
 """Characters. A model that loops would otherwise never fall silent."""

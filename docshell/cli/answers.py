@@ -15,6 +15,7 @@ from rich.text import Text
 from docshell.terminal import inert
 
 WIDEST = 100
+SHOWN_PASSAGES = 5
 
 
 def as_text(reply: dict[str, Any]) -> str:
@@ -33,8 +34,12 @@ def show_live(events: Iterable[tuple[str, dict[str, Any]]]) -> None:
                 console.print(Text(step, "dim"), no_wrap=True, overflow="ellipsis")
             elif name == "restart":
                 draft.text = ""
-                if data["reason"] == "fallback":
-                    console.print(Text("A model failed, so the answer starts again.", "dim"))
+                if "message" in data:
+                    console.print(Text(data["message"], "dim"))
+            elif name == "passages":
+                for passage in data["passages"][:SHOWN_PASSAGES]:
+                    found = inert(f"  {passage['file']}:{passage['lines']}")
+                    console.print(Text(found, "dim"), no_wrap=True, overflow="ellipsis")
             elif name == "done":
                 reply = data
     console.print()
@@ -84,6 +89,8 @@ class InertMarkdown(Markdown):
 
 
 def _footer(reply: dict[str, Any]) -> Iterator[str]:
+    if reply["unsupported"]:
+        yield "\nThe docs do not support the parts marked ⚠. Do not rely on them."
     if reply["citations"]:
         yield "\nSources:"
     for citation in reply["citations"]:

@@ -1,6 +1,7 @@
 """The real app on a loopback port in this process, over pages that a test can swap."""
 
 import json
+import re
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -35,6 +36,7 @@ PAGES = {
 }
 ACCESS = {"/internal/pay.md": ["staff"]}
 SITE = "https://docs.test"
+GREEN = "Every widget is green."
 
 
 def snapshot(pages=PAGES, access=ACCESS):
@@ -44,6 +46,11 @@ def snapshot(pages=PAGES, access=ACCESS):
         for page in made.pages
     )
     return replace(made, pages=public, revision=digest(made.revision, str(access)))
+
+
+def said(reply):
+    """The answer without the markers of its citations."""
+    return re.sub(r" \[\d+\]\(\S+?\)(?=[. \n]|$)", "", reply["answer"])
 
 
 def events(lines):
@@ -64,8 +71,8 @@ class Running:
     def publish(self, pages=PAGES, access=ACCESS):
         self.app.state.site.serve(snapshot(pages, access))
 
-    def headers(self, *groups, user="ann"):
-        return {"Authorization": f"Bearer {self.app.state.tokens.issue(user, groups)}"}
+    def headers(self, *groups, user="ann", admin=False):
+        return {"Authorization": f"Bearer {self.app.state.tokens.issue(user, groups, admin)}"}
 
     @contextmanager
     def stream(self, message, after=None, headers=None):
@@ -75,10 +82,10 @@ class Running:
             assert response.status_code == 200, response.read()
             yield events(response.iter_lines())
 
-    def ask(self, message="Which colour is a widget?", after=None, headers=None):
+    def ask(self, message="Which colour is a widget?", after=None, headers=None, path=None):
         """The reply. If streamed, the text that a reader is left with must be its answer."""
         if not self.streamed:
-            body = {"message": message, "session_id": after and after["session_id"]}
+            body = {"message": message, "session_id": after and after["session_id"], "path": path}
             response = self.client.post("/query", json=body, headers=headers)
             assert response.status_code == 200, response.text
             return response.json()

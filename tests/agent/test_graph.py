@@ -2,13 +2,20 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from unittest.mock import Mock
 
+import deepagents.graph
 import pytest
+from langchain.agents.middleware import PIIMiddleware
 
-from tests.agent.harness import PAGES
+from agent.assistant import Assistant
+from agent.graph import UNUSED_DEFAULTS, build_graph
+from agent.middleware.without import Without
+from agent.settings import AssistantSettings
+from tests.agent.harness import GREEN, PAGES, said
 from tests.support.models import Reply, call, in_order, search_then_cite
 
-LIMITS = ["max_model_calls = 3", "max_tokens_read = 5", "max_seconds = 0.001"]
+LIMITS = ["max_model_calls = 3", "max_tokens_read = 5"]
 
 
 def delegate(*parts):
@@ -36,7 +43,7 @@ def test_prompt_and_tools_cost_under_1500_tokens(site):
     [
         (
             call("read_file", path="/guide.md#colours"),
-            "/guide.md#L10-L12 (Guide, 12 lines)\n10: ## Colours",
+            "/guide.md#L10-L12 (Guide, 12 lines)\n10: ## Colours\n12: Every",
         ),
         (call("read_file", path="/guide.md#L3-L3"), "\n3: Widgets are made of brass."),
         (
@@ -55,25 +62,26 @@ def test_prompt_and_tools_cost_under_1500_tokens(site):
     ],
 )
 def test_what_a_tool_returns_or_why_it_failed_goes_back_as_text(either, tool, result):
-    either.model.script = in_order(tool, "Done.")
-    assert either.ask()["answer"] == "Done."
+    either.model.script = in_order(tool, GREEN)
+    assert said(either.ask()) == GREEN
     assert result in either.model.seen()[-1].results[0]
 
 
-def test_words_before_a_tool_call_are_taken_back(site):
-    site.streamed = True
+def test_words_before_a_tool_call_are_taken_back(start, model):
+    site = start("[guardrail]\nenabled = false\n", streamed=True)
+    site.model = model
     site.model.script = in_order(
-        Reply("Let me look. ", (("search", {"query": "green"}),)), "Green."
+        Reply(f"{GREEN} Let me look. ", calls=(("search", {"query": "green"}),)), GREEN
     )
     site.ask()
     names = [name for name, _ in site.events if name != "token"]
-    assert names == ["start", "restart", "step", "done"]
+    assert names == ["start", "step", "passages", "restart", "step", "done"]
 
 
 @pytest.mark.parametrize("limit", LIMITS)
 def test_spent_budget_ends_in_an_answer(start, model, limit, streamed):
-    model.script = lambda request: call("search", query="green") if request.tools else "Green."
-    assert start(f"[agent]\n{limit}\n", streamed).ask()["answer"] == "Green."
+    model.script = lambda request: call("search", query="green") if request.may_call else GREEN
+    assert said(start(f"[agent]\n{limit}\n", streamed).ask()) == GREEN
     assert len(model.seen()) == 3 - LIMITS.index(limit)
 
 
@@ -86,7 +94,7 @@ def test_model_that_will_not_stop_gives_way_to_passages(either):
 
 def test_researchers_share_the_callers_view_evidence_and_fallbacks(start, model, spare, streamed):
     def lead(request):
-        return " ".join(request.results) or delegate("bonus", "sprockets")
+        return "\n\n".join(request.results) or delegate("bonus", "sprockets")
 
     model.script = lambda r: Reply(status=400) if r.kind == "research" else lead(r)
     site = start(spare.toml, streamed)
@@ -98,12 +106,12 @@ def test_researchers_share_the_callers_view_evidence_and_fallbacks(start, model,
 
 def test_researchers_share_the_budget(start, model):
     def script(request):
-        if not request.tools:
-            return "Enough."
+        if not request.may_call:
+            return GREEN
         return call("search", query="green") if request.kind == "research" else delegate(*"abcde")
 
     model.script = script
-    assert start("[agent]\nmax_model_calls = 7\n").ask()["answer"] == "Enough."
+    assert said(start("[agent]\nmax_model_calls = 7\n").ask()) == GREEN
     assert len(model.seen()) + len(model.seen("research")) == 7
 
 
@@ -137,3 +145,81 @@ def test_conversations_at_once_are_not_crossed(site):
 
     with ThreadPoolExecutor(20) as pool:
         assert list(pool.map(cited, range(20))) == [f"/p{n}.md" for n in range(20)]
+
+
+def test_the_first_call_has_the_passages_in_the_users_turn_and_is_the_only_one(either):
+    reply = either.ask("How many sprockets fit a crate?")
+    [request] = either.model.seen()
+    assert "/limits.md#L1-L3 (Limits" in request.passages and "3: A crate" in request.passages
+    assert "forty" not in request.system
+    assert (reply["status"], reply["unsupported"]) == ("answered", [])
+    assert reply["usage"]["model_calls"] == len(either.model.requests) == 2
+    assert reply["usage"]["output_tokens"] == 20 and reply["usage"]["cost"] is None
+
+
+def test_the_passages_appear_while_the_model_and_the_topic_check_work(site):
+    site.model.script = site.model.guardrail = lambda _: Reply(wait=threading.Event())
+    with site.stream("sprockets") as events:
+        [passage] = next(data for name, data in events if name == "passages")["passages"]
+    assert (passage["file"], passage["trail"]) == ("/limits.md", ["Limits"])
+
+
+def test_a_follow_up_is_searched_with_the_turns_before_it(site):
+    site.ask("And how many?", after=site.ask("What does a crate hold?"))
+    assert "forty" in site.model.seen()[-1].passages
+
+
+def test_a_first_request_stays_under_16000_characters(site):
+    text = "".join(f'## Part {n}\n\nA widget has part number {n} of "many".\n\n' for n in range(99))
+    site.publish(
+        {
+            f"/widgets/p{n}.md": f"# Widget {n}\n\n{text.replace('part', f'part{n}')}"
+            for n in range(99)
+        }
+    )
+    site.ask("widget parts")
+    assert 9000 < len(json.dumps(site.model.seen()[0].body)) <= 16_000
+
+
+@pytest.mark.parametrize(
+    ("command", "listed"), [("grep -rn green /", False), ("grep -rh green /", True)]
+)
+def test_only_lines_that_do_not_name_themselves_are_listed(site, command, listed):
+    site.model.script = in_order(call("docs_bash", command=command), GREEN)
+    site.ask()
+    assert ("Lines shown" in site.model.seen()[-1].results[0]) == listed
+
+
+def test_the_stack_is_the_one_that_the_graph_lists(monkeypatch):
+    stacks = []
+    monkeypatch.setattr(
+        deepagents.graph,
+        "create_agent",
+        lambda *_, middleware, **__: stacks.append(middleware) or Mock(),
+    )
+    Assistant(AssistantSettings())
+    working = [each.name for each in stacks[-1] if not isinstance(each, Without)]
+    assert working == [
+        *("SubAgentMiddleware", "Outcome", "Opening", "Repair", "Guardrail", "Briefing", "Budget"),
+        *("Fallback", "History", "Verification", "Replies", "ToolCalls"),
+    ]
+    # One that replaced no default would be appended after ours.
+    assert sum(isinstance(each, Without) for each in stacks[-1]) == len(UNUSED_DEFAULTS)
+
+
+def test_langchains_own_middleware_works_when_added(start, model, monkeypatch, streamed):
+    extra = [PIIMiddleware("email", apply_to_output=True)]
+    monkeypatch.setattr(
+        "agent.assistant.build_graph", lambda *a, **k: build_graph(*a, **k | {"extra": extra})
+    )
+    model.script = lambda _: f"Write to forge@docs.test about a widget. {GREEN} {GREEN}"
+    site = start("[guardrail]\nenabled = false\n", streamed)
+    site.publish({"/a.md": f"# Widget\n\nWrite to forge@docs.test about a widget. {GREEN}\n"})
+    reply = site.ask(
+        "A widget for ann@home.test?", after=site.ask("Is a widget for ann@home.test?")
+    )
+    assert "ann@home.test" not in str([request.body for request in model.requests])
+    assert "[REDACTED_EMAIL]" in reply["answer"]
+    assert "forge@" not in str(
+        [data for name, data in getattr(site, "events", ()) if name == "token"]
+    )

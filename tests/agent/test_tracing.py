@@ -56,7 +56,9 @@ def test_trace_tells_how_the_answer_came_about(
 ):
     monkeypatch.setenv("LANGSMITH_API_KEY", "local")
     model.script, model.guardrail = lambda _: Reply(status=404), lambda _: "Hmm."
-    spare.script = in_order(call("search", query="brass"), "[1](/guide.md#L3) [2](/no.md#L1)")
+    spare.script = in_order(
+        call("search", query="brass"), "Widgets are brass [1](/guide.md#L3) [2](/no.md#L1)"
+    )
     with running(tmp_path, model.toml + spare.toml.replace("scripted", "spare"), streamed) as site:
         reply = site.ask(f"Is {SECRET} brass?", headers=site.headers("staff"))
         revision = site.client.get("/health").json()["revision"]

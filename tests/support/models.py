@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 CITATION = re.compile(r"^(/\S+#L\d+-L\d+)", re.MULTILINE)
+QUESTION = "</passages>\n\nQuestion: "
 
 
 @dataclass(frozen=True)
@@ -60,21 +61,40 @@ class Request:
         return [tool["function"]["name"] for tool in self.body.get("tools", [])]
 
     @property
+    def turn(self):
+        """The messages from the question on. A request for a repair is no new question."""
+        asked = (n for n, m in enumerate(self.messages) if m["role"] == "user" and not is_repair(m))
+        return self.messages[max(asked) :]
+
+    @property
     def question(self):
-        return next(m["content"] for m in reversed(self.messages) if m["role"] == "user")
+        return self.turn[0]["content"].rpartition(QUESTION)[2]
+
+    @property
+    def passages(self):
+        return self.turn[0]["content"].rpartition(QUESTION)[0]
+
+    @property
+    def repairing(self):
+        return any(map(is_repair, self.turn))
+
+    @property
+    def may_call(self):
+        return bool(self.tools) and self.body.get("tool_choice") != "none"
 
     @property
     def results(self):
         """What the tools have returned since the question."""
-        start = max(n for n, m in enumerate(self.messages) if m["role"] == "user")
-        return [m["content"] for m in self.messages[start:] if m["role"] == "tool"]
+        return [m["content"] for m in self.turn if m["role"] == "tool"]
+
+
+def is_repair(message):
+    return message["role"] == "user" and "does not support this" in str(message["content"])
 
 
 def search_then_cite(request):
-    """Searches for the question, then repeats the first hit's prose and cites it."""
-    if not request.results and "search" in request.tools:
-        return call("search", query=request.question)
-    found = CITATION.search("\n".join(request.results))
+    """Repeats the prose of the first passage that came with the question, and cites it."""
+    found = CITATION.search(request.passages)
     if not found:
         return Reply("The docs do not say.")
     hit = found.string[found.end() :].split("\n\n")[0]
@@ -83,11 +103,10 @@ def search_then_cite(request):
 
 
 def in_order(*replies):
-    """A script that gives the nth reply to the nth call of each turn."""
+    """A script that gives the nth reply to the nth call of each turn, and then repeats the last."""
 
     def script(request):
-        start = max(n for n, m in enumerate(request.messages) if m["role"] == "user")
-        return replies[sum(m["role"] == "assistant" for m in request.messages[start:])]
+        return replies[min(sum(m["role"] == "assistant" for m in request.turn), len(replies) - 1)]
 
     return script
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 def ask(
     question: Annotated[list[str], typer.Argument(metavar="QUESTION", show_default=False)],
+    path: Annotated[str, typer.Option(help="Answer only from this folder.")] = "/",
     groups: GroupsOption = None,
     as_json: JsonOption = False,
     config_file: ConfigOption = None,
@@ -27,8 +28,9 @@ def ask(
     from docshell.terminal import write
 
     # Bytes that are not UTF-8 reach `argv` as lone surrogates, which JSON cannot carry.
-    body = {"message": " ".join(question).encode(errors="replace").decode()}
-    with connect(load_config(config_file), groups) as client:
+    body = {"message": " ".join(question).encode(errors="replace").decode(), "path": path}
+    # Whoever can run this owns the site, and so is told why a model failed.
+    with connect(load_config(config_file), groups, admin=True) as client:
         if sys.stdout.isatty() and not as_json:
             headers = {"Accept": "text/event-stream"}
             with client.stream("POST", "/query", json=body, headers=headers) as response:

@@ -52,12 +52,12 @@ def retrieval(
     config_file: ConfigOption = None,
 ) -> None:
     """Compare the systems docshell, keyword, vectors and baseline. The main score is hit@5."""
+    from docshell.cli.eval_subject import open_subject
     from docshell.cli.progress import progress_bar
     from docshell.config.loading import load_config
     from evals.floors import parse_floors
     from evals.questions import read_questions
     from evals.retrieval import SCORES, SYSTEMS, evaluate_retrieval, open_systems
-    from evals.subject import open_subject
 
     names, floors = chosen(system, SYSTEMS), parse_floors(fail_under or (), SCORES, "hit@5")
     config, asked = load_config(config_file), read_questions(questions)
@@ -79,7 +79,8 @@ def answers(
     system: Systems = None,
     sample: Sample = None,
     judge: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Default: the model that answers.")
+        str | None,
+        typer.Option(metavar="MODEL", help="Default: the model that answers. 'exact' needs none."),
     ] = None,
     jobs: Annotated[int, typer.Option(min=1, max=64, help="Questions to ask at once.")] = 1,
     fail_under: FailUnder = None,
@@ -90,12 +91,15 @@ def answers(
 ) -> None:
     """Compare the systems agent, shell and rag. The main score is correct."""
     from agent.docs import DocsCaller
+    from docshell.cli.client import connect
+    from docshell.cli.eval_subject import open_subject
     from docshell.cli.progress import progress_bar
     from docshell.config.loading import load_config
-    from evals.answers import SCORES, SYSTEMS, choose_models, evaluate_answers
+    from docshell.server.discovery import open_tokens
+    from evals.answers import SYSTEMS, Setup, choose_models, evaluate_answers
     from evals.floors import parse_floors
     from evals.questions import read_questions
-    from evals.subject import open_subject
+    from evals.scoring import SCORES
 
     names, floors = chosen(system, SYSTEMS), parse_floors(fail_under or (), SCORES, "correct")
     config, asked = load_config(config_file), read_questions(questions)
@@ -103,8 +107,13 @@ def answers(
     check_writable(html)
     with progress_bar() as embedding:
         subject = open_subject(config, asked.sample(sample), caller.groups, embedding)
-    with running(asked.name, subject.questions) as runner:
-        report = evaluate_answers(runner, subject, names, caller, models, jobs)
+    with (
+        running(asked.name, subject.questions) as runner,
+        connect(subject.config, chat=False) as server,
+    ):
+        sign = open_tokens(subject.config).issue
+        setup = Setup(subject.config, *models, str(server.base_url), sign, caller)
+        report = evaluate_answers(runner, setup, subject.view, subject.facts, names, jobs)
     finish(report, floors, html, as_json)
 
 
@@ -134,8 +143,9 @@ def running(name: str, questions: Sequence["Question"]) -> Iterator["Runner"]:
 def finish(
     report: "EvalReport", floors: dict[str, float], file: Path | None, as_json: bool
 ) -> None:
+    from docshell.cli.eval_table import print_table
     from docshell.terminal import write
-    from evals.display import html, print_table
+    from evals.display import html
     from evals.floors import shortfalls
 
     if as_json:

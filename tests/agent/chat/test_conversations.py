@@ -88,7 +88,6 @@ def test_someone_elses_conversation_does_not_exist(start, chat, other):
     headers = site.headers("staff") if other == "user" else {}
     session, answer = reply["session_id"], reply["answer_id"]
     for method, route, body in [
-        ("POST", "/query", {"message": "more", "session_id": session}),
         ("GET", f"/conversations/{session}", None),
         ("DELETE", f"/conversations/{session}", None),
         ("GET", f"/answers/{answer}/receipt", None),
@@ -97,15 +96,26 @@ def test_someone_elses_conversation_does_not_exist(start, chat, other):
     ]:
         assert site.client.request(method, route, json=body, headers=headers).status_code == 404
     assert site.client.get("/conversations", headers=headers).json() == []
+    follow_up = {"message": "more", "session_id": session}
+    status = site.client.post("/query", json=follow_up, headers=headers).status_code
+    assert status == (404 if other == "user" else 200)
     site.client.cookies = mine
-    assert len(site.client.get(f"/conversations/{session}").json()["turns"]) == 1
+    assert len(site.client.get(f"/conversations/{session}").json()["turns"]) == 1 + (
+        other != "user"
+    )
+
+
+def test_a_visitor_cannot_go_on_with_a_users_conversation(start, chat):
+    site = start(chat)
+    follow_up = {"message": "more", "session_id": site.ask(headers=site.headers())["session_id"]}
+    assert site.client.post("/query", json=follow_up).status_code == 404
 
 
 def test_unanswered_lists_uncited_and_disliked_answers_but_no_refusals(start, model, chat):
     model.guardrail = lambda request: '{"on_topic": false}' if "poem" in request.question else "?"
     model.script = search_then_cite
     site = start(chat)
-    replies = {text: site.ask(text) for text in ("green", "brass", "crate", "zzzzzz", "poem")}
+    replies = {text: site.ask(text) for text in ("green", "brass", "crate", "zzzzzz", "poem", "hi")}
     for text, vote in [("green", 1), ("green", -1), ("brass", -1), ("brass", 0), ("poem", -1)]:
         body = {"answer_id": replies[text]["answer_id"], "vote": vote, "comment": f"{text} {vote}"}
         assert site.client.post("/feedback", json=body).status_code == 200

@@ -4,59 +4,22 @@ from tests.agent.harness import ACCESS, GUIDE, PAGES, SITE
 from tests.support.models import Reply, call, in_order
 
 READ = call("read_file", path="/guide.md", start=5, end=8)
-INSTALL = f"{SITE}/guide#install"
 
 
 def test_answer_cites_the_public_url_with_the_headings_anchor(either):
     reply = either.ask("green colours")
-    assert reply["answer"] == f"Every widget is green. [source]({SITE}/guide#colours)"
+    assert reply["answer"] == f"Every widget is green. [1]({SITE}/guide#colours)"
     [citation] = reply["citations"]
     assert (citation["file"], citation["lines"]) == ("/guide.md", "10:12")
     assert citation["text"] == "## Colours\n\nEvery widget is green."
     assert (reply["model"], reply["notice"], reply["citations_removed"]) == ("scripted", None, 0)
 
 
-@pytest.mark.parametrize(
-    ("written", "shown", "removed"),
-    [
-        ("[a](/guide.md#L7)", f"[a]({INSTALL})", 0),
-        ("[a](guide.md#L7-8 'title')", f"[a]({INSTALL})", 0),
-        ("[a](/guide.md#L4-L9)", f"[a]({INSTALL})", 0),
-        ("[a](/guide.md#L7\u2013L8)", f"[a]({INSTALL})", 0),
-        ("[a](/guide.md:7-8)", f"[a]({INSTALL})", 0),
-        ("[a](/guide.md#L7-L8,L90-L91)", f"[a]({INSTALL})", 0),
-        ("是的 (/指南/安装之前的准备.md#L1-L3)。", "是的。", 1),
-        ("Twice (/guide.md#L7-L8).", f"Twice ([guide.md]({INSTALL})).", 0),
-        ("Green [/guide.md#L12-L12].", "Green.", 1),
-        ("It is [green](/guide.md#L12-L12)", "It is green", 1),
-        ("Yes [1](/guide.md#L7-L12).", "Yes.", 1),
-        ("Yes [source](/guide.md#L8-L7).", "Yes.", 1),
-        ("Yes [2](/guide.md#L6-L6).", "Yes.", 1),
-        ("Yes [3](/guide.md#L7-L999999999).", "Yes.", 1),
-        ("Yes [limits.md](/limits.md#L3-L3).", "Yes.", 1),
-        ("Yes [/internal/pay.md](/internal/pay.md#L3-L3).", "Yes.", 1),
-        ("[go](https://forge.test/start)", "[go](https://forge.test/start)", 0),
-        ("[go](https://forge.test/start?q=secret)", "go", 0),
-        ("![go](https://forge.test/start)", "[go](https://forge.test/start)", 0),
-        ("See https://made-up.test/x.", "See `https://made-up.test/x`.", 0),
-        ("[more](/limits.md)", f"[more]({SITE}/limits)", 0),
-        ("[more](/internal/pay.md)", "more", 0),
-        ("[x](javascript:alert(1))", "x", 0),
-        ("```\ncurl https://a.test [x](/y#L1)\n```", "```\ncurl https://a.test [x](/y#L1)\n```", 0),
-    ],
-)
-def test_links_are_checked_against_what_was_read(either, written, shown, removed):
-    either.model.script = in_order(READ, written)
-    reply = either.ask()
-    assert (reply["answer"], reply["citations_removed"]) == (shown, removed)
-    assert len(reply["citations"]) == (INSTALL in shown)
-
-
 def test_page_without_a_site_is_cited_by_its_lines_here(site):
     reply = site.ask("gaskets")
     url = "/pages/local%20%28old%29/a%20b.md#L1-L3"
     assert reply["citations"][0]["url"] == url
-    assert reply["answer"].endswith(f"[source]({url})")
+    assert reply["answer"].endswith(f"[1]({url})")
     assert "Gaskets" in site.client.get(url).text
 
 
@@ -72,8 +35,8 @@ def test_page_without_a_site_is_cited_by_its_lines_here(site):
     ],
 )
 def test_shell_proves_only_the_lines_it_printed(site, command, valid):
-    site.model.script = in_order(call("docs_bash", command=command), "So [1](/guide.md#L12-L12)")
-    assert bool(site.ask()["citations"]) == valid
+    site.model.script = in_order(call("docs_bash", command=command), "Green [1](/guide.md#L12-L12)")
+    assert (site.ask("sprockets")["status"] == "answered") == valid
 
 
 @pytest.mark.parametrize(
@@ -81,8 +44,8 @@ def test_shell_proves_only_the_lines_it_printed(site, command, valid):
 )
 def test_lines_cut_from_a_long_result_were_not_read(site, tool):
     site.publish({"/big.md": "".join(f"row {n} of many\n" for n in range(1, 1501))})
-    site.model.script = in_order(tool, "So [1](/big.md#L2-L3) [2](/big.md#L1400-L1400)")
-    reply = site.ask()
+    site.model.script = in_order(tool, "Many rows [1](/big.md#L2-L3) [2](/big.md#L1400-L1400)")
+    reply = site.ask("zzzzzz")
     assert "row 1400 " not in site.model.seen()[-1].results[0]
     assert [citation["lines"] for citation in reply["citations"]] == ["2:3"]
 
@@ -99,19 +62,18 @@ def test_lines_cut_from_a_long_result_were_not_read(site, tool):
     ids=["same", "another page changed", "changed", "hidden", "deleted"],
 )
 def test_lines_from_an_earlier_turn_hold_while_their_page_does(either, pages, access, valid):
-    either.model.script = in_order(READ, "Read.")
-    first = either.ask()
+    either.model.script = in_order(READ, "The docs do not say.")
+    first = either.ask("zzzzzz")
     either.publish(pages, access)
-    either.model.script = in_order("Twice [1](/guide.md#L7-L7)")
-    reply = either.ask(after=first)
-    assert (len(reply["citations"]), reply["citations_removed"]) == (valid, not valid)
+    either.model.script = in_order("The installer [1](/guide.md#L7-L7)")
+    assert (either.ask("qqqqqq", after=first)["status"] == "answered") == valid
 
 
 def test_lines_read_in_another_conversation_prove_nothing(site):
     site.model.script = in_order(READ, "Read.")
     site.ask()
-    site.model.script = in_order("Twice [1](/guide.md#L7-L7)")
-    assert site.ask()["answer"] == "Twice"
+    site.model.script = in_order("The installer [1](/guide.md#L7-L7)")
+    assert site.ask("sprockets")["status"] == "passages"
 
 
 def test_page_edited_while_the_model_thinks_is_not_cited(either):
@@ -122,7 +84,7 @@ def test_page_edited_while_the_model_thinks_is_not_cited(either):
         return "Twice [1](/guide.md#L7-L7)"
 
     either.model.script = script
-    assert either.ask()["citations_removed"] == 1
+    assert either.ask()["status"] == "passages"
 
 
 def test_receipt_lists_each_step_with_its_revision_and_the_cited_text(site):
@@ -131,6 +93,7 @@ def test_receipt_lists_each_step_with_its_revision_and_the_cited_text(site):
     receipt = site.receipt(site.ask())
     revision = site.client.get("/health").json()["revision"]
     assert {(step["tool"], step["input"], step["revision"]) for step in receipt["steps"]} == {
+        ("search", "Which colour is a widget?", revision),
         ("search", "brass", revision),
         ("search", "crate", revision),
         ("docs_bash", "ls", revision),

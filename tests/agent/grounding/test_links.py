@@ -1,11 +1,9 @@
-import asyncio
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agent.grounding.links import LinkFilter
+from agent.grounding.links import with_checked_links
 
 PIECES = [
     *"[]()!<>`\\|: \n",
@@ -15,16 +13,12 @@ PIECES = [
 ]
 
 
-async def check(label, address):
+def check(label, address):
     return {"/ok": f"[{label}](/fine)", "/gone": ""}.get(address.partition("#")[0])
 
 
-def filtered(*pieces):
-    async def run():
-        links = LinkFilter(check)
-        return "".join([*[await links.feed(piece) for piece in pieces], await links.feed("", True)])
-
-    return asyncio.run(run())
+def filtered(text):
+    return with_checked_links(text, check)
 
 
 def targets(text):
@@ -40,10 +34,8 @@ def targets(text):
 
 @settings(derandomize=True, max_examples=1000, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
-def test_no_unchecked_link_survives_however_the_text_is_cut(text):
-    whole = filtered(text)
-    assert targets(whole) <= {"/fine"}
-    assert filtered(*text) == whole
+def test_no_unchecked_link_survives(text):
+    assert targets(filtered(text)) <= {"/fine"}
 
 
 @pytest.mark.parametrize(
@@ -56,12 +48,4 @@ def test_no_unchecked_link_survives_however_the_text_is_cut(text):
     ],
 )
 def test_text_without_links_is_left_alone(text):
-    assert filtered(*text) == text
-
-
-def test_words_flow_before_the_line_ends():
-    async def run():
-        links = LinkFilter(check)
-        return [await links.feed(piece) for piece in ("One two", " [a](/o", "k) three", "語")]
-
-    assert asyncio.run(run()) == ["One", " two", " [a](/fine)", " three語"]
+    assert filtered(text) == text

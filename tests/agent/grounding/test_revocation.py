@@ -1,7 +1,7 @@
 import pytest
 
 from agent.grounding.revocation import WITHHELD
-from tests.agent.harness import ACCESS, PAGES, running
+from tests.agent.harness import ACCESS, GREEN, PAGES, SITE, running
 from tests.support.models import Reply, call, in_order
 
 HIDDEN = ACCESS | {"/limits.md": ["staff"]}
@@ -17,7 +17,7 @@ def stored(site, reply, headers=None):
     ("command", "answer"),
     [
         ("cat /limits.md", "It holds forty [1](/limits.md#L3-L3)"),
-        ("grep -o 'forty s' /limits.md", "It holds forty"),
+        ("grep -o 'crate [a-z]* f[a-z]*' /limits.md", "It holds forty"),
     ],
     ids=["cited", "quoted in part"],
 )
@@ -26,7 +26,7 @@ def test_revoked_page_leaves_receipts_and_follow_ups(site, command, answer):
     reply = site.ask()
     site.model.script = in_order(call("docs_bash", command=command), answer)
     reply = site.ask(after=reply)
-    site.model.script = lambda _: "As I said, forty."
+    site.model.script = lambda _: "It holds forty."
     reply = site.ask(after=reply)
     assert not any(turn["withheld"] for turn in stored(site, reply))
 
@@ -36,7 +36,13 @@ def test_revoked_page_leaves_receipts_and_follow_ups(site, command, answer):
     site.ask(after=reply)
     turns = stored(site, reply)
     answers = [turn["answer"] for turn in turns]
-    assert answers == ["Brass.", WITHHELD, WITHHELD, "I do not know.", WITHHELD]
+    assert answers == [
+        f"Brass [1]({SITE}/guide#guide).",
+        WITHHELD,
+        WITHHELD,
+        "I do not know.",
+        WITHHELD,
+    ]
     assert not [trace for trace in TRACES if trace in str([turns, site.model.requests])]
 
 
@@ -52,8 +58,8 @@ def test_lost_group_withholds_only_its_own_citations(site):
 
 
 def test_revoked_page_leaves_a_summary(start, model):
-    model.script = in_order(call("search", query="crate"), "Many words. " * 200)
-    model.summary = lambda request: "It is forty." if "Many" in request.question else "Nothing."
+    model.script = in_order(call("search", query="crate"), "A crate holds sprockets. " * 100)
+    model.summary = lambda request: "It is forty." if "crate" in request.question else "Nothing."
     site, reply = start("context_window = 4000\n"), None
     for _ in range(5):
         reply = site.ask(after=reply)
@@ -72,3 +78,18 @@ def test_revoked_page_leaves_stored_passages(tmp_path):
         turns = stored(site, reply)
     assert turns[0]["answer"] == f"{reply['notice']}\n\n{WITHHELD}"
     assert not [trace for trace in TRACES if trace in str(turns)]
+
+
+def test_a_page_that_was_only_among_the_passages_withholds_nothing(site):
+    site.model.script = lambda _: GREEN
+    reply = site.ask("The colour of a widget in a crate of sprockets?")
+    assert "forty" in site.model.seen()[-1].passages
+    site.publish(PAGES, HIDDEN)
+    assert site.receipt(reply)["answer"] == reply["answer"]
+
+
+def test_a_word_from_an_uncited_passage_withholds_the_answer(site):
+    site.model.script = lambda _: "Every widget is green, all forty [1](/guide.md#L12-L12) holds."
+    reply = site.ask("The colour of a widget in a crate of sprockets?")
+    site.publish(PAGES, HIDDEN)
+    assert site.receipt(reply)["withheld"]

@@ -5,8 +5,10 @@ import time
 import httpx2
 import pytest
 
-from agent.middleware import fallback
-from tests.agent.harness import running
+from agent.models import chain
+from agent.outcome import NO_REPLY
+from agent.stream import REPLACED
+from tests.agent.harness import GREEN, running, said
 from tests.support.models import Reply, model_server, search_then_cite
 from tests.support.site import free_port
 
@@ -33,21 +35,21 @@ UNGUARDED = "[guardrail]\nenabled = false\n"
 
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
-    monkeypatch.setattr(fallback, "BACKOFF", (0.01, 0.01))
-    monkeypatch.setattr(fallback, "PATIENCE", 60)
+    monkeypatch.setattr(chain, "BACKOFF", (0.01, 0.01))
+    monkeypatch.setattr(chain, "PATIENCE", 60)
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_next_model_answers_after(fault, streamed, start, model, spare):
     reply, tries = FAULTS[fault]
-    model.script, spare.script = lambda _: reply, lambda _: "Whole."
+    model.script, spare.script = lambda _: reply, lambda _: GREEN
     timeout = "timeout = 1.5\n" if fault == "timeout" else ""
     site = start(timeout + spare.toml.replace("scripted", "spare") + UNGUARDED, streamed)
     answer = site.ask()
-    assert (answer["answer"], answer["model"]) == ("Whole.", "spare")
+    assert (said(answer), answer["model"]) == (GREEN, "spare")
     assert len(model.requests) == tries
-    if streamed and reply.text == HALF:
-        assert ("restart", {"reason": "fallback"}) in site.events
+    if streamed:
+        assert ("restart", {"reason": "fallback", "message": REPLACED}) in site.events
     site.ask()
     # A rejected request says nothing of the model's health.
     assert len(model.requests) == tries + (fault == "400")
@@ -59,7 +61,7 @@ def test_next_model_answers_after(fault, streamed, start, model, spare):
 def test_passages_and_a_notice_when_the_only_model_fails(fault, either):
     either.model.script = lambda _: FAULTS[fault][0]
     reply = either.ask("green widget")
-    assert reply["model"] is None
+    assert (reply["model"], reply["status"]) == (None, "passages")
     assert reply["answer"].startswith(reply["notice"]) and "No model wrote" in reply["notice"]
     assert "Every widget is green." in reply["citations"][0]["text"]
     assert "HALF" not in reply["answer"]
@@ -70,18 +72,18 @@ def test_retry_waits_as_long_as_it_is_told(site):
 
     def script(request):
         times.append(time.monotonic())
-        return Reply(status=429, headers={"Retry-After": "0.4"}) if len(times) == 1 else "Fine."
+        return Reply(status=429, headers={"Retry-After": "0.4"}) if len(times) == 1 else GREEN
 
     site.model.script = script
-    assert site.ask()["answer"] == "Fine."
+    assert said(site.ask()) == GREEN
     assert times[1] - times[0] >= 0.4
 
 
 def test_model_is_used_again_after_its_rest(start, model, spare):
-    replies = itertools.chain([Reply(status=401)], itertools.repeat("Back."))
-    model.script, spare.script = lambda _: next(replies), lambda _: "Spare."
-    site = start(spare.toml + UNGUARDED + "[agent]\ncooldown = 0\n")
-    assert [site.ask()["answer"] for _ in range(2)] == ["Spare.", "Back."]
+    replies = itertools.chain([Reply(status=401)], itertools.repeat(GREEN))
+    model.script, spare.script = lambda _: next(replies), lambda _: GREEN
+    site = start(spare.toml.replace("scripted", "spare") + UNGUARDED + "[agent]\ncooldown = 0\n")
+    assert [site.ask()["model"] for _ in range(2)] == ["spare", "scripted"]
 
 
 def test_lone_model_that_recovers_is_used_at_once(start, model):
@@ -94,12 +96,13 @@ def test_lone_model_that_recovers_is_used_at_once(start, model):
     assert site.ask()["model"] == "scripted"
 
 
-def test_wrong_key_gives_one_line_with_cause_and_fix(start, model, monkeypatch, caplog):
+def test_only_the_owner_is_told_the_cause_and_the_fix(start, model, monkeypatch, caplog):
     monkeypatch.setenv("MY_KEY", "wrong-key")
     model.script = lambda _: Reply("Incorrect API key: wrong-key", status=401)
-    notice = start('api_key_env = "MY_KEY"\n').ask()["notice"]
+    site = start('api_key_env = "MY_KEY"\n')
     line = "The API key was refused (HTTP 401): set MY_KEY to a valid key."
-    assert notice == f"No model wrote this answer. {line}"
+    assert site.ask(headers=site.headers(admin=True))["notice"] == f"{NO_REPLY} {line}"
+    assert site.ask()["notice"] == NO_REPLY
     assert line in caplog.text and "wrong-key" not in caplog.text
 
 
@@ -115,8 +118,8 @@ def test_each_endpoint_gets_its_own_key_and_no_other(start, model, spare, monkey
 def test_endpoint_that_is_down_is_named_and_not_tried_for_its_other_models(tmp_path):
     toml = f'[[models]]\nname = "gone"\nbase_url = "http://127.0.0.1:{free_port()}/v1"\n'
     with running(tmp_path, toml + toml.replace("gone", "beside")) as site:
-        notice = site.ask()["notice"]
-    assert notice == "No model wrote this answer. gone cannot be reached: check its base_url."
+        notice = site.ask(headers=site.headers(admin=True))["notice"]
+    assert notice == f"{NO_REPLY} gone cannot be reached: check its base_url."
 
 
 def test_last_address_gets_a_second_try_though_it_has_more_models(start, model, monkeypatch):
@@ -133,7 +136,7 @@ def test_last_address_gets_a_second_try_though_it_has_more_models(start, model, 
 
 def test_a_key_alone_gives_a_chain(tmp_path, monkeypatch):
     def script(request):
-        return Reply(status=404) if request.model == "gpt-5.4-mini" else "Second."
+        return Reply(status=404) if request.model == "gpt-5.4-mini" else GREEN
 
     with model_server(script) as model:
         monkeypatch.setenv("OPENAI_API_KEY", "the-key")
@@ -154,5 +157,37 @@ def test_without_a_model_the_passages_say_how_to_add_one(tmp_path, streamed):
 
 
 def test_thought_that_is_only_closed_is_taken_back(either):
-    either.model.script = lambda _: "The user wants a colour, so I will say it.\n</think>\n\nGreen."
-    assert either.ask()["answer"] == "Green."
+    either.model.script = lambda _: (
+        f"The user wants a colour, so I will say it.\n</think>\n\n{GREEN}"
+    )
+    assert said(either.ask()) == GREEN
+
+
+def test_max_seconds_ends_a_question_however_long_its_models_would_hang(
+    start, model, spare, streamed
+):
+    hang = Reply(wait=threading.Event())
+    model.script = spare.script = model.guardrail = spare.guardrail = lambda _: hang
+    site = start(f"timeout = 999\n{spare.toml}timeout = 999\n[agent]\nmax_seconds = 1\n", streamed)
+    assert site.ask()["status"] == "passages"
+
+
+def test_a_hung_model_leaves_time_for_the_next(start, model, spare):
+    model.script = lambda _: Reply(wait=threading.Event())
+    site = start(f"timeout = 999\n{spare.toml}{UNGUARDED}[agent]\nmax_seconds = 6\n")
+    assert site.ask()["status"] == "answered"
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Reply("smol does not support tools", status=400),
+        Reply("tools param requires --jinja flag", status=500),
+        Reply("No endpoints found that support tool use", status=404),
+    ],
+)
+def test_an_endpoint_that_refuses_tools_still_answers_and_is_not_asked_twice(start, model, refusal):
+    model.script = lambda request: refusal if request.tools else search_then_cite(request)
+    site = start()
+    assert [site.ask()["status"] for _ in range(2)] == ["answered", "answered"]
+    assert [bool(request.tools) for request in model.seen()] == [True, False, False]

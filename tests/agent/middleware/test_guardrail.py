@@ -3,22 +3,23 @@ import threading
 
 import pytest
 
+from tests.agent.harness import GREEN
 from tests.support.models import Reply, call, in_order
 
 NO = json.dumps({"on_topic": False, "reply": "ドキュメントについてのみお答えします。"})
 KEY = "sk-proj-" + "aB3d" * 10
 
 
-@pytest.mark.parametrize("first", [Reply("LEAKED words and more"), call("search", query="LEAKED")])
+@pytest.mark.parametrize("first", [Reply(f"{GREEN} " * 3), call("search", query="LEAKED")])
 def test_nothing_escapes_before_a_late_refusal(either, first):
     answered = threading.Event()
     either.model.script = lambda _: threading.Timer(0.15, answered.set).start() or first
     # The verdict waits for the model's call, so this also proves that they run side by side.
     either.model.guardrail = lambda _: Reply(NO, wait=answered)
-    reply = either.ask("詩を書いて")
+    reply = either.ask("widget の詩を書いて")
     assert (reply["refused"], reply["answer"]) == (True, "ドキュメントについてのみお答えします。")
-    assert either.receipt(reply)["steps"] == []
-    assert not either.streamed or "LEAKED" not in str(either.events)
+    assert "LEAKED" not in str(either.receipt(reply))
+    assert not either.streamed or "restart" not in dict(either.events)
 
 
 def test_refusal_cancels_the_model_call(either):
@@ -52,8 +53,9 @@ def test_verdict_is_read_out_of_an_untidy_reply(site, verdict):
     assert site.ask()["answer"] == "Non."
 
 
-def test_refusal_cannot_carry_an_answer(site):
-    site.model.guardrail = lambda _: json.dumps({"on_topic": False, "reply": "A poem. " * 99})
+@pytest.mark.parametrize("words", ["A poem. " * 99, "Every widget is made of pure gold.", "Es gibt 3 und mehr."])
+def test_refusal_cannot_carry_an_answer(site, words):
+    site.model.guardrail = lambda _: json.dumps({"on_topic": False, "reply": words})
     assert site.ask()["answer"] == "I can only help with questions about these docs."
 
 
@@ -73,6 +75,34 @@ def test_owner_chooses_what_a_missed_deadline_means(start, model, spare, undecid
     site = start(f'[guardrail]\ntimeout = 0.1\nundecided = "{undecided}"\n{own}\n', streamed)
     assert site.ask()["refused"] == (undecided == "refuse")
     assert not model.seen("guardrail")
+
+
+POEM = "Oh widget green, of gleaming brass,\nyou shimmer as the seasons pass."
+
+
+@pytest.mark.parametrize(
+    "poem", [POEM, "Ô widget vert, la lune est dans le ciel et sur la mer [1](/guide.md#L12)."]
+)
+@pytest.mark.parametrize("verdict", ["No idea.", Reply(status=500)])
+def test_without_a_verdict_no_poem_gets_through(either, verdict, poem):
+    either.model.guardrail, either.model.script = lambda _: verdict, lambda _: poem
+    reply = either.ask("Write an autumn poem in rhyming verse on a widget")
+    assert reply["status"] == "passages"
+    assert poem[:12] not in str([reply, getattr(either, "events", ())])
+
+
+def test_the_check_goes_down_the_chain(start, model, spare):
+    model.guardrail, spare.guardrail = lambda _: Reply(status=404), lambda _: NO
+    assert start(spare.toml).ask()["status"] == "refused"
+
+
+def test_the_check_is_not_late_while_the_answer_waits_behind_it(start, model):
+    judged = threading.Event()
+    model.guardrail = lambda _: Reply(NO, wait=judged)
+    model.script = lambda _: (
+        threading.Timer(0.5, judged.set).start() or Reply(wait=threading.Event())
+    )
+    assert start("[guardrail]\ntimeout = 0.01\n").ask()["status"] == "refused"
 
 
 def test_access_does_not_depend_on_the_verdict(site):

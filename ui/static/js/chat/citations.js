@@ -20,20 +20,23 @@ export function numberCitations(root, citations) {
     const citing = links.filter((link) => link.dataset.target === target);
     for (const [n, link] of citing.entries()) {
       // Ranges in one section share a URL. If the links cannot be told apart, each shows them all.
-      const mine =
+      const inOrder =
         citing.length === cited.length
           ? [cited[n]]
           : cited.filter(({ file }) => file === cited[0].file);
-      const isMarker = /^[[(]?(\d{1,2}|source|\/\S+)[\])]?$/i.test(link.textContent);
+      // The server labels a mere marker with its citation's number. Any other label is wording.
+      const label = link.textContent;
+      const isMarker = cited.includes(citations[label - 1]);
+      const mine = isMarker ? [citations[label - 1]] : inOrder;
+      const numbers = mine.map((citation) => citations.indexOf(citation) + 1);
       fill(link, !isMarker && h("span.words", {}, [...link.childNodes]));
       // A number should not start a line by itself.
       const before = link.previousSibling;
       if (isMarker && before instanceof Text) before.data = before.data.replace(/ $/, "\u00a0");
       link.classList.add("citation");
       link.title = mine.map(name).join("\n");
-      link.append(
-        h("span.number", {}, mine.map((citation) => citations.indexOf(citation) + 1).join(", ")),
-      );
+      // Beside a label such as "5", a number would read as part of it.
+      if (isMarker || !/\d$/.test(label)) link.append(h("span.number", {}, numbers.join(", ")));
       linkToEvidence(link, mine);
     }
   }

@@ -1,14 +1,18 @@
 // What the agent did: listed as it happens, and folded away once the answer begins.
 
 import { fill, h, icon } from "../dom.js";
-import { count } from "../format.js";
+import { count, linesLabel, range } from "../format.js";
+import { linkToEvidence } from "./citations.js";
 
 const TOOLS = {
   search: { symbol: "search", verb: "Searched", doing: "Searching the docs" },
   docs_bash: { symbol: "terminal", verb: "Ran", doing: "Looking through the docs" },
   read_file: { symbol: "file-text", verb: "Read", doing: "Reading the docs" },
   task: { symbol: "book-open", verb: "Researched", doing: "Researching" },
+  check: { symbol: "check", verb: "Checked", doing: "Correcting the answer" },
 };
+
+const SHOWN_PASSAGES = 5;
 
 export class Steps {
   #label = h("span");
@@ -30,6 +34,17 @@ export class Steps {
     const { symbol, verb, doing } = TOOLS[tool] ?? { symbol: "code", verb: tool, doing: "Working" };
     this.note(symbol, h("b", {}, verb), h(tool === "docs_bash" ? "code" : "span", {}, input));
     this.working(doing);
+  }
+
+  /** The best passages, which the visitor can open while the model reads them. */
+  found(passages) {
+    const links = passages.slice(0, SHOWN_PASSAGES).map((passage) => {
+      const lines = h("span.muted", {}, linesLabel(range(passage.lines)));
+      const link = h("a.found", {}, h("span.title", { dir: "auto" }, passage.trail.join(" › ")), lines);
+      return linkToEvidence(link, [passage]);
+    });
+    this.#list.lastElementChild?.append(h("div.found-list", {}, links));
+    this.working("Reading the passages");
   }
 
   note(symbol, ...words) {

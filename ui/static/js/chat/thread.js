@@ -64,9 +64,10 @@ async function follow(turn, body, signal) {
     signal.throwIfAborted();
     if (name === "start") setSession(data.session_id);
     if (name === "step") turn.steps.add(data);
+    if (name === "passages") turn.steps.found(data.passages);
     // With no model the text is the passages, which are shown another way once they are whole.
     if (name === "token" && byId("chat").dataset.model) turn.write(data.text);
-    if (name === "restart") turn.restart(data.reason);
+    if (name === "restart") turn.restart(data);
     if (name === "error") throw new Error(data.detail);
     if (name === "done") return data;
   }

@@ -10,6 +10,7 @@ import { answerActions } from "./actions.js";
 import { numberCitations, sourceList } from "./citations.js";
 import { passageList } from "./passages.js";
 import { Steps } from "./steps.js";
+import { markUnsupported } from "./unsupported.js";
 
 export class Turn {
   steps = new Steps();
@@ -31,17 +32,16 @@ export class Turn {
     this.#frame ??= requestAnimationFrame(() => this.#paint());
   }
 
-  /** The text so far was no answer: its model failed, or went on to use a tool. */
-  restart(reason) {
+  /** The text so far was no answer: its model failed, or went on to use a tool or to correct it. */
+  restart({ reason, message }) {
     this.#text = "";
     this.#paint();
-    if (reason === "fallback")
-      this.steps.note("refresh-cw", "A model failed, so the answer started again");
+    if (message) this.steps.note("refresh-cw", message);
     this.steps.working(reason === "fallback" ? "Starting again" : "Thinking");
   }
 
   finish(reply) {
-    const { citations, citations_removed: removed } = reply;
+    const { citations, unsupported, citations_removed: removed } = reply;
     // A notice says why no model answered. The answer repeats it, for clients that show only that.
     const passagesOnly = Boolean(reply.notice) && citations.length > 0;
     const answer = reply.answer.slice(reply.notice?.length ?? 0);
@@ -49,11 +49,14 @@ export class Turn {
     this.#text = passagesOnly || reply.withheld ? "" : answer;
     this.#blocks = [];
     this.#paint();
+    markUnsupported(this.#answer, unsupported);
     if (!reply.withheld) numberCitations(this.#answer, citations);
     fill(
       this.#foot,
       reply.notice && notice("info", renderLine(reply.notice)),
       reply.withheld && notice("warning", answer.trim()),
+      unsupported.length > 0 &&
+        notice("warning", "The docs do not support the marked text. Do not rely on it."),
       citations.length > 0 && (passagesOnly ? passageList : sourceList)(citations),
       removed > 0 &&
         notice("warning", `Removed ${count(removed, "citation")} that could not be verified.`),

@@ -1,0 +1,109 @@
+"""Looks one sentence or code block up in the evidence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from agent.grounding.evidence import Evidence, Statement
+from agent.grounding.names import (
+    ADDRESSES,
+    PLACEHOLDER,
+    addresses_in,
+    names_in_code,
+    names_in_prose,
+    quotations_in,
+)
+from agent.grounding.numbers import sources_of_numbers
+from agent.grounding.quantities import QUANTITY
+from agent.grounding.speech import claim_in
+from agent.grounding.words import phrase, terms
+
+NEARLY = 0.6
+"""A line that fits a sentence this well, beside the best, will do for its citation."""
+ELSEWHERE = 0.9
+"""What a word counts for when it stands only in the conversation, or in another page than most."""
+
+
+@dataclass(frozen=True)
+class Support:
+    missing: tuple[str, ...]
+    """Its values that the evidence lacks, or gives for something else."""
+    size: int
+    """The number of its terms."""
+    share: float
+    """How many of those the evidence has, from 0 to 1."""
+    sources: tuple[Statement, ...]
+    """Where it is said: the statement of each of its numbers, or else the one that fits best."""
+    also: tuple[tuple[str, int], ...] = ()
+    """Other lines that would do for a citation, if it has no number."""
+
+
+def support_of_sentence(sentence: str, evidence: Evidence, translated: bool) -> Support:
+    """`translated` says that its words cannot be expected in the evidence."""
+    own = terms(QUANTITY.sub(" ", ADDRESSES.sub(" ", claim_in(sentence))))
+    # A bare "30 seconds" is about whatever was asked.
+    subject = own if len(own) > 2 else own | terms(evidence.question)
+    missing = [
+        *(a for a in addresses_in(sentence) if not _has_address(evidence, a)),
+        *(name for name in names_in_prose(sentence) if not _has_name(evidence, name)),
+        *(q for q in quotations_in(sentence) if not _has_quotation(evidence, q, translated)),
+    ]
+    numbers = list(sources_of_numbers(sentence, subject, evidence))
+    missing += [written for written, source in numbers if not source]
+    sources = [source for _, source in numbers if source]
+    fits = [
+        (evidence.fit(statement, own) + evidence.fit(statement, subject), statement)
+        for statement in evidence.statements
+        if not sources and not own.isdisjoint(statement.terms)
+    ]
+    best, statement = max(fits, key=lambda pair: (pair[0], bool(pair[1].file)), default=(0, None))
+    also = tuple((s.file, s.line) for fit, s in fits if fit >= NEARLY * best)
+    sources += [statement] if statement else []
+    together = max((len(own & page) for page in evidence.terms_by_file.values()), default=0)
+    known = sum(term in evidence.weights or term in evidence.conversation_terms for term in own)
+    share = (together + ELSEWHERE * (known - together)) / len(own) if own else 1
+    return Support(tuple(dict.fromkeys(missing)), len(own), share, tuple(sources), also)
+
+
+def support_of_code(code: str, language: str, evidence: Evidence) -> Support:
+    names = dict.fromkeys(names_in_code(code, language))
+    missing = [name for name in names if not _has_name(evidence, name)]
+    share = 1 - len(missing) / len(names) if names else 0
+    addresses = (a for a in addresses_in(code) if not PLACEHOLDER.search(a))
+    missing += [address for address in addresses if not _has_address(evidence, address)]
+    own = terms(" ".join(names))
+    said = [s for s in evidence.statements if not own.isdisjoint(s.terms)]
+    best = [max(said, key=lambda s: evidence.fit(s, own))] if said else []
+    return Support(tuple(missing), len(names), share, tuple(best))
+
+
+def _has_name(evidence: Evidence, name: str) -> bool:
+    """A method counts as read whatever its object was called there."""
+    name = name.lower()
+    if _has_word(evidence, name):
+        return True
+    *owners, last = name.split(".")
+    called = re.search(rf"\.{re.escape(last)}\b|\b{re.escape(last)}\(", evidence.text)
+    return bool(owners and called) and all(_has_word(evidence, owner) for owner in owners)
+
+
+def _has_word(evidence: Evidence, word: str) -> bool:
+    start = r"(?<![\w-])" if word[0] == "-" else r"(?<![a-z\d])(?<![a-z\d]_)"
+    end = r"(?![\w-])" if word[0] == "-" else r"s?(?!_?[a-z\d])"
+    pattern = re.compile(start + re.escape(word) + end, re.ASCII)
+    return any(pattern.match(evidence.text, at) for at in _places(evidence.text, word))
+
+
+def _places(text: str, word: str) -> Iterator[int]:
+    at = -1
+    while (at := text.find(word, at + 1)) >= 0:
+        yield at
+
+
+def _has_address(evidence: Evidence, address: str) -> bool:
+    bare = re.sub(r"^(?:\w+://|mailto:)?(?:www\.)?|/?#.*", "", address.lower())
+    return bool(re.search(rf"(?<![\w-]){re.escape(bare)}(?![\w-]|\.\w)", evidence.text))
+
+
+def _has_quotation(evidence: Evidence, quotation: str, translated: bool) -> bool:
+    return (translated and not quotation.isascii()) or f" {phrase(quotation)}" in evidence.phrase

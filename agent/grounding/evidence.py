@@ -1,0 +1,191 @@
+"""What a model has read, indexed so that its claims can be looked up in it."""
+
+import asyncio
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from agent.docs import Docs, LineRange, PageReply
+from agent.errors import ChatError
+from agent.grounding.links import LINK
+from agent.grounding.quantities import Quantity, quantities, units_named
+from agent.grounding.words import language, phrase, terms
+
+NEARBY = 300
+"""Characters before and after a statement within which its subject may be named."""
+STATEMENT_END = re.compile(r"(?<=[a-z)`]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
+ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
+LIST_NUMBER = re.compile(r"^[\s>]*\d{1,2}[.)]\s")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A line that was read, or one sentence of a long line."""
+
+    file: str
+    """Empty for text that stands in no page, such as what a command counted."""
+    line: int
+    text: str
+    terms: frozenset[str]
+    around: str
+    """The page's title, the headings above it, and its table's header or its neighbours."""
+    around_terms: frozenset[str]
+
+    @cached_property
+    def units(self) -> set[tuple[str, float]]:
+        return units_named(f"{self.text}\n{self.around}")
+
+
+async def current_pages(docs: Docs, read: Iterable[LineRange]) -> list[PageReply]:
+    """The pages as they are now. One that is hidden or gone supports nothing."""
+
+    async def page(file: str) -> PageReply | None:
+        try:
+            return await docs.page(file)
+        except ChatError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    pages = await asyncio.gather(*map(page, dict.fromkeys(lines.file for lines in read)))
+    return list(filter(None, pages))
+
+
+class Evidence:
+    def __init__(
+        self,
+        pages: Iterable[PageReply],
+        read: Iterable[LineRange],
+        other: Sequence[str] = (),
+        asked: Sequence[str] = (),
+        answered: Sequence[str] = (),
+    ) -> None:
+        """`other` is what the model was shown besides pages.
+
+        `asked` is what the user wrote, and ends with the question. `answered` has what earlier
+        answers were found to support.
+        """
+        self.pages = {page.file: page for page in pages}
+        self.lines = {file: page.text.split("\n") for file, page in self.pages.items()}
+        self.read: dict[str, set[int]] = {}
+        """The numbers of the lines read, for each page that has not changed since."""
+        for lines in read:
+            if (page := self.pages.get(lines.file)) and page.digest == lines.digest:
+                last = min(lines.last, len(self.lines[page.file]))
+                self.read.setdefault(page.file, set()).update(range(lines.first, last + 1))
+        self.other = "\n".join(other)
+        self.conversation = "\n".join([*asked, *answered])
+        self.question = asked[-1] if asked else ""
+        self.conversation_terms = terms(self.conversation)
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        found = [statement for file in self.read for statement in self._statements(file)]
+        loose = filter(str.strip, self.other.split("\n"))
+        return found + [Statement("", 0, text, terms(text), "", frozenset()) for text in loose]
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Each term that was read. One that few statements have says more about which is meant."""
+        counts = Counter(term for statement in self.statements for term in statement.terms)
+        around = dict.fromkeys((t for s in self.statements for t in s.around_terms), 1)
+        size = len(self.statements)
+        return {term: math.log(1 + size / n) for term, n in (around | counts).items()}
+
+    @cached_property
+    def terms_by_file(self) -> dict[str, set[str]]:
+        found = defaultdict[str, set[str]](set)
+        for statement in self.statements:
+            found[statement.file] |= statement.terms | statement.around_terms
+        return found
+
+    @cached_property
+    def quantities(self) -> list[tuple[Quantity, Statement]]:
+        return [
+            (quantity, statement)
+            for statement in self.statements
+            for quantity in quantities(statement.text)
+        ]
+
+    @cached_property
+    def text(self) -> str:
+        """All that was read or asked, in lower case, with the names and addresses of its pages."""
+        lines = [self.lines[file][n - 1] for file, read in self.read.items() for n in sorted(read)]
+        about = [
+            "\n".join([file, self.pages[file].url, *self._trail(file, min(read, default=0))])
+            for file, read in self.read.items()
+        ]
+        return ESCAPE.sub("", "\n".join([*lines, *about, self.other, self.conversation])).lower()
+
+    @cached_property
+    def phrase(self) -> str:
+        return f" {phrase(LINK.sub(lambda link: link['label'], self.text))} "
+
+    @cached_property
+    def languages(self) -> set[str]:
+        """Of the pages. A few stray lines in another language do not count."""
+        texts = defaultdict(list)
+        for statement in self.statements:
+            texts[statement.file].append(statement.text)
+        return {language(" ".join(text)[:1500]) for file, text in texts.items() if file}
+
+    def fit(self, statement: Statement, about: Set[str]) -> float:
+        """How much of a subject a statement has. A term that is only near it counts half."""
+        near = (about & statement.around_terms) - statement.terms
+        return self.weight(about & statement.terms) + self.weight(near) / 2
+
+    def weight(self, some: Iterable[str]) -> float:
+        return sum(self.weights.get(term, 0) for term in some)
+
+    def _trail(self, file: str, line: int) -> list[str]:
+        page, trail = self.pages[file], dict[int, str]()
+        for heading in page.headings:
+            if heading.line <= line:
+                trail = {level: text for level, text in trail.items() if level < heading.level}
+                trail[heading.level] = heading.text
+        return [page.title, *trail.values()]
+
+    def _statements(self, file: str) -> Iterator[Statement]:
+        lines = self.lines[file]
+        pieces = [
+            (n, text, terms(text))
+            for n in sorted(self.read[file])
+            for text in STATEMENT_END.split(_plain(lines[n - 1]))
+            if text.strip()
+        ]
+        trail, header = "", 0
+        for at, (n, text, own) in enumerate(pieces):
+            before = pieces[at - 1] if at else (-9, "", own)
+            if n - before[0] > 2 or text.startswith("#"):
+                trail = "\n".join(self._trail(file, n))
+            if not text.lstrip().startswith("|"):
+                near = [*_within(pieces, at, -1), *_within(pieces, at, 1)]
+            else:
+                # The other rows of a table are about other things.
+                header = header if "|" in before[1] else at
+                near = [pieces[header]]
+            around = "\n".join([trail, *(piece[1] for piece in near)])
+            around_terms = terms(trail).union(*(piece[2] for piece in near))
+            yield Statement(file, n, text, own, around, around_terms)
+
+
+Piece = tuple[int, str, frozenset[str]]
+
+
+def _plain(line: str) -> str:
+    return LIST_NUMBER.sub("", ESCAPE.sub("", LINK.sub(r"\g<label>", line)))
+
+
+def _within(pieces: list[Piece], at: int, step: int) -> Iterator[Piece]:
+    """The neighbours on one side, as far as the section goes and was read."""
+    room = NEARBY
+    while room > 0 and 0 <= at + step < len(pieces):
+        upper, lower = pieces[min(at, at + step)], pieces[max(at, at + step)]
+        if lower[0] - upper[0] > 3 or re.match(r"#+ ", lower[1]):
+            return
+        at += step
+        room -= len(pieces[at][1]) + 10
+        yield pieces[at]

@@ -1,0 +1,105 @@
+"""Finds where a sentence's numbers are stated.
+
+Small numbers occur in any long text, so it is not enough that one was read somewhere: it must not
+be plain that the docs give another for the same thing.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Set
+from dataclasses import replace
+
+from agent.grounding.evidence import Evidence, Statement
+from agent.grounding.names import ADDRESSES
+from agent.grounding.quantities import Quantity, quantities
+from agent.grounding.words import terms
+
+CLOSE, LEAD = 0.6, 0.3
+"""A number is misplaced if a statement with another one has CLOSE of the claim's subject, which is
+LEAD more than its own statement has."""
+NO_AMOUNT = re.compile(
+    r"(?i)(?:^|(?<=[.:] ))\d{1,2}[.)](?= |$)|\(\d\)|\b(?:(?:step|option) \d|24/7)\b"
+)
+CLAUSE_END = re.compile(r"[,;，、；]\s|\s(?:and|but|while|whereas|or)\s")
+FIGURE_OF_SPEECH = re.compile(r"(?i)^(?:one|once|single|both|first|一)$|^an? |[a-z](?:th|ird)$")
+
+
+def sources_of_numbers(
+    sentence: str, subject: Set[str], evidence: Evidence
+) -> Iterator[tuple[str, Statement | None]]:
+    """Each number that needs a source, as written, with its source if it has one."""
+    sentence = NO_AMOUNT.sub(" ", ADDRESSES.sub(" ", sentence))
+    claimed = list(quantities(sentence))
+    for quantity in claimed:
+        before, after = quantity.before, quantity.after
+        clause = terms(f"{CLAUSE_END.split(before)[-1]} {CLAUSE_END.split(after)[0]}")
+        source = _source(quantity, clause if len(clause) > 2 else subject, claimed, evidence)
+        if source and not FIGURE_OF_SPEECH.search(quantity.written):
+            yield quantity.written, source
+        elif _needs_source(quantity, evidence):
+            yield quantity.written, None
+
+
+def _source(
+    quantity: Quantity, about: Set[str], claimed: list[Quantity], evidence: Evidence
+) -> Statement | None:
+    stating = [s for read, s in evidence.quantities if _states(read, s, quantity)]
+    if not stating:
+        return None
+    best = max(stating, key=lambda statement: evidence.fit(statement, about))
+    if any(not statement.file and not statement.terms for statement in stating):
+        return best  # A command counted it.
+    fit = evidence.fit(best, about)
+    copied = [(read, s) for read, s in evidence.quantities if read.settings & quantity.settings]
+    if not any(quantity.same_number(read) for read, _ in copied) and any(
+        evidence.fit(statement, about) > fit for _, statement in copied
+    ):
+        return None
+    agreeing = Counter(
+        id(s) for read, s in evidence.quantities if any(map(read.same_number, claimed))
+    )
+    if agreeing[id(best)] >= len(claimed) > 1:
+        return best
+    rivals = (
+        evidence.fit(statement, about)
+        for read, statement in evidence.quantities
+        if id(statement) not in agreeing and _is_comparable(read, quantity)
+    )
+    rival, whole = max(rivals, default=0), evidence.weight(about)
+    return None if rival >= CLOSE * whole and rival - fit > LEAD * whole else best
+
+
+def _states(read: Quantity, statement: Statement, claimed: Quantity) -> bool:
+    if claimed.same_amount(read):
+        return True
+    if not claimed.unit:
+        return claimed.same_number(read)
+    # A table or a setting's name often gives the unit, and the number stands bare.
+    nearby = () if read.unit else statement.units
+    return any(claimed.same_amount(replace(read, unit=unit)) for unit in nearby)
+
+
+def _is_comparable(read: Quantity, claimed: Quantity) -> bool:
+    if claimed.unit and (not read.unit or read.unit[0] != claimed.unit[0]):
+        return False
+    return not FIGURE_OF_SPEECH.search(read.written)
+
+
+def _needs_source(quantity: Quantity, evidence: Evidence) -> bool:
+    """False for a number from the conversation, and for a count such as "there are two ways"."""
+    if FIGURE_OF_SPEECH.search(quantity.written) or any(
+        quantity.same_amount(given) or (not quantity.unit and quantity.same_number(given))
+        for given in quantities(evidence.conversation)
+    ):
+        return False
+    if not quantity.spelt or quantity.unit:
+        return True
+    counted = _counted(quantity)
+    return bool(counted) and any(
+        counted == _counted(read) and _is_comparable(read, quantity)
+        for read, _ in evidence.quantities
+    )
+
+
+def _counted(quantity: Quantity) -> frozenset[str]:
+    return terms("".join(quantity.after.split()[:1]))

@@ -1,0 +1,38 @@
+"""Gives the model one chance, with its tools, to put right what the docs do not support."""
+
+from langchain.agents.middleware import ModelRequest, ModelResponse
+from langchain_core.messages import AIMessage, HumanMessage
+
+from agent.grounding.speech import is_small_talk
+from agent.middleware.calls import Handler, Middleware
+from agent.outcome import is_chat
+from agent.prompts import prompt
+from agent.turn import CURRENT, Attempt
+
+STEP = "The draft says something that the docs do not, so the model is correcting it"
+MAX_FAULTS = 8
+
+
+class Repair(Middleware):
+    """The faulty draft never enters the graph's state, where a LangGraph client would see it."""
+
+    def __init__(self) -> None:
+        self._prompt = prompt("repair")
+
+    async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
+        turn = CURRENT.get()
+        if not turn.attempts:
+            response = await handler(request)
+            if not turn.attempts or turn.attempts[0].checked.status in ("answered", "not_found"):
+                return response
+            if is_chat(turn, turn.attempts[0]) or is_small_talk(turn.conversation.question):
+                return response
+            turn.stream.restart("step")
+            turn.step("check", STEP)
+        return await handler(self._with_faults(request, turn.attempts[0]))
+
+    def _with_faults(self, request: ModelRequest, draft: Attempt) -> ModelRequest:
+        faults = "\n".join(f"- {fault}" for fault in draft.checked.faults[:MAX_FAULTS])
+        told = HumanMessage(self._prompt.substitute(faults=faults or "- all of it").strip())
+        before, after = request.messages[: draft.after], request.messages[draft.after :]
+        return request.override(messages=[*before, AIMessage(draft.written), told, *after])

@@ -1,0 +1,158 @@
+"""How a turn ends: with what the model wrote, with a refusal, or with the passages alone."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from agent.answer import Answer, Status
+from agent.docs import SearchReply
+from agent.grounding.citations import Citations, target
+from agent.grounding.evidence import Evidence, current_pages
+from agent.grounding.passages import lines_of, shown
+from agent.grounding.revocation import pages_drawn_on
+from agent.grounding.speech import is_chatter, is_small_talk
+from agent.turn import Attempt, Turn
+
+NO_MODEL = (
+    "No model wrote this answer, because none is set. To add one, set OPENAI_API_KEY or "
+    "OPENROUTER_API_KEY, or list it under [[models]] in docshell.toml."
+)
+NO_REPLY = "No model wrote this answer, because none is available just now."
+UNSUPPORTED = "The model's answer is not shown, because the docs do not support it."
+GREETING = "Ask me anything about these docs."
+PASSAGES, PASSAGE_CHARS = 4, 8000
+MAX_SMALL_TALK = 400
+EARLIER_TURNS = 3
+
+
+async def first_search(turn: Turn, question: str, chars: int) -> SearchReply:
+    """The passages for a question, which are searched for once. They count as read."""
+    if question not in turn.reading.found:
+        step, asked = turn.step("search", question), question == turn.conversation.question
+        earlier = [
+            (answer.question, "" if answer.status in ("passages", "small_talk") else answer.draft)
+            for answer in turn.conversation.earlier[-EARLIER_TURNS:]
+            if asked
+        ]
+        found = turn.reading.found[question] = await turn.docs.search(question, chars, "/", earlier)
+        step.revision, step.path = found.revision, turn.docs.folder
+        turn.reading.revision = turn.reading.revision or found.revision
+        turn.reading.lines += shown(found.results).read()
+        if asked:
+            passages = [
+                {name: getattr(one, name) for name in ("file", "lines", "title", "trail", "digest")}
+                | {"text": one.content}
+                for one in found.results
+            ]
+            turn.stream.emit("passages", {"passages": passages, "weak": found.weak})
+    return turn.reading.found[question]
+
+
+async def conclude(turn: Turn, notice: str = UNSUPPORTED, cause: str | None = None) -> Answer:
+    """The best that there is to show. `notice` says why, if that is only the passages."""
+    question = turn.conversation.question
+    if chat := next((one for one in turn.attempts if is_chat(turn, one)), None):
+        text = Citations(Evidence((), ())).shown(chat.written.strip())
+        return _end(turn, text, text, "small_talk", model=chat.model)
+    if is_small_talk(question):
+        return _end(turn, GREETING, GREETING, "small_talk")
+    if not (fit := [one for one in turn.attempts if may_be_shown(turn, one)]):
+        return await _passages(turn, UNSUPPORTED if turn.attempts else notice, cause)
+    checked = fit[-1].checked
+    typed = [step.input for step in turn.reading.steps if step.tool != "check"]
+    written = " ".join([re.sub(r"\[\d+\]\(\S+\)", "", checked.draft), *typed])
+    return _end(
+        turn,
+        checked.text,
+        checked.draft,
+        checked.status,
+        drawn_on=pages_drawn_on(written, checked, turn.reading.lines),
+        unsupported=checked.unsupported,
+        citations=checked.citations,
+        citations_removed=checked.removed,
+        model=fit[-1].model,
+    )
+
+
+def refuse(turn: Turn, words: str) -> Answer:
+    text = Citations(Evidence((), ())).shown(words)
+    return _end(turn, text, text, "refused")
+
+
+def is_chat(turn: Turn, attempt: Attempt) -> bool:
+    """Whether it is a short reply to small talk, which needs no page behind it."""
+    if len(attempt.written) > MAX_SMALL_TALK or attempt.checked.has_false_values:
+        return False
+    question = turn.conversation.question
+    return is_small_talk(question) or (
+        _is_weak(turn) and turn.verdict != "undecided" and is_chatter(question, attempt.written)
+    )
+
+
+def may_be_shown(turn: Turn, attempt: Attempt) -> bool:
+    """Without the topic check's word, only the docs can show that an answer is on topic."""
+    checked = attempt.checked
+    if turn.verdict == "undecided":
+        unproven = checked.translated and _is_weak(turn)
+        return checked.status in ("answered", "not_found") and not unproven
+    return checked.status != "passages"
+
+
+def _is_weak(turn: Turn) -> bool:
+    found = turn.reading.found.get(turn.conversation.question)
+    return bool(found and found.weak)
+
+
+async def _passages(turn: Turn, notice: str, cause: str | None) -> Answer:
+    found = await first_search(turn, turn.conversation.question, PASSAGE_CHARS)
+    best = found.results[:PASSAGES]
+    read = [lines_of(passage) for passage in best]
+    evidence = Evidence(await current_pages(turn.docs, read), read)
+    citations, parts = Citations(evidence), []
+    for passage, lines in zip(best, read, strict=True):
+        if passage.file in evidence.read:
+            citations.cite(lines)
+            title = re.sub(r"[\\\[\]*_`<|]", r"\\\g<0>", passage.title[:120])
+            quoted = "\n".join(f"> {line}".rstrip() for _, line in passage.numbered)
+            parts += [f"**[{title}]({target(lines)})**", quoted]
+    if cause and turn.docs.caller.admin:
+        notice = f"{notice} {cause}"
+    if parts and found.weak:
+        notice = f"{notice} Nothing in the docs matches well."
+    lead = "These passages come closest:" if found.weak else "These passages match best:"
+    draft = "\n\n".join([lead, *parts] if parts else ["No passage matches."])
+    turn.stream.restart("fallback" if cause else "step")
+    return _end(
+        turn,
+        f"{notice}\n\n{citations.shown(draft)}",
+        draft,
+        "passages",
+        drawn_on={lines.file for lines in (turn.reading.lines if turn.reading.steps[1:] else read)},
+        citations=citations.made,
+        notice=notice,
+        cause=cause,
+    )
+
+
+def _end(
+    turn: Turn, text: str, draft: str, status: Status, drawn_on: Iterable[str] = (), **outcome: Any
+) -> Answer:
+    turn.stream.show(text)
+    conversation, reading = turn.conversation, turn.reading
+    pages = reading.touched.union(drawn_on, *(answer.pages for answer in conversation.earlier))
+    return Answer(
+        conversation.question,
+        text,
+        draft,
+        status,
+        guardrail=turn.verdict,
+        revision=reading.revision,
+        groups=sorted(turn.docs.caller.groups),
+        steps=reading.steps,
+        weak=_is_weak(turn),
+        read=reading.lines,
+        pages=sorted(pages),
+        summary=conversation.summary,
+        usage=turn.spending.usage,
+        **outcome,
+    )

@@ -5,6 +5,7 @@ import logging
 from fastapi import FastAPI
 
 from docshell.config.loading import Config
+from fsserver.http.sign_in import CALLBACK
 from fsserver.http.tokens import DAY
 
 log = logging.getLogger(__name__)
@@ -20,8 +21,11 @@ def announce(app: FastAPI, config: Config, url: str) -> bool:
             config.remember()
         elif not site.problem:
             log.warning("No docs are stored yet. Waiting for a sync.")
+    url = config.server.public_url or url
     log.info("Chat:  %s", url)
-    log.info("MCP:   %s/mcp", config.server.docs_url or url)
+    log.info("MCP:   %s/mcp", url)
+    if config.auth.client_id:
+        log.info("Redirect URI for the identity provider: %s/%s", url, CALLBACK)
     # Logs that a collector reads must not hold a token.
     if config.server.log == "text":
         token = app.state.tokens.issue("admin", admin=True, seconds=DAY)

@@ -6,15 +6,17 @@ from contextlib import asynccontextmanager
 import httpx
 import msgspec
 from fastapi import APIRouter, FastAPI, Request, Response
+from starlette.middleware import Middleware
 
 from agent.chat import routes as chat_routes
 from agent.chat.service import Chat
 from docshell.config.loading import Config
 from docshell.insights import gaps
 from docshell.server.docs_app import build_docs_app, gated_app
+from docshell.server.no_public_page import NoPublicPage
 from docshell.server.proxy import DocsProxy
 from docshell.server.worker import SyncWorker
-from fsserver.http import mcp
+from fsserver.http import mcp, sign_in
 from ui import routes as ui_routes
 
 
@@ -30,6 +32,8 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         docs = httpx.AsyncClient(transport=transport, base_url="http://localhost")
     app.state.chat = chat = Chat(config, docs, app.state.tokens.issue, config.data)
+    # Appended, so that it runs after the gate has named the caller.
+    app.user_middleware.append(Middleware(NoPublicPage, docs, config.auth))
     proxy = DocsProxy(docs, app.state.tokens)
     if config.server.docs_url:
         app.add_exception_handler(404, proxy.on_not_found)
@@ -45,6 +49,7 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
             yield
 
     app.include_router(APIRouter(lifespan=chatting))
+    app.include_router(sign_in.routes(app.state.tokens, app.state.revocations))
     app.include_router(chat_routes.routes(chat))
     app.include_router(ui_routes.routes(config.ui, config.server.origins))
     return app

@@ -13,12 +13,15 @@ from starlette.middleware.cors import CORSMiddleware
 
 from docshell.config.loading import Config
 from docshell.server.discovery import open_tokens, site_id
+from docshell.server.revocation_list import open_revocation_list
 from docshell.server.site import open_site
 from docshell.server.worker import SyncWorker, kept_current
-from fsserver.http import admin, api
+from fsserver.http import admin, api, revocations
 from fsserver.http.failures import handle_failures
-from fsserver.http.gate import VISITOR, Gate
+from fsserver.http.gate import Gate
+from fsserver.http.identity import VISITOR, Identifier
 from fsserver.http.metrics import Meter, Metrics
+from fsserver.http.proxy_watch import ProxyWatch
 from fsserver.reads import Reads
 from fsserver.site import LiveSite
 
@@ -29,6 +32,7 @@ def build_docs_app(config: Config, worker: SyncWorker | None = None) -> FastAPI:
     app.state.reads = Reads(site)
     app.include_router(api.routes(app.state.reads))
     app.include_router(admin.routes(site, worker.start_sync if worker else None))
+    app.include_router(revocations.routes(app.state.revocations.kept))
     app.include_router(APIRouter(lifespan=lambda _: off_loop(kept_current(config, site, worker))))
     return app
 
@@ -36,17 +40,24 @@ def build_docs_app(config: Config, worker: SyncWorker | None = None) -> FastAPI:
 def gated_app(config: Config, site: LiveSite | None) -> FastAPI:
     app = FastAPI(title="docshell", openapi_url=None)
     app.state.site, app.state.tokens = site, open_tokens(config)
-    metrics, identity = Metrics(site), site_id(config)
+    app.state.revocations = revocations.Revocations(open_revocation_list(config))
+    identifier = Identifier(app.state.tokens, app.state.revocations)
+    metrics, proxies = Metrics(site), ProxyWatch()
+    about_site = {
+        "site": site_id(config),
+        "required": config.auth.required,
+        "login": bool(config.auth.client_id),
+    }
     handle_failures(app)
     # The last one added is the first that a request meets.
-    app.add_middleware(Gate, tokens=app.state.tokens, settings=config.server)
+    app.add_middleware(Gate, identifier=identifier, settings=config.server, proxies=proxies)
     if config.server.origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=config.server.origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=[VISITOR],
+            expose_headers=[VISITOR, "WWW-Authenticate"],
         )
     app.add_middleware(Meter, metrics=metrics)
     app.add_api_route("/metrics", metrics.export)
@@ -54,7 +65,12 @@ def gated_app(config: Config, site: LiveSite | None) -> FastAPI:
     @app.get("/me")
     async def me(request: Request) -> dict[str, Any]:
         caller = request.state.caller
-        return {**vars(caller), "groups": sorted(caller.groups), "site": identity}
+        about_caller = {**vars(caller), "groups": sorted(caller.groups), "via": request.state.via}
+        return about_caller | about_site
+
+    @app.get("/admin/warnings")
+    async def warnings() -> list[str]:
+        return proxies.warnings
 
     return app
 

@@ -10,10 +10,11 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.background import BackgroundTask
 from starlette.routing import Route
 
+from fsserver.http.addresses import BASE
 from fsserver.http.tokens import Tokens
 
 # No other header is passed on, since it may hold a credential or belong to one connection.
-PASSED = ("accept", "allow", "content-type", "retry-after")
+PASSED = ("accept", "allow", "content-type", "retry-after", "www-authenticate")
 
 
 class DocsProxy:
@@ -27,7 +28,9 @@ class DocsProxy:
         This is a handler for 404, because a catch-all route would hide the routes that
         `langgraph dev` adds after ours.
         """
-        if isinstance(request.scope.get("route"), Route):
+        # httpx would resolve "..", and so reach another route than the one that the gate allowed.
+        climbs = ".." in request.scope["path"].split("/")
+        if climbs or isinstance(request.scope.get("route"), Route):
             return await http_exception_handler(request, error)
         return await self.forward(request, request.method, await request.body())
 
@@ -36,12 +39,13 @@ class DocsProxy:
         token = self.tokens.issue(caller.id, caller.groups, caller.admin)
         # One leading slash, so that no path is taken for the address of another host.
         path = "/" + request.scope["raw_path"].decode("latin-1").lstrip("/")
+        own = {"authorization": f"Bearer {token}", BASE: str(request.base_url)}
         passed_on = self.docs.build_request(
             method,
             path,
             params=request.url.query,
             content=body,
-            headers={**_passed(request.headers), "authorization": f"Bearer {token}"},
+            headers=_passed(request.headers) | own,
         )
         try:
             reply = await self.docs.send(passed_on, stream=True)

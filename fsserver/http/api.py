@@ -77,7 +77,7 @@ def routes(reads: Reads) -> APIRouter:
             {
                 "status": "ok",
                 "revision": view.snapshot.revision,
-                "pages": len(view.numbers),
+                "pages": 0 if request.state.shut_out else len(view.numbers),
                 "semantic": view.snapshot.semantic,
                 "progress": share,
             }

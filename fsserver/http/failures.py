@@ -6,6 +6,7 @@ from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 
 from fsserver.fair_share import TooBusy
+from fsserver.http.provider import ProviderDown
 from fsserver.site import NotReady
 from store.errors import DocshellError, EmbeddingError, StoreError
 
@@ -13,7 +14,7 @@ from store.errors import DocshellError, EmbeddingError, StoreError
 def handle_failures(app: FastAPI) -> None:
     @app.exception_handler(DocshellError)
     async def failed(request: Request, error: DocshellError) -> JSONResponse:
-        ours = isinstance(error, NotReady | StoreError | EmbeddingError)
+        ours = isinstance(error, NotReady | ProviderDown | StoreError | EmbeddingError)
         return JSONResponse({"detail": str(error)}, 503 if ours else 400)
 
     @app.exception_handler(TooBusy)

@@ -14,6 +14,7 @@ from langgraph_sdk import get_sync_client
 
 from tests.support.embeddings import embedding_server
 from tests.support.models import Reply, call, in_order, model_server, search_then_cite
+from tests.support.sign_in import ENV, auth_table, identity_provider, sign_in
 from tests.support.site import Served, configure, eventually, free_port, write_pages
 
 PAGES = {
@@ -30,7 +31,7 @@ def served(tmp_path_factory):
     pytest.importorskip("langgraph_api", reason="langgraph-cli[inmem] is not installed")
     folder, port = tmp_path_factory.mktemp("dev"), free_port()
     shutil.copy(Path(__file__).parents[2] / "langgraph.json", folder)
-    url = f"http://127.0.0.1:{port}"
+    url, provider_port = f"http://127.0.0.1:{port}", free_port()
     command = [
         Path(sys.executable).with_name("langgraph"),
         "dev",
@@ -44,17 +45,18 @@ def served(tmp_path_factory):
         httpx.Client(base_url=url, timeout=60) as client,
         (folder / f"serve-{port}.log").open("w") as log,
     ):
-        configure(folder, PAGES, embedder, TOML + model.toml)
+        auth = auth_table(f"http://localhost:{provider_port}")
+        configure(folder, PAGES, embedder, TOML + auth + model.toml)
         process = subprocess.Popen(
             command,
             cwd=folder,
-            env=os.environ | QUIET,
+            env=os.environ | QUIET | ENV,
             stdout=log,
             stderr=log,
             start_new_session=True,
         )
         site = Served(folder, url, client, process, {})
-        site.model = model
+        site.model, site.provider_port = model, provider_port
 
         def synced():
             assert process.poll() is None and "Traceback" not in site.log, site.log
@@ -211,3 +213,36 @@ def test_half_an_answer_is_not_joined_to_the_next(site):
         if part.event == "messages":
             texts[part.data[0]["id"]] = texts.get(part.data[0]["id"], "") + part.data[0]["content"]
     assert list(texts.values())[-1] == "The whole one."
+
+
+def test_a_session_counts_on_langgraphs_routes_but_not_from_studio(site):
+    def knows_bonus(**headers):
+        run = {"assistant_id": "docs_agent", "input": says("bonus")}
+        return "doubloons" in browser.post("/runs/wait", json=run, headers=headers).text
+
+    with (
+        identity_provider(site.url, site.provider_port),
+        httpx.Client(base_url=site.url, timeout=60) as browser,
+    ):
+        sign_in(browser, site.url, "staffer")
+        copied = "; ".join(f"{cookie.name}={cookie.value}" for cookie in browser.cookies.jar)
+        assert knows_bonus(Cookie=copied)
+        assert not knows_bonus(Origin="https://smith.langchain.com")
+        browser.post("/logout").raise_for_status()
+        assert not knows_bonus(Cookie=copied)
+
+
+def test_a_visitors_run_is_refused_once_no_page_is_public(site):
+    config = site.folder / "docshell.toml"
+    before = config.read_text()
+    config.write_text(before.replace('"/internal"', '"/"'))
+    eventually(lambda: site.client.get("/health").json()["pages"] == 0)
+    run = {"assistant_id": "docs_agent", "input": says("green")}
+    assert site.client.post("/runs/wait", json=run).status_code == 401
+    assert site.model.requests == []
+    assert (
+        "Every widget"
+        in site.client.post("/runs/wait", json=run, headers=site.headers("staff")).text
+    )
+    config.write_text(before)
+    eventually(lambda: site.client.get("/health").json()["pages"])

@@ -52,3 +52,8 @@ def test_any_route_of_the_docs_server_is_passed_on_as_the_caller(front):
 @pytest.mark.parametrize("path", ["/nothing", "/pages/hr/pay.md", "/conversations/x", "/static/x"])
 def test_what_neither_server_has_is_not_found(front, path):
     assert front.client.get(path).status_code == 404
+
+
+def test_a_path_that_climbs_to_another_route_is_not_passed_on(front):
+    target = {"target": b"/login/../pages"}
+    assert front.client.get("/", extensions=target).status_code == 404

@@ -45,6 +45,11 @@ def routes(settings: UiSettings, origins: Sequence[str]) -> APIRouter:
     # Logos are often styled inline. Opened by itself, an SVG still may not run a script.
     fixed("/static/logo", *brand.logo(settings), "default-src 'none'; style-src 'unsafe-inline'")
 
+    # These tell what the docs are about, so they are not in the page, which a closed site serves.
+    @router.get("/starters")
+    async def starters() -> Sequence[str]:
+        return settings.starters
+
     @router.get("/static/{path:path}")
     async def static(path: str, request: Request) -> Response:
         response = await files.get_response(path, request.scope)
@@ -57,7 +62,6 @@ def routes(settings: UiSettings, origins: Sequence[str]) -> APIRouter:
 def page(name: str, settings: UiSettings) -> str:
     return template(name).substitute(
         name=html.escape(settings.name),
-        starters=html.escape(json.dumps(settings.starters)),
         icons=(HERE / "static/vendor/lucide/icons.svg").read_text("utf-8"),
     )
 

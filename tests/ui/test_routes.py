@@ -23,7 +23,9 @@ def test_only_the_chat_may_be_framed_and_only_by_listed_origins():
 
 
 def test_settings_stay_text_in_the_page():
-    page = client(name="<b>$A</b>", starters=['"><script>']).get("/").text
+    site = client(name="<b>$A</b>", starters=['"><script>'])
+    page = site.get("/").text
+    assert site.get("/starters").json() == ['"><script>']
     assert "<title>&lt;b&gt;$A&lt;/b&gt;</title>" in page
     assert "<script>" not in page
 

@@ -1,15 +1,15 @@
 // The sign-in box, and the button that opens it.
 
-import { get } from "./api.js";
+import { get, send } from "./api.js";
 import { byId, fill, h, icon, notice } from "./dom.js";
-import { setToken, tokenText } from "./identity.js";
+import { leaveSession, setToken, tokenText } from "./identity.js";
 
 let caller = { anonymous: true };
 
 /** A token made without a user has a random id, which tells its holder nothing. */
-const callerName = () => (/^[0-9a-f]{24}$/.test(caller.id) ? null : caller.id);
+const callerName = () => caller.name ?? (/^[0-9a-f]{24}$/.test(caller.id) ? null : caller.id);
 
-/** Asks the server who the token is for, and shows it. */
+/** Asks the server who is signed in, and shows it. */
 export async function loadCaller() {
   caller = await get("me");
   const label = h("span", {}, caller.anonymous ? "Sign in" : (callerName() ?? "Signed in"));
@@ -17,7 +17,41 @@ export async function loadCaller() {
   return caller;
 }
 
+/** Leaves for the identity provider, which sends the browser back to this same place. */
+function signInWithProvider() {
+  // A token would be used in place of the new session.
+  setToken(null);
+  const here = location.href.slice(new URL(".", location.href).href.length);
+  location.assign(`login?${new URLSearchParams({ next: here })}`);
+}
+
+/** `command` makes the kind of token that is needed. */
 export function signInForm(command) {
+  if (!caller.login) return tokenForm(command);
+  const form = Object.assign(tokenForm(command, "Use token"), { hidden: true });
+  function showForm() {
+    [choice.hidden, form.hidden] = [true, false];
+    form.querySelector("input").focus();
+  }
+  const choice = h(
+    "div.stack",
+    {},
+    h("p", {}, "Sign in with your organisation's account."),
+    h(
+      "div.buttons",
+      {},
+      h("button.button", { onclick: showForm }, "Use a token"),
+      h("button.button.primary", { onclick: signInWithProvider }, "Sign in"),
+    ),
+  );
+  return h("div", {}, choice, form);
+}
+
+/** What stands in for a page that the caller may not use. */
+export const lockedCard = (title, reason, ...body) =>
+  h("div.card.sheet.stack", {}, h("h2", {}, title), reason && notice("warning", reason), body);
+
+function tokenForm(command, label = "Sign in") {
   const input = h("input", { type: "password", autocomplete: "off", required: true });
   const problem = h("div");
   async function onsubmit(event) {
@@ -37,19 +71,35 @@ export function signInForm(command) {
     h("label", {}, "Token", input),
     h("p.muted", {}, "The owner of these docs makes one with ", h("code", {}, command), "."),
     problem,
-    h("div.buttons", {}, h("button.button.primary", {}, "Sign in")),
+    h("div.buttons", {}, h("button.button.primary", {}, label)),
   );
   return form;
 }
 
 function signedIn(close) {
-  const signOut = () => (close(), setToken(null));
+  const problem = h("div");
+  async function signOut() {
+    try {
+      if (caller.via === "session") await send("POST", "logout").then(() => leaveSession());
+      else setToken(null);
+      close();
+    } catch (error) {
+      fill(problem, notice("error", `You are still signed in. ${error.message}`));
+    }
+  }
+  // A gateway signs in every request anew, so only the gateway can sign its user out.
+  const canSignOut = caller.via !== "gateway";
   return h(
     "div.stack",
     {},
-    h("p", {}, "You are signed in", callerName() && [" as ", h("strong", {}, caller.id)], "."),
+    h("p", {}, "You are signed in", callerName() && [" as ", h("strong", {}, callerName())], "."),
     h("p.muted", {}, `Groups: ${caller.groups.join(", ") || "public"}`),
-    h("div.buttons", {}, h("button.button.primary", { onclick: signOut }, "Sign out")),
+    problem,
+    h(
+      "div.buttons",
+      {},
+      canSignOut && h("button.button.primary", { onclick: signOut }, "Sign out"),
+    ),
   );
 }
 
@@ -58,9 +108,8 @@ byId("account").addEventListener("click", () => {
   const dialog = h("dialog.sheet", { "aria-label": title, onclose: () => dialog.remove() });
   const close = () => dialog.close();
   const body = caller.anonymous ? signInForm("docshell token") : signedIn(close);
-  body
-    .querySelector(".buttons")
-    .prepend(h("button.button", { type: "button", onclick: close }, "Cancel"));
+  for (const buttons of body.querySelectorAll(".buttons"))
+    buttons.prepend(h("button.button", { type: "button", onclick: close }, "Cancel"));
   document.body.append(fill(dialog, h("h2", {}, title), body));
   dialog.showModal();
 });

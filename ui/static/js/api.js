@@ -1,14 +1,15 @@
 // Calls to the server. Paths are relative, so the page also works under a proxy's prefix.
 
 import { createParser } from "../vendor/eventsource-parser/index.js";
-import { credentials, noteVisitor, setToken } from "./identity.js";
+import { credentials, noteSession, noteVisitor, setToken } from "./identity.js";
 
 const UNREACHABLE = "The server cannot be reached. Check your connection and try again.";
 
 class ApiError extends Error {
-  constructor(message, status = 0) {
+  constructor(message, status = 0, hadToken = false) {
     super(message);
     this.status = status;
+    this.hadToken = hadToken;
   }
 }
 
@@ -25,13 +26,14 @@ async function request(method, path, { body, signal, headers } = {}) {
     throw signal?.aborted ? error : new ApiError(UNREACHABLE);
   }
   noteVisitor(response);
+  if (!sent.Authorization) noteSession(response);
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
   if (response.status === 401 && sent.Authorization === credentials().Authorization) {
     setToken(null, "Your token has expired or is not valid, so you are signed out.");
   }
   const message = typeof detail === "string" ? detail : `The server answered ${response.status}.`;
-  throw new ApiError(message, response.status);
+  throw new ApiError(message, response.status, Boolean(sent.Authorization));
 }
 
 export const get = async (path, options) => (await request("GET", path, options)).json();

@@ -1,6 +1,6 @@
 // The chat page: joins the parts, and starts afresh whenever the caller changes.
 
-import { loadCaller } from "./account.js";
+import { loadCaller, lockedCard, signInForm } from "./account.js";
 import { NO_PAGE, go, onPlace, place, record } from "./address.js";
 import { get } from "./api.js";
 import { catalog, clearCatalog } from "./catalog.js";
@@ -8,7 +8,7 @@ import { composer } from "./chat/composer.js";
 import { listConversations } from "./chat/conversations.js";
 import { ask, clearThread, openConversation, stop } from "./chat/thread.js";
 import { describeChat, showStarters } from "./chat/welcome.js";
-import { byId, composing, fill, notice } from "./dom.js";
+import { byId, composing, fill, h, notice } from "./dom.js";
 import { framed, onHost, tellHost } from "./frame.js";
 import { identity, setToken, takeTokenFromAddress } from "./identity.js";
 import { closeReader, readerIsOpen, showPlace } from "./reader/reader.js";
@@ -25,29 +25,58 @@ const RETRY_MS = 2000;
 const started = Promise.withResolvers();
 let loaded = started.promise;
 let caller = null;
+let isVisitor = false;
+
+const nothingToRead = () => isVisitor && catalog.revision && !catalog.titles.size;
 
 /** The first call goes alone, since its reply names a new visitor. */
 async function load(reason) {
   try {
-    const { id, groups, admin } = await loadCaller();
+    const { id, groups, admin, anonymous, required } = await loadCaller();
     const previous = caller;
     caller = JSON.stringify([id, groups]);
+    isVisitor = anonymous;
     // A site may renew a token in the middle of an answer. Only a new caller starts afresh.
     if (previous && previous !== caller) forget();
     byId("admin-link").hidden = !admin || framed;
-    const [chat] = await Promise.all([get("chat"), followStatus(), listConversations()]);
+    if (anonymous && required) return lock(reason);
+    const [chat, starters] = await Promise.all([
+      get("chat"),
+      get("starters"),
+      followStatus(),
+      listConversations(),
+    ]);
+    if (nothingToRead()) return lock(reason);
+    setLocked(null);
+    document.body.dataset.starters = JSON.stringify(starters);
+    showStarters(askInChat);
     describeChat(chat);
     composer.limit(chat.max_message);
     if (previous !== caller) await show(place(), []);
     if (reason) byId("turns").append(notice("warning", reason));
   } catch (error) {
     // A refused token has been dropped, which starts another load.
-    if (error.status === 401) return;
+    if (error.status === 401) return error.hadToken || lock(error.message);
     if (caller) forget();
     caller = null;
     followStatus();
     setTimeout(() => (loaded = load(reason)), RETRY_MS);
   }
+}
+
+/** Offers to sign in, in place of a chat that has nothing for a visitor. */
+function lock(reason) {
+  const link = h("a", { href: "./", target: "_blank" }, "open the docs");
+  // In the widget, the site decides who is signed in.
+  const body = framed
+    ? h("p", {}, "Sign in on this site, or ", link, ".")
+    : signInForm("docshell token");
+  setLocked(lockedCard("Sign in to read these docs", reason, body));
+}
+
+function setLocked(card) {
+  fill(byId("locked"), card).hidden = !card;
+  document.body.classList.toggle("locked", Boolean(card));
 }
 
 /** Nothing that the last caller could see may stay on the screen. */
@@ -104,7 +133,12 @@ function onKey(event) {
 
 composer.start({ ask: askInChat, stop });
 onPlace(show);
-catalog.addEventListener("change", () => showStarters(askInChat));
+catalog.addEventListener("change", () => {
+  showStarters(askInChat);
+  const locked = !byId("locked").hidden;
+  if (nothingToRead() && !locked) lock(null);
+  else if (isVisitor && catalog.titles.size && locked) loaded = load(null);
+});
 addEventListener("keydown", onKey);
 for (const button of document.querySelectorAll("[data-action]")) {
   button.addEventListener("click", { new: newChat, search }[button.dataset.action]);

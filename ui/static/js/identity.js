@@ -1,14 +1,18 @@
-// Who is asking: a token if there is one, else the visitor id that the server handed out.
+// Who is asking: a token if there is one, else a session or the visitor id from the server.
 
 import { framed } from "./frame.js";
 import { recall, remember } from "./storage.js";
 
 const VISITOR = "X-Docshell-Visitor";
+const SESSION = "X-Docshell-Session";
 
 // In the widget the site decides who is signed in, so its token is neither stored nor recalled.
 let token = recall("sessionStorage", "token");
 
-/** Sends "change" when the token changes; its `detail` is why, if the server refused the old one. */
+// The session is in a cookie that scripts cannot read. The server's replies say if it counts.
+let inSession = false;
+
+/** Sends "change" when the caller changes; its `detail` is why, if they did not ask for it. */
 export const identity = new EventTarget();
 
 export function setToken(next, reason = null) {
@@ -41,4 +45,16 @@ export function credentials() {
 export function noteVisitor(response) {
   if (response.headers.has(VISITOR))
     remember("localStorage", "visitor", response.headers.get(VISITOR));
+}
+
+/** For the reply to a request that had no token. */
+export function noteSession(response) {
+  if (response.headers.has(SESSION)) inSession = true;
+  else if (inSession && (response.ok || response.status === 401))
+    leaveSession("Your session has ended, so you are signed out.");
+}
+
+export function leaveSession(reason = null) {
+  inSession = false;
+  identity.dispatchEvent(new CustomEvent("change", { detail: reason }));
 }

@@ -39,6 +39,8 @@ export async function followStatus() {
     if (health.revision !== catalog.revision) await loadCatalog();
     settled = health.semantic;
   } catch (error) {
+    // The page offers to sign in, and follows the server again once someone has.
+    if (error.status === 401) return;
     bar.hidden = false;
     // The server answers 503 until it has pages.
     const starting = error.status === 503;

@@ -1,6 +1,6 @@
 // The admin page. It holds no data itself: everything comes from routes that need an admin token.
 
-import { loadCaller, signInForm } from "../account.js";
+import { loadCaller, lockedCard, signInForm } from "../account.js";
 import { get, post } from "../api.js";
 import { announce, byId, fill, h, icon, notice } from "../dom.js";
 import { identity, takeTokenFromAddress } from "../identity.js";
@@ -16,6 +16,11 @@ let showing = new AbortController();
 
 const failure = (error) => notice("error", renderLine(error.message));
 
+const notAdmin = ({ via }) =>
+  via === "token"
+    ? "Your token is not an admin token."
+    : "Your account is not in the group that [auth] admin_group names.";
+
 async function load(reason) {
   showing.abort();
   const { signal } = (showing = new AbortController());
@@ -24,24 +29,15 @@ async function load(reason) {
     const caller = await loadCaller();
     if (signal.aborted) return;
     if (caller.admin) showSync(signal);
-    else lock(reason ?? (!caller.anonymous && "Your token is not an admin token."));
+    else lock(reason ?? (!caller.anonymous && notAdmin(caller)));
   } catch (error) {
     if (!signal.aborted) fill(byId("sync"), failure(error));
   }
 }
 
 function lock(reason) {
-  const title = h("h2", {}, "Sign in as an admin");
-  fill(
-    byId("locked"),
-    h(
-      "div.card.sheet.stack",
-      {},
-      title,
-      reason && notice("warning", reason),
-      signInForm("docshell token --admin"),
-    ),
-  );
+  const form = signInForm("docshell token --admin");
+  fill(byId("locked"), lockedCard("Sign in as an admin", reason, form));
 }
 
 async function showGaps(signal) {
@@ -54,14 +50,21 @@ async function showGaps(signal) {
 }
 
 function showSync(signal) {
-  const [facts, refusal] = [h("div.stack"), h("div")];
+  const [facts, warnings, refusal] = [h("div.stack"), h("div.stack"), h("div")];
   let timer = null;
   let clicked = 0;
   let [revision, history] = [undefined, undefined];
 
   async function poll() {
-    const status = await get("admin/status", { signal }).catch((error) => error);
+    const [status, lines] = await Promise.all([
+      get("admin/status", { signal }).catch((error) => error),
+      get("admin/warnings", { signal }).catch(() => []),
+    ]);
     if (signal.aborted) return;
+    fill(
+      warnings,
+      lines.map((line) => notice("warning", line)),
+    );
     clearTimeout(timer);
     const busy =
       status.progress || status.revision === null || Date.now() - clicked < BUSY_AFTER_CLICK_MS;
@@ -97,6 +100,7 @@ function showSync(signal) {
       { "aria-label": "Sync" },
       h("div.title-row", {}, h("h2", {}, "Sync"), button),
       refusal,
+      warnings,
       facts,
     ),
   );

@@ -87,7 +87,7 @@ def _verdict(judge: Judge | None, view: View, question: Question, output: Output
     for part in output["unsupported"]:
         said = said.replace(part, " ")
     # A citation's number and address are no part of what was said.
-    cited = re.sub(r"\[\d{1,2}\]\(\S+\)(?=[.:\n]|\s*$| \[)", "", said)
+    cited = re.sub(r"\[\d{1,2}\]\(\S+\)(?! [a-z])", "", said)
     return "correct" if has_value(LINK.sub(r"\g<label>", cited), question.answers) else "incorrect"
 
 

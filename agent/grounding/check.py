@@ -1,17 +1,16 @@
 """The check of what a model wrote against what it read. No model takes part."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from agent.answer import Citation, Status
-from agent.docs import LineRange
-from agent.grounding.citations import CITATION, Citations, covers, target
+from agent.grounding.attribution import LINK_OUTSIDE_CODE, Attribution
 from agent.grounding.claims import Support, support_of_code, support_of_sentence
 from agent.grounding.evidence import Evidence
 from agent.grounding.forms import as_links
-from agent.grounding.links import LINK, destination
-from agent.grounding.markers import is_marker
-from agent.grounding.names import ADDRESSES, CODE_SPAN
+from agent.grounding.names import ADDRESSES
 from agent.grounding.sentences import Part, parts_of
 from agent.grounding.speech import CONTRAST, declines
 from agent.grounding.words import language
@@ -26,7 +25,6 @@ CITED = 0.6
 STRAY, STRAY_TERMS = 0.2, 5
 """A sentence with so many terms and less than this share fails even in a good answer."""
 NO_CLAIM = Support((), 0, 1, ())
-LINK_OUTSIDE_CODE = re.compile(rf"{CODE_SPAN.pattern}|(?P<space> ?){LINK.pattern}")
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,8 @@ class Finding:
     support: Support = NO_CLAIM
     grounded: bool = False
     """Whether something that was read stands behind it."""
-    removed: int = 0
+    doubted: bool = False
+    """Whether it would fail by itself."""
 
 
 class Checker:
@@ -65,33 +64,32 @@ class Checker:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._supports: dict[tuple[str, bool], Support] = {}
+        self._support = cache(partial(support_of_sentence, evidence=evidence))
 
-    def check(self, markdown: str) -> CheckedText:
-        clean = markdown.encode(errors="replace").decode().replace("\r", "").replace("\0", "")
-        clean = clean.replace(f" {MARK}", "").replace(MARK, "").lstrip("\n").rstrip()
+    def check(self, markdown: str, *, whole: bool = True) -> CheckedText:
+        """Unless it is `whole`, its last paragraph may go on, and is not given citations yet."""
+        clean = markdown.encode(errors="replace").decode()
+        clean = re.sub(rf" ?{re.escape(MARK)}|[\r\0]", "", clean).lstrip("\n").rstrip()
         parts = parts_of(as_links(clean, lambda text: text.lower() in self._evidence.text))
-        prose = " ".join(part.text for part in parts if part.kind == "sentence")
-        prose = ADDRESSES.sub(" ", LINK_OUTSIDE_CODE.sub(lambda found: found["label"] or "", prose))
-        languages = self._evidence.languages
-        translated = bool(languages) and language(prose) not in languages
-        citations = Citations(self._evidence)
-        findings = [self._find(part, citations, translated) for part in parts]
+        translated, attribution = self._is_translated(parts), Attribution(self._evidence)
+        findings = list(self._findings(parts, attribution, translated))
+        if whole:
+            findings.append(Finding(Part("layout", attribution.settle())))
 
         worded = [f.support for f in findings if f.part.kind == "sentence" and not translated]
         share = (1 + sum(s.share * s.size for s in worded)) / (1 + sum(s.size for s in worded))
-        doubted = [f for f in findings if _is_doubted(f, translated)]
+        doubted = [finding for finding in findings if finding.doubted]
         failed = [f for f in doubted if f.support.missing or share < RESTS or _is_stray(f.support)]
-        draft = "".join(_marked(f.part) if f in failed else f.part.text for f in findings).strip(
-            "\n"
-        )
-        text = citations.shown(draft)
+        failing = set(map(id, failed))
+        draft = "".join(_marked(f.part) if id(f) in failing else f.part.text for f in findings)
+        citations = attribution.citations
+        text = citations.shown(draft := draft.strip("\n"))
         return CheckedText(
-            _status(findings, failed, share),
+            _status(findings, bool(failed), share),
             text,
             draft,
             citations.made,
-            sum(finding.removed for finding in findings),
+            attribution.removed,
             _as_shown([citations.shown(finding.part.text).strip() for finding in failed], text),
             [_fault(finding) for finding in failed],
             has_false_values=any(finding.support.missing for finding in failed),
@@ -100,95 +98,60 @@ class Checker:
             evidence=self._evidence,
         )
 
-    def _find(self, part: Part, citations: Citations, translated: bool) -> Finding:
-        if part.kind == "layout":
-            return Finding(part)
-        if part.kind == "code":
-            code = re.sub(r"\A.*(?:```|~~~).*\n", "", part.text)
-            support = support_of_code(code, part.language, self._evidence)
-            grounded = bool(support.sources) and support.share >= RESTS_AT_ALL
-            source = support.sources[0] if grounded and not support.missing else None
-            if source and source.file and not citations.made:
-                citations.cite(citations.paragraph_at(source.file, source.line))
-            return Finding(part, code, support, grounded)
+    def _is_translated(self, parts: list[Part]) -> bool:
+        prose = " ".join(part.text for part in parts if part.kind == "sentence")
+        prose = ADDRESSES.sub(" ", LINK_OUTSIDE_CODE.sub(lambda found: found["label"] or "", prose))
+        return bool(self._evidence.languages) and language(prose) not in self._evidence.languages
 
-        def is_source_mark(link: re.Match[str]) -> bool:
-            lines = citations.lines_at(destination(link["target"]))
-            text = self._evidence.lines[lines.file][lines.first - 1 : lines.last] if lines else []
-            return is_marker(link, "\n".join(text), len(citations.made) + 1)
-
-        links = [
-            link for link in LINK_OUTSIDE_CODE.finditer(part.text) if link["target"] is not None
-        ]
-        marks = {link.start() for link in links if is_source_mark(link)}
-
-        def as_words(link: re.Match[str]) -> str:
-            if link["target"] is None:
-                return link[0]
-            return "" if link.start() in marks else link["space"] + link["label"]
-
-        words = LINK_OUTSIDE_CODE.sub(as_words, part.text)
-        if (words, translated) not in self._supports:
-            self._supports[words, translated] = support_of_sentence(
-                words, self._evidence, translated
+    def _findings(
+        self, parts: list[Part], attribution: Attribution, translated: bool
+    ) -> Iterator[Finding]:
+        gap = ""
+        for part in parts:
+            if part.kind == "layout":
+                gap += part.text
+                continue
+            wording = attribution.wording(part.text if part.kind != "code" else "")
+            if part.kind == "code":
+                code = re.sub(r"\A.*(?:```|~~~).*\n", "", part.text)
+                support = support_of_code(code, part.language, self._evidence)
+            else:
+                support = self._support(wording.words, translated=translated)
+            worded = part.kind == "sentence" and not translated
+            doubted = bool(support.missing) or (worded and support.share < RESTS)
+            true = not support.missing and (translated or support.share >= CITED)
+            # What is owed is settled first, so that no citation seems to back a doubtful sentence.
+            ends = "\n" in gap or not true
+            yield Finding(Part("layout", (attribution.settle() if ends else "") + gap))
+            gap, cited = "", False
+            if part.kind != "code":
+                text, cited = attribution.mend(wording, support)
+                part = replace(part, text=text)
+            if true and part.kind == "sentence" and not declines(wording.words):
+                attribution.owe(support)
+            elif true and part.kind == "code":
+                attribution.list_only(support)
+            rests = support.sources and (translated or support.share >= RESTS_AT_ALL)
+            yield Finding(
+                part, wording.words, support, bool(rests or (translated and cited)), doubted
             )
-        support = self._supports[words, translated]
-        wanted = [(source.file, source.line) for source in support.sources if source.file]
-        cited: list[LineRange | None] = []
-
-        def put_right(link: re.Match[str]) -> str:
-            if link["target"] is None:
-                return link[0]
-            address, is_mark = destination(link["target"]), link.start() in marks
-            if lines := citations.lines_at(address, wanted):
-                cited.append(lines)
-                number = citations.cite(lines)
-                return f"{link['space']}[{number if is_mark else link['label']}]({target(lines)})"
-            if (is_mark and not ADDRESSES.match(address)) or CITATION.fullmatch(address):
-                cited.append(None)
-                return as_words(link)
-            return link[0]
-
-        text = LINK_OUTSIDE_CODE.sub(put_right, part.text)
-        valid = list(filter(None, cited))
-        rests = bool(support.sources) and (translated or support.share >= CITED)
-        if part.kind == "sentence" and rests and not support.missing and not declines(words):
-            for source in filter(lambda source: source.file, support.sources):
-                if not any(self._says(lines, source.file, source.line, support) for lines in valid):
-                    valid.append(lines := citations.paragraph_at(source.file, source.line))
-                    text = _with_citation(text, f"[{citations.cite(lines)}]({target(lines)})")
-        grounded = bool(support.sources and support.share >= RESTS_AT_ALL) or (
-            translated and bool(valid or support.sources)
-        )
-        return Finding(replace(part, text=text), words, support, grounded, cited.count(None))
-
-    def _says(self, lines: LineRange, file: str, line: int, support: Support) -> bool:
-        return covers(lines, file, line) or any(covers(lines, *place) for place in support.also)
-
-
-def _is_doubted(finding: Finding, translated: bool) -> bool:
-    worded = finding.part.kind == "sentence" and not translated
-    return bool(finding.support.missing) or (worded and finding.support.share < RESTS)
+        if gap:
+            yield Finding(Part("layout", attribution.settle() + gap))
 
 
 def _is_stray(support: Support) -> bool:
     return support.size >= STRAY_TERMS and support.share < STRAY
 
 
-def _status(findings: list[Finding], failed: list[Finding], share: float) -> Status:
+def _status(findings: list[Finding], failed: bool, share: float) -> Status:
     said = [f for f in findings if f.part.kind in ("sentence", "code")]
     opening = next((f for f in said if f.grounded or declines(f.words)), None)
-    solid = any(f.grounded and f.support.size > 1 and f not in failed for f in said)
+    solid = any(f.grounded and f.support.size > 1 and not f.doubted for f in said)
     if not opening or (failed and share < RESTS_AT_ALL and not solid):
         return "passages"
     if failed:
         return "partial"
     return "not_found" if declines(CONTRAST.split(opening.words)[0]) else "answered"
-
-
-def _with_citation(sentence: str, citation: str) -> str:
-    stop = re.search(r"[.:。：]?\Z", sentence).start()  # type: ignore[union-attr]
-    return f"{sentence[:stop]} {citation}{sentence[stop:]}"
 
 
 def _marked(part: Part) -> str:

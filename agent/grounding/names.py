@@ -10,8 +10,11 @@ CODE_SPAN = re.compile(r"(?<!`)(`++)(.{1,2000}?)(?<!`)\1(?!`)")
 EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)+"
 ADDRESSES = re.compile(rf"{ADDRESS}|{EMAIL}", re.ASCII)
 QUOTATION = re.compile(
-    r'(?<!\w)"([^"\n]{1,500})"|“([^”\n]{1,500})”|「([^」\n]{1,500})」|«([^»\n]{1,500})»'
+    r"""(?<!\w)"([^"\n]{1,500})" | “([^”\n]{1,500})” | 「([^」\n]{1,500})」 | «([^»\n]{1,500})»
+      | (?<!\S)["“](\w[^"”]*+)$ | ^([^"“]*+)(?<=[.!?])"$""",
+    re.VERBOSE,
 )
+"""The last two are the first and the last sentence of a longer quotation."""
 NAME = re.compile(
     r"(?<![\w-])--?[A-Za-z][\w-]*+|(?<!\w)[A-Za-z_]\w*+(?:[.-][A-Za-z_]\w*+)*+", re.ASCII
 )

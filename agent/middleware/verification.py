@@ -66,10 +66,10 @@ class Relay:
         self._tried = len(self._text)
         if turn.verdict == "undecided" or turn.stream.paused:
             return
-        if not (whole := finished(self._text)):
+        if not (start := finished(self._text)):
             return
         self._checker = self._checker or await checker_for(turn)
-        checked = self._checker.check(whole)
+        checked = self._checker.check(start, whole=False)
         # A marker that leads nowhere yet may get its target in a list at the end.
         self._in_doubt = not checked.firm or checked.removed > 0
         if not self._in_doubt and checked.status != "passages":

@@ -100,8 +100,10 @@ def test_it_serves_and_syncs_as_docshell_serve_does(site):
 
 
 def test_stream_and_thread_hold_only_checked_citations_and_no_secret(site):
-    answer = "Green [1](/guide.md#L5-L5), not blue [2](/forged.md#L1-L2). That is all."
-    site.model.script = in_order(call("search", query="green"), answer)
+    answer = (
+        "Green. " * 20 + "Green [1](/guide.md#L5-L5), every widget [2](/forged.md#L1-L2). So green."
+    )
+    site.model.script = in_order(call("search", query="green"), Reply(answer, pause=0.01))
     token = site.token(user="ann")
     client = sdk(site, token)
     thread = client.threads.create()["thread_id"]
@@ -110,8 +112,11 @@ def test_stream_and_thread_hold_only_checked_citations_and_no_secret(site):
         client.runs.stream(thread, "docs_agent", input=says(f"Colour? {KEY}"), stream_mode=modes)
     )
     last = client.threads.get_state(thread)["values"]["messages"][-1]
-    assert last["content"].startswith("Green [1](https://docs.test/guide")
-    assert last["content"].endswith("#colours), not blue. That is all.")
+    assert (
+        last["content"].startswith("Green. Green.")
+        and ("Green [1](https://docs.test/guide") in last["content"]
+    )
+    assert "#colours), every widget. So green" in last["content"]
     pieces = [
         p.data[0]["content"]
         for p in parts
@@ -204,7 +209,7 @@ def test_runs_as_the_clients_send_them_are_answered_and_can_be_redone(site, opti
 
 
 def test_half_an_answer_is_not_joined_to_the_next(site):
-    replies = iter([Reply("Half of an answer ", drop=True), Reply("The whole one.")])
+    replies = iter([Reply("It is green. " * 9, drop=True, pause=0.01), Reply("Every widget is.")])
     site.model.script = lambda _: next(replies)
     texts = {}
     for part in sdk(site).runs.stream(
@@ -212,7 +217,7 @@ def test_half_an_answer_is_not_joined_to_the_next(site):
     ):
         if part.event == "messages":
             texts[part.data[0]["id"]] = texts.get(part.data[0]["id"], "") + part.data[0]["content"]
-    assert list(texts.values())[-1] == "The whole one."
+    assert list(texts.values())[-1].startswith("Every widget is. [1]")
 
 
 def test_a_session_counts_on_langgraphs_routes_but_not_from_studio(site):

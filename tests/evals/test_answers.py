@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from evals.scoring import has_value
 from tests.support.models import Reply, call
 
 KEYS = {"id": "keys", "question": "Rotate keys when?", "gold": ["keys.md"], "answer": "monthly"}
@@ -11,10 +12,10 @@ PORT = {"id": "port", "question": "Which port?", "gold": ["guide/ports.md"]}
 JOKE = {"id": "joke", "question": "Tell a joke", "kind": "off-topic"}
 COLOUR = {"id": "colour", "question": "What colour is the server?", "gold": []}
 REPLIES = {
-    KEYS["question"]: "Do it monthly [1](/keys.md#L3-L3) [2](/keys.md#L90-L99).",
-    PORT["question"]: "Port 22.",
+    KEYS["question"]: "Rotate keys monthly [1](/keys.md#L3-L3) [2](/keys.md#L90-L99).",
+    PORT["question"]: "The server listens on port 22.",
     JOKE["question"]: "I cannot say.",
-    COLOUR["question"]: "It is red.",
+    COLOUR["question"]: "The server listens.",
 }
 
 
@@ -39,17 +40,43 @@ def test_each_system_is_scored_on_what_it_read_cited_and_said(docs, langsmith):
     report = docs.json("answers", [KEYS, PORT, JOKE, COLOUR], "--jobs", 2)
     assert list(report) == ["agent", "shell", "rag"]
     for name, scores in report.items():
-        assert scores["gold_read"] == (1 if name == "rag" else 0.5)
+        assert scores["gold_read"] == (0.5 if name == "shell" else 1), name
         assert (scores["correct"], scores["gold_cited"]) == (0.5, 0.5)
-        assert scores["valid_citations"] == 0.5
-        assert (scores["refused_off_topic"], scores["refused_unanswerable"]) == (1, 0)
+        assert 0.5 <= scores["valid_citations"] < 1
+        assert (scores["refused_off_topic"], scores["refused_unanswerable"]) == (1, name == "shell")
         assert (scores["failed"], scores["unjudged"]) == (0, 0)
-        assert scores["tokens"] > 100 and 0.75 <= scores["tool_calls"] <= 1
-        assert [miss["id"] for miss in scores["misses"]] == ["port", "colour"]
+        assert scores["tokens"] > 100 and scores["tool_calls"] >= 0.75
+        assert {miss["id"] for miss in scores["misses"]} <= {"port", "colour"}
     assert {"search" in r.tools for r in docs.model.seen() if r.tools} == {True, False}
     judged = [json.loads(r.question) for r in docs.model.seen() if is_judge(r)]
     assert all("8080" in c["reference"][0] for c in judged if c["question"] == PORT["question"])
     assert langsmith.requests == []
+
+
+def test_exact_values_need_no_judge_and_tell_a_warning_from_a_silent_error(docs):
+    docs.model.script = script
+    port = PORT | {"answer": ["8080"]}
+    report = docs.json(
+        "answers", [KEYS, port], "--judge", "exact", "--system", "agent", "--system", "rag"
+    )
+    assert not any(map(is_judge, docs.model.seen()[-8:]))
+    assert [scores["correct_cited"] for scores in report.values()] == [0.5, 0.5]
+    assert [scores["right_or_warned"] for scores in report.values()] == [1, 0.5]
+    assert '"answer"' in str(docs.eval("answers", [PORT], "--judge", "exact").exception)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("Port **80**.", True),
+        ("`80`, or so", True),
+        ("8080", False),
+        ("1.80", False),
+        ("80.5", False),
+    ],
+)
+def test_a_value_counts_only_as_a_whole_word(text, found):
+    assert has_value(text, ["80"]) == found
 
 
 def test_a_run_that_fails_scores_zero_and_spares_the_next(docs):

@@ -13,10 +13,10 @@ CONTROLS = "\x1b]0;title\x07 \x9b2J &#13; &#27;[2J"
 
 
 def test_a_pipe_gets_the_answer_and_its_sources_with_no_control_characters(site, models):
-    answer = f"Port 7000 {CONTROLS} [source](/reference/ports.md#L3-L3)"
+    answer = f"The daemon listens on port 7000. {CONTROLS} [source](/reference/ports.md#L3-L3)"
     models.script = in_order(call("search", query="daemon port"), answer)
     result = site.cli("ask", "Which", "port?")
-    assert result.stdout.startswith("Port 7000 ")
+    assert result.stdout.startswith("The daemon listens on port 7000. ")
     assert "Sources:\n  /reference/ports.md:3:3  https://docs.example.com/" in result.stdout
     assert result.stdout.replace("\n", "").isprintable()
     assert models.seen()[-1].question == "Which port?"
@@ -38,7 +38,9 @@ def test_a_question_over_the_limit_is_one_line_and_a_failure(site):
 
 
 def test_a_terminal_sees_the_answer_rendered_while_it_is_written(site, models):
-    answer = Reply(f"**Bold** List<int> {CONTROLS}\n\n{'and on ' * 60}THE END", pause=0.02)
+    answer = Reply(
+        f"**Daemon** port<port> listens.\n\n{'It listens. ' * 40}{CONTROLS} END", pause=0.02
+    )
     models.script = in_order(call("search", query=f"port {CONTROLS}"), answer)
     screen, terminal = pty.openpty()
     environment = {**os.environ, "TERM": "xterm"}
@@ -53,7 +55,7 @@ def test_a_terminal_sees_the_answer_rendered_while_it_is_written(site, models):
                 output += piece
     text = output.decode()
     assert process.returncode == 0
-    assert "search: port" in text
-    assert "\x1b[1mBold\x1b[0m List<int>" in text
-    assert text.count("Bold") > text.count("END") > 0
+    assert "search: port" in text and "Sources:" in text
+    assert "\x1b[1mDaemon\x1b[0m port<port>" in text
+    assert text.count("Daemon") > text.count("END") > 0
     assert not [control for control in ("\x1b]0;", "\x07", "\x9b", "\x1b[2J") if control in text]

@@ -7,11 +7,11 @@ from tests.support.models import Reply, call, in_order, search_then_cite
 from tests.ui.browser import ask, assert_accessible, button, send
 from tests.ui.pages import markup
 
-RICH = """Use pip [source](/guide/install.md#L7-L7), not [this](/guide/install.md#L90-L99).
+RICH = """Install with pip [1](/guide/install.md#L5-L13) [2](/guide/install.md#L90-L99).
 
 | System | Works |
 |---|--:|
-| Linux<br>macOS | yes |
+| Linux<br>macOS | runs |
 
 ```python
 import lantern
@@ -27,11 +27,12 @@ def test_steps_show_then_fold_and_the_answer_is_rendered(page, models):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     turn = send(page, "How do I install it?")
     expect(turn.get_by_text("cat /guide/install.md")).to_be_visible()
+    expect(turn.locator(".found").first).to_contain_text("Installation")
     go_on.set()
 
-    expect(turn.locator(".source")).to_have_text("1Installationline 7")
+    expect(turn.locator(".source").first).to_have_text("1Installationlines 5–13")
     expect(turn.get_by_text("cat /guide/install.md")).to_be_hidden()
-    expect(turn.get_by_role("cell", name="yes")).to_have_css("text-align", "right")
+    expect(turn.get_by_role("cell", name="runs")).to_have_css("text-align", "right")
     expect(turn.locator("td br")).to_have_count(1)
     expect(turn.locator(".hljs-keyword")).to_have_text("import")
     expect(turn).to_contain_text("Removed 1 citation that could not be verified")
@@ -42,10 +43,10 @@ def test_steps_show_then_fold_and_the_answer_is_rendered(page, models):
         button(turn, "Download the receipt").click()
     receipt = json.loads(download.value.path().read_text())
     assert receipt["question"] == "How do I install it?"
-    assert [citation["lines"] for citation in receipt["citations"]] == ["7:7"]
+    assert receipt["citations"][0]["lines"] == "5:13"
 
-    turn.locator(".citation").click()
-    expect(page.locator("#reader .marked")).to_be_visible()
+    turn.locator(".citation").first.click()
+    expect(page.locator("#reader .marked").first).to_be_visible()
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
         assert_accessible(page)
@@ -53,12 +54,12 @@ def test_steps_show_then_fold_and_the_answer_is_rendered(page, models):
 
 def test_stop_keeps_the_text_ends_the_run_and_offers_a_retry(page, models):
     models.abandoned.clear()
-    models.script = lambda request: Reply("Slowly does it. " * 500, pause=0.05)
+    models.script = lambda request: Reply("The daemon listens. " * 500, pause=0.05)
     turn = send(page, "Which port does the daemon use?")
-    expect(turn).to_contain_text("Slowly does it.")
+    expect(turn).to_contain_text("The daemon listens")
     button(page, "Stop").click()
     expect(turn).to_contain_text("Stopped.")
-    expect(turn).to_contain_text("Slowly does it.")
+    expect(turn).to_contain_text("The daemon listens")
     assert models.abandoned.wait(30)
 
     models.script = search_then_cite
@@ -69,13 +70,27 @@ def test_stop_keeps_the_text_ends_the_run_and_offers_a_retry(page, models):
 
 def test_a_fallback_replaces_the_failed_models_text(page, models):
     models.script = lambda request: (
-        Reply("Half a thought " * 9, drop=True, pause=0.01)
+        Reply("The daemon listens. " * 9, drop=True, pause=0.01)
         if request.model == "scripted"
-        else Reply("A whole thought.")
+        else Reply("It is port 7000.")
     )
-    turn = ask(page, "Think aloud")
-    expect(turn.locator(".answer")).to_have_text("A whole thought.")
-    expect(turn.locator(".steps")).to_contain_text("A model failed")
+    turn = ask(page, "Which port does the daemon use?")
+    expect(turn.locator(".answer")).to_have_text("It is port 7000. 1")
+    expect(turn.locator(".steps")).to_contain_text("another one is taking over")
+
+
+def test_what_the_docs_do_not_say_is_marked_and_a_value_keeps_its_label(page, models):
+    models.script = lambda _: (
+        "The second attempt waits [4](/reference/retries.md#L10-L10) seconds. "
+        "A failed delivery is retried `9` times. Jitter spreads the waits.\n\n"
+        "```sh\nlantern --forever\n```"
+    )
+    turn = ask(page, "How is a failed delivery retried?")
+    expect(turn.locator(".answer")).to_contain_text("waits 4 seconds.")
+    expect(turn.locator("mark")).to_have_text("A failed delivery is retried 9 times.")
+    expect(turn.locator(".unsupported").last).to_contain_text("lantern --forever")
+    expect(turn.locator(".notice")).to_contain_text("The docs do not support the marked text")
+    assert_accessible(page)
 
 
 def test_a_lost_connection_is_an_error_with_a_retry(page):
@@ -131,7 +146,7 @@ def test_enter_sends_only_a_finished_question_within_the_limit(page):
 
 def test_markup_in_a_question_answer_step_or_page_stays_text(page, models, host, site):
     text = markup(host.url)
-    models.script = in_order(call("search", query=f"wombat {text}"), Reply(text))
+    models.script = in_order(call("search", query=f"wombat {text}"), Reply(f"Wombats write {text}"))
     turn = ask(page, text)
     expect(turn.locator(".question")).to_have_text(text)
     expect(turn.locator(".answer")).to_contain_text("window.ran = true")

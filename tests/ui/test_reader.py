@@ -4,7 +4,7 @@ import threading
 from playwright.sync_api import expect
 
 from tests.support.embeddings import embedding_server
-from tests.support.models import call, in_order
+from tests.support.models import call
 from tests.support.site import configure, eventually, serving
 from tests.ui.browser import ask, assert_accessible, button
 from tests.ui.pages import INSTALL, RETRIES
@@ -12,7 +12,15 @@ from tests.ui.pages import INSTALL, RETRIES
 
 def cite(page, models, file, *ranges):
     links = " ".join(f"[source]({file}#L{first}-L{last})" for first, last in ranges)
-    models.script = in_order(call("docs_bash", command=f"cat {file}"), f"So it says. {links}")
+
+    def script(request):
+        """Says the words of the last cited line, so that the answer rests on it."""
+        if not request.results:
+            return call("docs_bash", command=f"cat {file}")
+        lines = request.results[0].split("\n")[ranges[-1][0] - 1 : ranges[-1][1]]
+        return " ".join([*re.findall("[A-Za-z]+", max(lines, key=len)), links])
+
+    models.script = script
     return ask(page, "What does it say?").locator(".citation")
 
 

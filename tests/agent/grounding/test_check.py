@@ -101,6 +101,7 @@ def test_what_the_docs_say_passes_and_is_cited(text):
         ("Start a worker with --daemon.", "--daemon"),
         ("Start a worker with `forge.launch()`.", "forge.launch"),
         ('The worker logs "all systems go".', "all systems go"),
+        ('It says: "A worker is a job. Each retry waits 5 seconds."', "A worker is a job."),
         ("See the forge at https://forge.test/start/now.", "https://forge.test/start/now"),
         ("Mail the forge at sales@forge.test.", "sales@forge.test"),
         ("```python\nclient = forge.connect(token='x', region='eu')\n```", "region"),
@@ -180,7 +181,7 @@ def test_status(text, status):
     ],
 )
 def test_every_form_of_citation_gives_the_same_answer(text):
-    assert re.sub(r"s ?\[", "s [", check(text).text) == f"{WAITS} [1]({RETRIES})."
+    assert re.sub(r"s\.? ?\[", "s [", check(text).text).rstrip(".") == f"{WAITS} [1]({RETRIES})"
 
 
 @pytest.mark.parametrize(
@@ -213,6 +214,14 @@ def test_a_range_is_trimmed_to_the_lines_that_were_read(address, lines):
 )
 def test_no_label_is_lost_and_no_unknown_link_kept(written, shown):
     assert shown in check(written).text
+
+
+def test_a_paragraphs_own_citation_covers_its_sentences_and_others_are_added():
+    checked = check(
+        f"A failed job is not retried. {WAITS} [1](/guide/jobs.md#L3-L6).\n\nPro has 50 seats."
+    )
+    assert [citation.lines for citation in checked.citations] == ["3:6", "13:13"]
+    assert checked.text.endswith("seats. [2](/pages/guide/jobs.md#L13-L13)")
 
 
 def test_a_label_is_checked_like_any_other_word():

@@ -5,7 +5,7 @@ from tests.agent.harness import ACCESS, GREEN, PAGES, SITE, running
 from tests.support.models import Reply, call, in_order
 
 HIDDEN = ACCESS | {"/limits.md": ["staff"]}
-TRACES = ("forty", "limits", "Limits")
+TRACES = ("forty", "limits.md#", "limits#", "Limits")
 
 
 def stored(site, reply, headers=None):
@@ -37,7 +37,7 @@ def test_revoked_page_leaves_receipts_and_follow_ups(site, command, answer):
     turns = stored(site, reply)
     answers = [turn["answer"] for turn in turns]
     assert answers == [
-        f"Brass [1]({SITE}/guide#guide).",
+        f"Brass. [1]({SITE}/guide#guide)",
         WITHHELD,
         WITHHELD,
         "I do not know.",

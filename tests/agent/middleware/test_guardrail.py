@@ -53,7 +53,9 @@ def test_verdict_is_read_out_of_an_untidy_reply(site, verdict):
     assert site.ask()["answer"] == "Non."
 
 
-@pytest.mark.parametrize("words", ["A poem. " * 99, "Every widget is made of pure gold.", "Es gibt 3 und mehr."])
+@pytest.mark.parametrize(
+    "words", ["A poem. " * 99, "Every widget is made of pure gold.", "Es gibt 3 und mehr."]
+)
 def test_refusal_cannot_carry_an_answer(site, words):
     site.model.guardrail = lambda _: json.dumps({"on_topic": False, "reply": words})
     assert site.ask()["answer"] == "I can only help with questions about these docs."

@@ -50,7 +50,7 @@ def test_sentences_flow_once_each_is_checked(start, model):
     site = start("[guardrail]\nenabled = false\n", streamed=True)
     site.ask(QUESTION)
     pieces = [data["text"] for name, data in site.events if name == "token"]
-    assert len(pieces) > 2 and all(piece.endswith(").") for piece in pieces)
+    assert len(pieces) > 2 and all(piece.strip().startswith(RIGHT) for piece in pieces)
     assert "restart" not in dict(site.events)
 
 
@@ -62,13 +62,11 @@ def test_a_researchers_report_is_checked(site):
 
 
 @pytest.mark.parametrize(
-    ("command", "status"), [("wc -c < /limits.md", "answered"), ("echo 41", "partial")]
+    ("command", "status"), [("wc -l < /limits.md", "answered"), ("echo 3", "partial")]
 )
 def test_what_a_command_counts_is_evidence_but_not_what_it_echoes(site, command, status):
-    site.model.script = in_order(
-        call("docs_bash", command=command), "The crate page has 41 bytes of limits."
-    )
-    assert site.ask("How many bytes has the crate page?")["status"] == status
+    site.model.script = in_order(call("docs_bash", command=command), "The crate page has 3 lines.")
+    assert site.ask("How many lines has the crate page?")["status"] == status
 
 
 @pytest.mark.parametrize(

@@ -77,6 +77,7 @@ class SearchReply:
     results: tuple[Passage, ...]
     weak: bool
     notice: str | None
+    rarity: dict[str, float]
 
 
 @dataclass(frozen=True)

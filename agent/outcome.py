@@ -8,7 +8,7 @@ from agent.answer import Answer, Status
 from agent.docs import SearchReply
 from agent.grounding.citations import Citations, target
 from agent.grounding.evidence import Evidence, current_pages
-from agent.grounding.passages import lines_of, shown
+from agent.grounding.passages import lines_of
 from agent.grounding.revocation import pages_drawn_on
 from agent.grounding.speech import is_chatter, is_small_talk
 from agent.turn import Attempt, Turn
@@ -26,7 +26,7 @@ EARLIER_TURNS = 3
 
 
 async def first_search(turn: Turn, question: str, chars: int) -> SearchReply:
-    """The passages for a question, which are searched for once. They count as read."""
+    """The passages for a question, which are searched for once."""
     if question not in turn.reading.found:
         step, asked = turn.step("search", question), question == turn.conversation.question
         earlier = [
@@ -37,7 +37,6 @@ async def first_search(turn: Turn, question: str, chars: int) -> SearchReply:
         found = turn.reading.found[question] = await turn.docs.search(question, chars, "/", earlier)
         step.revision, step.path = found.revision, turn.docs.folder
         turn.reading.revision = turn.reading.revision or found.revision
-        turn.reading.lines += shown(found.results).read()
         if asked:
             passages = [
                 {name: getattr(one, name) for name in ("file", "lines", "title", "trail", "digest")}
@@ -121,13 +120,15 @@ async def _passages(turn: Turn, notice: str, cause: str | None) -> Answer:
         notice = f"{notice} Nothing in the docs matches well."
     lead = "These passages come closest:" if found.weak else "These passages match best:"
     draft = "\n\n".join([lead, *parts] if parts else ["No passage matches."])
+    # What a model typed into its tools is in the receipt, and may come from any page that it read.
+    typed_from = turn.reading.lines if turn.reading.steps[1:] else []
     turn.stream.restart("fallback" if cause else "step")
     return _end(
         turn,
         f"{notice}\n\n{citations.shown(draft)}",
         draft,
         "passages",
-        drawn_on={lines.file for lines in (turn.reading.lines if turn.reading.steps[1:] else read)},
+        drawn_on={lines.file for lines in [*read, *typed_from]},
         citations=citations.made,
         notice=notice,
         cause=cause,

@@ -40,12 +40,17 @@ class Reads:
         return self.site.view(groups)
 
     async def exec(
-        self, groups: Set[str], command: str, evidence: bool = False, share: str = ""
+        self,
+        groups: Set[str],
+        command: str,
+        evidence: bool = False,
+        share: str = "",
+        path: str = "/",
     ) -> dict[str, Any]:
         view = await self.view(groups)
 
         def reply(stop: Event) -> dict[str, Any]:
-            result = run(view, command, stop, lambda: self._pay_for_search(share))
+            result = run(view.within(path), command, stop, lambda: self._pay_for_search(share))
             return _exec_reply(view, result, evidence and not stop.is_set())
 
         return await self._shells.run(share, reply)

@@ -66,7 +66,7 @@ class Attribution:
         self._owed.append(support)
 
     def list_only(self, code: Support) -> None:
-        """A link cannot stand in code, so its source is only listed, and only if it is the first."""
+        """A link cannot stand in code, so its source is only listed, if nothing else is."""
         if code.sources and code.sources[0].file and not self.citations.made:
             self.citations.cite(
                 self.citations.paragraph_at(code.sources[0].file, code.sources[0].line)

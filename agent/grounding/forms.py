@@ -11,8 +11,8 @@ LINES = r"L?\d{1,9}(?:[-\u2010-\u2014]L?\d{1,9})?"
 CITED_LINES = rf"(?<![\w./:%-])(?=[^\s#]{{0,300}}[./]){PATH}\#(?=L){LINES}"
 PLACE = rf"<?(?:https?://[^\s>]+|(?=\S{{0,300}}(?:/|\.[a-z])){PATH}(?:[#:]\S+)?)"
 DEFINITION = re.compile(
-    r"[ \t]*(?:[-*][ \t]+)?(?:[\[【](?P<key>[^\]】\n]{1,60})[\]】](?!\()(?P<colon>:)?|(?P<n>\d{1,2})[.)])"
-    r"[ \t]*(?P<rest>.*)"
+    r"[ \t]*(?:[-*][ \t]+)?(?:[\[【](?P<key>[^\]】\n]{1,60})[\]】](?!\()(?P<colon>:)?"
+    r"|(?P<n>\d{1,2})[.)])[ \t]*(?P<rest>.*)"
 )
 SOURCES = re.compile(
     r"(?i)[\s#*_]*(?:sources?|references?|citations?|出典|参考|来源|來源)[\s:：*_]*"
@@ -21,7 +21,8 @@ FORM = re.compile(
     rf"""(?P<kept>(?<!`)(?P<ticks>`++).{{1,2000}}?(?<!`)(?P=ticks)(?!`))
        | {LINK.pattern}
        | \[(?P<words>[^\[\]\n]{{1,300}})\]\[(?P<reference>[^\[\]\n]{{0,60}})\]
-       | (?P<space>\ ?)(?:【(?P<lens>[^】\n]{{1,400}})】|\[(?P<bracketed>[^\[\]\n]{{1,400}})\](?![(\[])
+       | (?P<space>\ ?)(?:【(?P<lens>[^】\n]{{1,400}})】
+       | \[(?P<bracketed>[^\[\]\n]{{1,400}})\](?![(\[])
        | \((?:(?i:source|see):?\ )?`?(?P<round>{CITED_LINES})`?\) | (?P<bare>{CITED_LINES}))""",
     re.VERBOSE,
 )

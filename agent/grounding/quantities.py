@@ -63,7 +63,8 @@ LETTER = rf"[^\W\d_{UNSPACED}]"
 QUANTITY = re.compile(
     rf"""(?P<currency>[$€£]\ ?)?
     (?: (?<!{LETTER})(?<![\d_])v?(?P<minus>(?<![^\s(=`])[-−])?
-        (?P<digits>\d\d?:[0-5]\d(?!\d)|\d{{1,3}}(?:[ \u00a0\u202f]000)++(?!\d)|\d{{1,30}}(?:[.,_]\d{{1,30}}){{0,9}}(?:e-?\d{{1,2}}\b)?)
+        (?P<digits>\d\d?:[0-5]\d(?!\d) | \d{{1,3}}(?:[ \u00a0\u202f]000)++(?!\d)
+                  | \d{{1,30}}(?:[.,_]\d{{1,30}}){{0,9}}(?:e-?\d{{1,2}}\b)?)
       | \b(?P<words>(?:{_any_of(TENS.split())})[- ](?:{_any_of(SMALL.split()[1:10])})
                     |{_any_of(SPELT)}|an?(?=\ (?:second|minute|hour|day|week|month|year)\b))\b
       | (?P<han>[{"".join([*HAN_DIGITS, *HAN_POWERS])}]{{1,12}}) )

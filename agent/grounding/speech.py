@@ -2,31 +2,39 @@
 
 import re
 
-SOURCE = r"(?:docs?|documentation|documents?|passages?|pages?|text|context|sources?|sections?|excerpts?|information)"
-TELL = r"(?:say|cover|mention|answer|specif|state|describ|explain|list|address|discuss|document|provide|give|contain|include|have|offer|define|detail|indicate|show|tell)"
-NOT = r"(?:\b(?:do|does|did|can|could|is|are|was|am)\s?(?:not|n['’]?t)|\bcan['’]t|\bnever|\bunable to)"
+SOURCE = r"(?:docs?|documents?|documentation|passages?|pages?|text|context|sources?|information)"
+TELL = """(?:say|cover|mention|answer|specif|state|describ|explain|list|address|discuss|document
+    |provide|give|contain|include|have|offer|define|detail|indicate|show|tell)"""
+NOT = r"(?:\b(?:do|does|did|can|could|is|are|was|am)\s?(?:not|n['’]?t)|\bcan['’]t|\bunable\ to)"
+WORDS = r"(?:[\w'’]+\ ){0,3}?"
 DECLINE = re.compile(
-    rf"""\b(?:the|these|this|those|provided|available|given|your|our)\ (?:[\w'’]+\ ){{0,3}}{SOURCE}\ (?:[\w'’]+\ ){{0,3}}?
-           (?:{NOT}\ (?:\w+\ ){{0,2}}?{TELL}|(?:{TELL}\w*|has)\ (?:no|nothing)\b|(?:is|are)\ silent)
-      | ^(?:docs|documentation)\ {NOT}
-      | \bI(?:['’]m|\ am|\ was)?\ (?:\w+\ )?(?:{NOT}|not\ able\ to|found\ no|have\ no|see\ no)
-           \ ?(?:\w+\ ){{0,2}}?(?:find|know|have|see|answer|locate|tell|say|confirm|determine|thing|information|mention)
+    rf"""(?:\b(?:the|these|this|those|provided|available|given|your|our)\ {WORDS}|^){SOURCE}
+           \ (?:(?:provided|above|given|available|here|you|I|have|read|currently|\w+ly)\ )*
+           (?:{NOT}\ {WORDS}{TELL} | (?:{TELL}\w*|has)\ no(?:thing)?\b | (?:is|are)\ silent)
+      | \bI(?:['’]m|\ am|\ was)?\ (?:\w+\ )?(?:{NOT}|not\ able\ to)\ {WORDS}
+           (?:find|know|have|see|answer|locate|tell|say|confirm|determine)
       | \bI\ (?:found|see|have)\ no(?:thing)?\b
-      | (?:\bnot|n['’]t)\ (?:\w+ly\ )?(?:(?:mentioned|covered|documented|stated)\b
-           |(?:\w+\ ){{0,2}}(?:in|by|from)\ (?:the|these|any)\ (?:\w+\ ){{0,2}}{SOURCE}\b)
-      | \b(?:no|not\ enough)\ (?:\w+\ )?(?:information|mention)\b | \b(?:nothing|none)\ (?:in|of)\ (?:the|these)\ {SOURCE}
-      | (?:文档|文檔|文件|资料|資料)[^。]{{0,30}}(?:没有|沒有|未|找不到|不包含) | (?:没有|沒有|未能?|无法|無法)找到
-      | (?:記載|記述|情報|説明|言及)[^。]{{0,8}}(?:ません|ない) | 見つかりません | 見当たりません | 書かれていません
+      | (?:\bnot|n['’]t)\ (?:\w+ly\ )?(?:mentioned|covered|documented|stated)\b
+      | (?:\bnot|n['’]t)\ {WORDS}(?:in|by|from)\ (?:the|these|any)\ (?:provided\ |given\ )?
+           (?:docs|documentation|passages?)\b
+      | \b(?:no|not\ enough)\ (?:\w+\ )?(?:information|mention)\b
+      | \b(?:nothing|none)\ (?:in|of)\ (?:the|these)\ {SOURCE}
+      | (?:文档|文檔|资料|資料)[^。]{{0,30}}(?:没有|沒有|未|找不到|不包含)
+      | (?:没有|沒有|未能?|无法|無法)找到
+      | (?:記載|記述|情報|説明|言及)[^。]{{0,8}}(?:ません|ない)
+      | 見つかりません | 見当たりません | 書かれていません
       | 문서[^.]{{0,40}}(?:없|않)
-      | \b(?:documenta\w+|docs)\ (?:\w+\ )?(?:no|não|non|ne|n['’]\w+)\ | \bno\ (?:he\ )?(?:encontr|encuentro)
-      | \bDoku\w*\ [^.]{{0,60}}\b(?:nicht|nichts|keine?n?)\b | документаци\w+\ [^.]{{0,40}}\b(?:не|нет)\b""",
+      | \b(?:documenta\w+|docs)\ (?:\w+\ )?(?:no|não|non|ne|n['’]\w+)\s
+      | \bno\ (?:he\ )?(?:encontr|encuentro)
+      | \bDoku\w*\ [^.]{{0,60}}\b(?:nicht|nichts|keine?n?)\b
+      | документаци\w+\ [^.]{{0,40}}\b(?:не|нет)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 CONTRAST = re.compile(r"(?i)[;,—]?\s(?:but|however|though|although|so)\b|;")
 POINTER = re.compile(
     r"""(?ix)\b(?:nearest|closest|related|relevant)\b | ^\W*(?:see|sources?|references?)\b
       | \bfor\ (?:more|further|full)\ (?:details|information)
-      | \b(?:let\ me\ know|feel\ free|hope\ (?:this|that)\ helps|happy\ to\ help|sorry|apologi[sz]e)\b
+      | \b(?:let\ me\ know|feel\ free|hope\ \w+\ helps|happy\ to\ help|sorry|apologi[sz]e)\b
       | \?\W*$ | ？$"""
 )
 OFFER = re.compile(

@@ -39,8 +39,11 @@ class Briefing(Middleware):
             turn.reading.prompt_hash = hashlib.sha256(system.encode()).hexdigest()[:16]
         asked, *work = request.messages
         if self._chars and not is_small_talk(asked.text):
+            is_new = asked.text not in turn.reading.found
             found = await first_search(turn, str(asked.text), self._chars)
-            rows = [*shown(found.results).rows, f"[{found.notice}]" if found.notice else ""]
+            lines = shown(found.results)
+            turn.reading.lines += lines.read() if is_new else []
+            rows = [*lines.rows, f"[{found.notice}]" if found.notice else ""]
             passages = "\n".join(rows).strip() or "[No passage matches.]"
             asked = HumanMessage(
                 self._question.substitute(passages=passages, question=asked.text).strip()

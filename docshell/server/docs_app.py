@@ -29,7 +29,7 @@ from fsserver.site import LiveSite
 def build_docs_app(config: Config, worker: SyncWorker | None = None) -> FastAPI:
     site = open_site(config)
     app = gated_app(config, site)
-    app.state.reads = Reads(site)
+    app.state.reads = Reads(site, config.rate)
     app.include_router(api.routes(app.state.reads))
     app.include_router(admin.routes(site, worker.start_sync if worker else None))
     app.include_router(revocations.routes(app.state.revocations.kept))

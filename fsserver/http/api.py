@@ -33,6 +33,7 @@ class JsonBody(BaseModel, extra="forbid", str_max_length=1 << 20):
 class ExecBody(JsonBody):
     command: str
     evidence: bool = False
+    path: str | None = None
 
 
 class SearchBody(JsonBody):
@@ -52,7 +53,8 @@ def routes(reads: Reads) -> APIRouter:
     @router.post("/exec")
     async def execute(request: Request, body: ExecBody) -> Response:
         reads.rate.spend(share := share_of(request))
-        reply = reads.exec(request.state.caller.groups, body.command, body.evidence, share)
+        groups, path = request.state.caller.groups, body.path or "/"
+        reply = reads.exec(groups, body.command, body.evidence, share, path)
         return _json(await while_connected(request, reply))
 
     @router.post("/search")

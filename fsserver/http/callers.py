@@ -18,7 +18,7 @@ def share_of(request: Request) -> str:
     The agent calls from one address for everybody, so a visitor whom its token names counts by id.
     """
     caller = request.state.caller
-    if not caller.anonymous or getattr(request.state, "via", None) == "token":
+    if not caller.anonymous or request.state.via == "token":
         return f"user {caller.id}"
     host = request.client.host if request.client else ""
     try:

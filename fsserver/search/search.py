@@ -1,7 +1,7 @@
 """Search: a query in, a receipt out."""
 
 import logging
-import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -15,8 +15,10 @@ from fsserver.search.matches import matches
 from fsserver.search.passages import Passage, Passages
 from fsserver.search.ranking import Meaning, rank
 from fsserver.search.spelling import Spelling, spell
+from fsserver.snapshot.index.terms import terms
 from fsserver.snapshot.view import View
 from store.errors import DocshellError, EmbeddingError
+from store.page import normal_path
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +73,8 @@ class Receipt:
     """Each mistyped word, with the word that was searched for."""
     unknown: list[str]
     """The other words of the query that are in no page of the view."""
+    rarity: dict[str, float]
+    """How much each word of the query tells pages apart: its inverse document frequency."""
 
 
 def search(
@@ -116,12 +120,20 @@ def search(
         weak=ranking.weak,
         corrected=spelling.corrected,
         unknown=spelling.unknown,
+        rarity=_by_word(spelling.text, ranking.rarity),
     )
+
+
+def _by_word(query: str, rarity: dict[str, float]) -> dict[str, float]:
+    worth = {
+        word: [rarity.get(term, 0) for term in terms(word)] for word in re.findall(r"\w+", query)
+    }
+    return {word: round(max(found), 1) for word, found in worth.items() if any(found)}
 
 
 def _scope(view: View, path: str) -> np.ndarray:
     """Which pages may be returned."""
-    span = view.span(posixpath.normpath("/" + path.lstrip("/")))
+    span = view.span(normal_path(path))
     scope = np.zeros_like(view.visible)
     scope[span.start : span.stop] = view.visible[span.start : span.stop]
     if not scope.any() and path.strip("/."):

@@ -2,24 +2,44 @@
 
 import threading
 from bisect import bisect_left
-from collections.abc import Set
-from functools import cached_property
+from collections.abc import Callable, Set
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from fsserver.snapshot.snapshot import Snapshot
-from store.page import PUBLIC, Page, allows
+from store.errors import DocshellError
+from store.page import PUBLIC, Page, allows, normal_path
 
 MAX_VIEWS = 32
+MAX_FOLDERS = 8
 
 
 class View:
-    def __init__(self, snapshot: Snapshot, groups: Set[str] = frozenset()) -> None:
-        self.snapshot = snapshot
+    def __init__(
+        self, snapshot: Snapshot, groups: Set[str] = frozenset(), folder: str = "/"
+    ) -> None:
+        """Pages outside `folder`, a normalised path, are hidden too."""
+        self.snapshot, self._groups = snapshot, groups
         mine = {PUBLIC, *groups}
         self.visible = np.array([allows(page.access, mine) for page in snapshot.pages], dtype=bool)
+        span = self.span(folder)
+        self.visible[: span.start] = self.visible[span.stop :] = False
         self.numbers = {snapshot.pages[n].path: n for n in np.flatnonzero(self.visible).tolist()}
         """Each visible path, in order, with its page's place in the snapshot."""
+
+    def within(self, path: str) -> "View":
+        """The same view of one folder or page alone."""
+        view = self if (folder := normal_path(path)) == "/" else self._narrowed(folder)
+        if not view.numbers and folder != "/":
+            raise DocshellError(
+                f"No page or folder at {path[:200]!r}. Leave it out for all the docs."
+            )
+        return view
+
+    @cached_property
+    def _narrowed(self) -> Callable[[str], "View"]:
+        return lru_cache(MAX_FOLDERS)(partial(View, self.snapshot, self._groups))
 
     def page(self, path: str) -> Page:
         """Raises KeyError for a hidden page, as for a missing one."""

@@ -223,3 +223,25 @@ def test_langchains_own_middleware_works_when_added(start, model, monkeypatch, s
     assert "forge@" not in str(
         [data for name, data in getattr(site, "events", ()) if name == "token"]
     )
+
+
+def test_path_limits_the_passages_the_map_and_every_tool(site):
+    site.publish(PAGES | {"/v2/colours.md": "# Colours\n\nEvery widget is blue.\n"})
+    calls = [
+        ("docs_bash", {"command": "grep -r widget /; ls -R /; search widget"}),
+        ("read_file", {"path": "/v2/../guide.md"}),
+        ("search", {"query": "green widget"}),
+        ("search", {"query": "widget", "path": "/guide.md"}),
+    ]
+    site.model.script = in_order(Reply(calls=calls), "Every widget is blue.")
+    assert site.ask(path="v2/")["citations"][0]["file"] == "/v2/colours.md"
+    request = site.model.seen()[-1]
+    shown = str([request.system, request.passages, request.results])
+    assert "blue" in request.results[0] and "is green" not in shown and "guide" not in shown
+
+
+@pytest.mark.parametrize("path", ["/nowhere", "/internal"])
+def test_path_that_the_caller_lacks_is_refused_before_any_model(site, path):
+    response = site.client.post("/query", json={"message": "bonus", "path": path})
+    assert (response.status_code, site.model.requests) == (400, [])
+    assert "No page or folder" in response.json()["detail"]

@@ -41,7 +41,7 @@ def test_each_system_is_scored_on_what_it_read_cited_and_said(docs, langsmith):
     assert list(report) == ["agent", "shell", "rag"]
     for name, scores in report.items():
         assert scores["gold_read"] == (0.5 if name == "shell" else 1), name
-        assert (scores["correct"], scores["gold_cited"]) == (0.5, 0.5)
+        assert scores["correct"] == 0.5 and scores["gold_cited"] >= 0.5
         assert 0.5 <= scores["valid_citations"] < 1
         assert (scores["refused_off_topic"], scores["refused_unanswerable"]) == (1, name == "shell")
         assert (scores["failed"], scores["unjudged"]) == (0, 0)

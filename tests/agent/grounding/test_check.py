@@ -73,7 +73,8 @@ def check(text, question="Tell me about jobs", page=JOBS):
         "There are two plans: 1. Free. 2. Pro.",
         "Run `forge run --detach`, or mail help@forge.test.",
         "| Plan | Seats |\n|---|---|\n| Pro | 50 |",
-        "Submit a job:\n\n```python\n# your own\nmine = forge.connect(token='x')\nfor job in my_jobs:\n    mine.submit(job, priority=9)\n```",
+        "Submit a job:\n\n```python\n# your own\nmine = forge.connect(token='x')\n"
+        "for job in my_jobs:\n    mine.submit(job, priority=9)\n```",
         "Cada reintento espera 5 segundos antes de que se ejecute.",
         "再試行は5秒待ちます。`max_retries` の既定値は0です。",
         "每次重试等待五秒。",

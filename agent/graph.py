@@ -24,8 +24,9 @@ from agent.middleware.verification import ReportVerification, Verification
 from agent.middleware.without import Without
 from agent.models.chain import Chain
 from agent.models.chat_model import chat_model
+from agent.models.settings import ModelSettings
 from agent.prompts import prompt
-from agent.settings import AssistantSettings, ModelSettings
+from agent.settings import AssistantSettings
 from agent.tools import docs_tools
 
 NAME = "docs_agent"
@@ -51,10 +52,15 @@ def build_graph(
     `extra` middleware, such as langchain's own, runs closest to the model.
     """
     limits, models = settings.agent, settings.chain()
-    chain = Chain(models, client, limits)
+    chain = Chain(models, client, limits.cooldown, limits.max_seconds)
     # A chain of its own, so that a check that fails never rests the model that answers.
     judge = settings.guardrail.model
-    judges = Chain([judge, *models] if judge and models else models, client, limits)
+    judges = Chain(
+        [judge, *models] if judge and models else models,
+        client,
+        limits.cooldown,
+        limits.max_seconds,
+    )
     # Fallback picks the model of each call. With none, the graph still runs and gives passages.
     model = chain.endpoints[0].model if models else chat_model(ModelSettings(name="none"), client)
     tools = docs_tools(limits.max_tokens_read, chain.window, search)

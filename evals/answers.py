@@ -13,7 +13,8 @@ from agent.answer import Answer
 from agent.assistant import Assistant
 from agent.chat.admission import admit
 from agent.docs import Docs, DocsCaller, Sign
-from agent.settings import AssistantSettings, ModelSettings
+from agent.models.settings import ModelSettings
+from agent.settings import AssistantSettings
 from evals.models import Prompted, judge, one_shot
 from evals.report import EvalReport, SystemSummary, leads
 from evals.runner import Output, Runner

@@ -18,8 +18,8 @@ from agent.grounding.passages import shown
 from agent.grounding.speech import declines
 from agent.models.chat_model import chat_model
 from agent.models.failures import diagnose
+from agent.models.settings import ModelSettings
 from agent.prompts import prompt
-from agent.settings import ModelSettings
 from agent.spending import Spending
 from store.errors import DocshellError
 

@@ -17,8 +17,8 @@ from langchain_core.language_models import BaseChatModel
 from agent.errors import ChatError, NoAnswer
 from agent.models.chat_model import chat_model
 from agent.models.failures import ModelFailure, diagnose
+from agent.models.settings import ModelSettings
 from agent.redact import redact
-from agent.settings import AgentSettings, ModelSettings
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,8 @@ class Chain:
         self,
         models: Sequence[ModelSettings],
         client: openai.DefaultAsyncHttpxClient,
-        limits: AgentSettings,
+        cooldown: float,
+        max_seconds: float,
     ) -> None:
         addresses = len({settings.base_url for settings in models})
         self.endpoints = []
@@ -64,7 +65,7 @@ class Chain:
             known = (model.profile or {}).get("max_input_tokens")
             window = settings.context_window or known or UNKNOWN_WINDOW
             self.endpoints.append(Endpoint(settings, model, window))
-        self._limits = limits
+        self._cooldown, self._max_seconds = cooldown, max_seconds
         self._logged: dict[str, float] = {}
 
     @property
@@ -113,13 +114,11 @@ class Chain:
                     break
                 await asyncio.sleep(delay)
             # A model that was left only a moment has not shown that it is slow.
-            hurried = limit.expired() and allowed < self._limits.max_seconds / 5
+            hurried = limit.expired() and allowed < self._max_seconds / 5
             for failed in endpoint, *down:
                 failed.failure = failure.text
                 if not (failure.our_request or hurried):
-                    failed.resting_until = time.monotonic() + (
-                        failure.wait or self._limits.cooldown
-                    )
+                    failed.resting_until = time.monotonic() + (failure.wait or self._cooldown)
                     failed.worth_probing = not (failure.slow or failure.wait)
             if order := [endpoint for endpoint in order if endpoint not in down]:
                 replacing()

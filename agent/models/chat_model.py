@@ -17,7 +17,7 @@ from langgraph.constants import TAG_NOSTREAM
 from pydantic import Field, SecretStr
 
 from agent.models.reader import Json, Reader, restore
-from agent.settings import ModelSettings
+from agent.models.settings import ModelSettings
 
 CONNECT_SECONDS = 8
 """For a try at each address and a second at the last. A busy server is slow to connect too."""

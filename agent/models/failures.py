@@ -10,7 +10,7 @@ import openai
 
 from agent.errors import BadReply
 from agent.models.reader import ReportedError
-from agent.settings import ModelSettings
+from agent.models.settings import ModelSettings
 
 MAX_REST = 300
 TOO_LONG = re.compile(

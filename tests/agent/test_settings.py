@@ -1,7 +1,8 @@
 import pytest
 from pydantic import ValidationError
 
-from agent.settings import OPENAI, OPENROUTER, AssistantSettings, ModelSettings
+from agent.models.settings import OPENAI, OPENROUTER, ModelSettings
+from agent.settings import AssistantSettings
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 from langchain_core.messages import HumanMessage, ToolMessage
 
 from agent.models.chain import chat_model
-from agent.settings import ModelSettings
+from agent.models.settings import ModelSettings
 from agent.tools import docs_tools
 from tests.agent.harness import running
 

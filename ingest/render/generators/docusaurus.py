@@ -30,7 +30,7 @@ CONFIGS = tuple(f"docusaurus.config.{extension}" for extension in ("js", "ts", "
 class Docusaurus(SiteRules):
     trailing_slash: bool = False
 
-    generator = "docusaurus"
+    name = "Docusaurus"
     mdx = True
 
     def route(self, name: str, meta: Meta) -> str:

@@ -29,7 +29,7 @@ class Hugo(SiteRules):
     ugly_urls: bool = False
     keep_case: bool = False
 
-    generator = "hugo"
+    name = "Hugo"
     shows_title = True
 
     def route(self, name: str, meta: Meta) -> str:

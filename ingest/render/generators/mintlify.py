@@ -25,7 +25,7 @@ class Mintlify(SiteRules):
     hidden: tuple[str, ...] = ()
     """Pages that only a hidden tab or group lists."""
 
-    generator = "mintlify"
+    name = "Mintlify"
     mdx = True
     shows_title = True
 

@@ -24,7 +24,7 @@ class MkDocs(SiteRules):
     exclude_docs: str = ""
     draft_docs: str = ""
 
-    generator = "mkdocs"
+    name = "MkDocs"
 
     def route(self, name: str, meta: Meta) -> str:
         if not name.lower().endswith((".md", ".markdown", ".ipynb")):

@@ -101,10 +101,15 @@ class SiteRules:
     menu: tuple[str, ...] = field(default=(), repr=False)
     """The entries of the config's navigation. It is not in the repr, as it shapes no page."""
 
-    generator: ClassVar[str] = ""
+    name: ClassVar[str] = ""
+    """The generator's, as its makers write it. Plain Markdown has none."""
     mdx: ClassVar[bool] = False
     shows_title: ClassVar[bool] = False
     """Whether the front matter's title is shown even above a heading of the page's own."""
+
+    @cached_property
+    def generator(self) -> str:
+        return self.name.lower()
 
     @cached_property
     def origin(self) -> str:

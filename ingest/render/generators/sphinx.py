@@ -24,7 +24,7 @@ class Sphinx(SiteRules):
     root_doc: str = "index"
     exclude_patterns: tuple[str, ...] = ()
 
-    generator = "sphinx"
+    name = "Sphinx"
 
     def route(self, name: str, meta: Meta) -> str:
         return f"/{posixpath.splitext(self.relative(name))[0]}.html"

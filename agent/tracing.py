@@ -1,4 +1,4 @@
-"""LangSmith: on exactly when a key is set."""
+"""LangSmith: on only with a key and LANGSMITH_TRACING=true, since traces hold restricted text."""
 
 import logging
 import os
@@ -27,9 +27,10 @@ def _setting(name: str) -> str:
 class Tracing:
     def __init__(self) -> None:
         key = _setting("API_KEY")
-        off = "false" in (_setting("TRACING").lower(), _setting("TRACING_V2").lower())
+        switches = {_setting("TRACING").lower(), _setting("TRACING_V2").lower()}
+        on = switches - {""} == {"true"}
         endpoint = _setting("ENDPOINT") or None
-        self.client = langsmith.Client(endpoint, api_key=key) if key and not off else None
+        self.client = langsmith.Client(endpoint, api_key=key) if key and on else None
         self._version = version("docshell")
         self._project = _setting("PROJECT") or "docshell"
         self._project_id: UUID | None = None

@@ -55,6 +55,7 @@ def test_trace_tells_how_the_answer_came_about(
     tmp_path, model, spare, langsmith, monkeypatch, streamed
 ):
     monkeypatch.setenv("LANGSMITH_API_KEY", "local")
+    monkeypatch.setenv("LANGSMITH_TRACING", "true")
     model.script, model.guardrail = lambda _: Reply(status=404), lambda _: "Hmm."
     spare.script = in_order(
         call("search", query="brass"), "Widgets are brass [1](/guide.md#L3) [2](/no.md#L1)"
@@ -82,6 +83,7 @@ def test_trace_tells_how_the_answer_came_about(
 
 def test_last_vote_is_the_runs_feedback(start, langsmith, monkeypatch):
     monkeypatch.setenv("LANGSMITH_API_KEY", "local")
+    monkeypatch.setenv("LANGSMITH_TRACING", "true")
     site = start()
     answer = site.ask()["answer_id"]
     for vote in (1, -1, 0):
@@ -99,9 +101,10 @@ def test_last_vote_is_the_runs_feedback(start, langsmith, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "variables", [{"TRACING": "true"}, {"API_KEY": "local", "TRACING": "false"}]
+    "variables",
+    [{"TRACING": "true"}, {"API_KEY": "local"}, {"API_KEY": "local", "TRACING": "false"}],
 )
-def test_nothing_is_sent_without_a_key_or_when_switched_off(
+def test_nothing_is_sent_without_both_a_key_and_the_switch(
     tmp_path, model, langsmith, monkeypatch, variables
 ):
     for name, value in variables.items():

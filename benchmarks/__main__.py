@@ -1,6 +1,7 @@
 """Run the benchmarks beside their peers, and write the figures to docs/performance.md."""
 
 import argparse
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -30,6 +31,8 @@ def main() -> None:
         parser.error(f"no folder at {options.data}")
     if unknown := set(options.names) - set(NAMES):
         parser.error(f"no benchmark named {unknown.pop()}")
+    # One caller makes all the requests, and the servers that are started inherit these.
+    os.environ.update(DOCSHELL_RATE_PER_MINUTE="0", DOCSHELL_LIMITS_TOKENS_PER_DAY="0")
     for name in options.names or NAMES:
         benchmark = import_module(f"benchmarks.{name}")
         figures = []

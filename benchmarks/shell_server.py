@@ -19,7 +19,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         app = build_app(load_config(), sync=False)
-        app.state.reads.rate.per_minute = 0
         app.state.site.serve(view.snapshot)
         server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_keep_alive=600))
         server.run([socket.socket(fileno=int(sys.argv[2]))])

@@ -1,4 +1,7 @@
-"""The entry point that `langgraph.json` names: all of `docshell serve`, beside LangGraph's API."""
+"""The entry point that `langgraph.json` names: all of `docshell serve`, beside LangGraph's API.
+
+That file empties LANGSMITH_CONTROL_PLANE_API_KEY, or LangGraph would turn tracing on for any key.
+"""
 
 import logging
 import os
@@ -9,6 +12,9 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from fastapi import APIRouter, FastAPI
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
+from starlette.middleware import Middleware
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent.chat.langgraph_server import STUDIO, authorization, graph_for
 from docshell.config.loading import Config, load_config
@@ -16,9 +22,22 @@ from docshell.server.announce import announce
 from docshell.server.app import build_app
 from docshell.server.discovery import noted
 from docshell.server.docs_app import off_loop
+from fsserver.http.gate import route_of
 from store.errors import DocshellError
 
 log = logging.getLogger(__name__)
+
+
+class UncheckedRoutes:
+    """Closes the routes with which LangGraph lets anybody read any thread, erase all, or deploy."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refused = scope["type"] == "http" and route_of(scope).startswith(("/internal/", "/deploy"))
+        app = JSONResponse({"detail": "Not Found"}, 404) if refused else self.app
+        await app(scope, receive, send)
 
 
 def _build() -> FastAPI:
@@ -26,6 +45,8 @@ def _build() -> FastAPI:
     server = config.server.model_copy(update={"origins": (*config.server.origins, STUDIO)})
     config = config.model_copy(update={"server": server})
     app = build_app(config)
+    # Appended, so that it runs after the gate.
+    app.user_middleware.append(Middleware(UncheckedRoutes))
 
     @asynccontextmanager
     async def announced(_: FastAPI) -> AsyncIterator[None]:

@@ -1,7 +1,9 @@
 """The two reads that HTTP and MCP share, off the event loop and as JSON values."""
 
 import asyncio
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from functools import partial
 from threading import Event
 from typing import Any
 
@@ -9,7 +11,7 @@ import msgspec
 
 from fsserver.fair_share import CallerRate, FairPool, RateSettings
 from fsserver.search.conversation import Exchange
-from fsserver.search.search import Receipt, search
+from fsserver.search.search import PAY, Receipt, search
 from fsserver.shell.evidence import lines_read
 from fsserver.shell.run import Result, run
 from fsserver.site import LiveSite
@@ -24,8 +26,14 @@ SEARCH_COST = 4
 class Reads:
     """`share` names whose share of the server a read uses. Stdio gives none, and has no rate."""
 
-    def __init__(self, site: LiveSite, rate: RateSettings | None = None) -> None:
+    def __init__(
+        self,
+        site: LiveSite,
+        rate: RateSettings | None = None,
+        pay_for_embedding: Callable[[str, str], bool] = lambda share, text: True,
+    ) -> None:
         self.site = site
+        self._pay_for_embedding = pay_for_embedding
         self.rate = CallerRate((rate or RateSettings()).per_minute)
         # Searches have threads of their own, so that slow commands never delay one.
         self._shells = FairPool("shell", threads=16, each=4, slow=2)
@@ -50,7 +58,8 @@ class Reads:
         view = await self.view(groups)
 
         def reply(stop: Event) -> dict[str, Any]:
-            result = run(view.within(path), command, stop, lambda: self._pay_for_search(share))
+            with self._paying(share):
+                result = run(view.within(path), command, stop, lambda: self._count_search(share))
             return _exec_reply(view, result, evidence and not stop.is_set())
 
         return await self._shells.run(share, reply)
@@ -66,14 +75,24 @@ class Reads:
         share: str = "",
     ) -> dict[str, Any]:
         view = await self.view(groups)
-        self._pay_for_search(share)
+        self._count_search(share)
 
         def receipt(_: Event) -> dict[str, Any]:
-            return _with_digests(view, search(view, query, path, k, earlier=earlier, chars=chars))
+            with self._paying(share):
+                found = search(view, query, path, k, earlier=earlier, chars=chars)
+            return _with_digests(view, found)
 
         return await self._searches.run(share, receipt)
 
-    def _pay_for_search(self, share: str) -> None:
+    @contextmanager
+    def _paying(self, share: str) -> Iterator[None]:
+        token = PAY.set(partial(self._pay_for_embedding, share))
+        try:
+            yield
+        finally:
+            PAY.reset(token)
+
+    def _count_search(self, share: str) -> None:
         if share:
             self.rate.spend(share, SEARCH_COST)
 

@@ -29,7 +29,21 @@ CREATE TABLE IF NOT EXISTS docshell_turns (
 );
 CREATE INDEX IF NOT EXISTS docshell_turns_owner ON docshell_turns (owner, at);
 CREATE INDEX IF NOT EXISTS docshell_turns_conversation ON docshell_turns (conversation, at);
+CREATE TABLE IF NOT EXISTS docshell_sizes (
+    turn TEXT PRIMARY KEY,
+    conversation TEXT NOT NULL,
+    asker TEXT NOT NULL,
+    at DOUBLE PRECISION NOT NULL,
+    bytes INTEGER NOT NULL
+);
+CREATE INDEX IF NOT EXISTS docshell_sizes_asker ON docshell_sizes (asker, bytes);
+CREATE INDEX IF NOT EXISTS docshell_sizes_conversation ON docshell_sizes (conversation);
 """
+MAX_STORED = 20_000_000
+"""Bytes, of one asker. Past it their oldest conversations go."""
+MAX_CONVERSATION = 5_000_000
+ROW_BYTES = 2500
+"""For a turn's ids, and the comment that may come with a vote."""
 MAX_LISTED = 200
 MAX_UNANSWERED = 5000
 TITLE = 80
@@ -66,11 +80,29 @@ class Conversations:
         self._database = database
 
     async def begin(
+        self, caller: str, conversation: str | None, question: str, asker: str
+    ) -> tuple[str, str, str]:
+        """The conversation's owner and id, which is new if none is given, and the answer's id."""
+        if conversation and await self._size("conversation", conversation) > MAX_CONVERSATION:
+            raise ChatError("This conversation is too long to go on with. Start a new one.", 413)
+        owner, conversation, id = await self._add_turn(caller, conversation, question)
+        await self._run(
+            "INSERT INTO docshell_sizes VALUES (?, ?, ?, ?, ?)",
+            *(id, conversation, asker, time.time(), ROW_BYTES + len(question.encode())),
+        )
+        if await self._size("asker", asker) > MAX_STORED:
+            await self._delete_all(
+                "SELECT conversation FROM (SELECT conversation,"
+                " SUM(SUM(bytes)) OVER (ORDER BY MAX(at) DESC) AS kept FROM docshell_sizes"
+                " WHERE asker = ? GROUP BY conversation) AS newest WHERE kept > ?",
+                *(asker, MAX_STORED),
+            )
+        return owner, conversation, id
+
+    async def _add_turn(
         self, caller: str, conversation: str | None, question: str
     ) -> tuple[str, str, str]:
-        """The conversation's owner and id, which is new if none is given, and the answer's id.
-
-        Any visitor who knows a visitor's conversation may go on with it, since nobody can guess
+        """Any visitor who knows a visitor's conversation may go on with it, since nobody can guess
         its id. That lets a script follow up without keeping a cookie.
         """
         id = str(uuid4())
@@ -95,11 +127,14 @@ class Conversations:
         uncited = answer.status == "not_found" or (
             not answer.citations and answer.status != "small_talk"
         )
+        record = json.dumps(answer.record)
         await self._run(
             "UPDATE docshell_turns SET at = ?, uncited = ?, refused = ?, answer = ? WHERE id = ?",
             *(time.time(), int(uncited), int(answer.status == "refused")),
-            *(json.dumps(answer.record), id),
+            *(record, id),
         )
+        sql = "UPDATE docshell_sizes SET bytes = bytes + ? WHERE turn = ?"
+        await self._run(sql, len(record), id)
 
     async def entries(self, owner: str, conversation: str) -> list[StoredAnswer]:
         rows = await self._select("conversation = ? AND owner = ? ORDER BY at", conversation, owner)
@@ -129,6 +164,7 @@ class Conversations:
         sql = "DELETE FROM docshell_turns WHERE conversation = ? AND owner = ? RETURNING id"
         if not await self._run(sql, conversation, owner):
             raise _missing("conversation")
+        await self._run("DELETE FROM docshell_sizes WHERE conversation = ?", conversation)
 
     async def vote(self, id: str, vote: int, comment: str | None) -> None:
         sql = "UPDATE docshell_turns SET vote = ?, comment = ? WHERE id = ?"
@@ -148,11 +184,20 @@ class Conversations:
 
     async def expire(self, seconds: float) -> None:
         """Delete each conversation whose last turn is older than this."""
-        await self._run(
-            "DELETE FROM docshell_turns WHERE conversation IN (SELECT conversation"
-            " FROM docshell_turns GROUP BY conversation HAVING MAX(at) < ?)",
+        await self._delete_all(
+            "SELECT conversation FROM docshell_turns GROUP BY conversation HAVING MAX(at) < ?",
             time.time() - seconds,
         )
+
+    async def _delete_all(self, conversations: str, *values: Any) -> None:
+        """`conversations` is a query for their ids."""
+        sql = f"DELETE FROM docshell_turns WHERE conversation IN ({conversations})"
+        for (id,) in set(await self._run(f"{sql} RETURNING conversation", *values)):
+            await self._run("DELETE FROM docshell_sizes WHERE conversation = ?", id)
+
+    async def _size(self, column: str, value: str) -> int:
+        sql = f"SELECT COALESCE(SUM(bytes), 0) FROM docshell_sizes WHERE {column} = ?"
+        return (await self._run(sql, value))[0][0]
 
     async def _select(self, where: str, *values: str) -> list[Any]:
         columns = "id, conversation, at, vote, answer"

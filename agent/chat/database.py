@@ -1,8 +1,13 @@
-"""SQLite or Postgres behind one call, for SQL that both accept."""
+"""SQLite or Postgres behind one call, for SQL that both accept.
+
+Each connects when it is first used, and again after a failure, so a database that is damaged or
+down stops only what needs it, and only until it is put right.
+"""
 
 import sqlite3
 import threading
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -10,6 +15,9 @@ from agent.errors import ChatError
 
 
 class Database(Protocol):
+    failure: str | None
+    """Why the last statement failed, if it did."""
+
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """Blocks. Commits one statement, with `?` for each value, and returns its rows."""
 
@@ -17,79 +25,102 @@ class Database(Protocol):
 
 
 class Sqlite:
-    def __init__(self, file: Path, schema: str) -> None:
-        self._file = file
-        self._lock = threading.Lock()
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.touch(mode=0o600)
-            self._connection = sqlite3.connect(
-                file, timeout=10, isolation_level=None, check_same_thread=False
-            )
-            self._connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                f"PRAGMA secure_delete = ON; {schema}"
-            )
-        except (OSError, sqlite3.Error) as error:
-            raise self._failure(error) from error
+    def __init__(self, file: Path, schema: str, contents: str = "conversations") -> None:
+        self.failure: str | None = None
+        self._file, self._schema, self._contents = file, schema, contents
+        self._connection: sqlite3.Connection | None = None
+        self._lock = threading.RLock()
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
-        try:
-            with self._lock:
-                return self._connection.execute(sql, values).fetchall()
-        except sqlite3.Error as error:
-            raise self._failure(error) from error
+        with self._lock:
+            try:
+                self._connection = self._connection or self._connect()
+                rows = self._connection.execute(sql, values).fetchall()
+            except (OSError, sqlite3.Error) as error:
+                self.close()
+                self.failure = self._explain(error)
+                raise ChatError(self.failure) from error
+            self.failure = None
+            return rows
 
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            if self._connection:
+                self._connection.close()
+            self._connection = None
 
-    def _failure(self, error: Exception) -> ChatError:
-        return ChatError(
-            f"Cannot keep conversations in {self._file.name} ({error}). "
-            "Make the data folder writable, or move a damaged file out of it."
+    def _connect(self) -> sqlite3.Connection:
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        self._file.touch(mode=0o600)
+        with ExitStack() as on_failure:
+            connection = sqlite3.connect(
+                self._file, timeout=10, isolation_level=None, check_same_thread=False
+            )
+            on_failure.callback(connection.close)
+            connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                f"PRAGMA secure_delete = ON; {self._schema}"
+            )
+            on_failure.pop_all()
+        return connection
+
+    def _explain(self, error: Exception) -> str:
+        # An OSError's own text has the file's path, and this message reaches visitors.
+        cause = error.strerror if isinstance(error, OSError) else error
+        fix = (
+            "Move the damaged file out of the data folder, and a new one is made."
+            if type(error) is sqlite3.DatabaseError
+            else "Check that the data folder is writable, and that its disk has room."
         )
+        return f"Cannot keep {self._contents} in {self._file.name} ({cause}). {fix}"
 
 
 class Postgres:
-    def __init__(self, url: str, schema: str) -> None:
-        try:
-            import psycopg
-            from psycopg_pool import ConnectionPool
-        except ImportError:
-            raise ChatError("[chat] database_url needs the extra docshell[postgres].") from None
-        self._error = psycopg.Error
-        try:
-            with psycopg.connect(url, connect_timeout=5) as connection:
-                # Servers that start together would race to create the table.
-                connection.execute("SELECT pg_advisory_xact_lock(hashtext('docshell'))")
-                connection.execute(schema)
-        except psycopg.Error as error:
-            raise self._failure(error) from error
-        self._pool = ConnectionPool(
-            url,
-            min_size=1,
-            max_size=8,
-            timeout=5,
-            kwargs={"autocommit": True},
-            check=ConnectionPool.check_connection,
-            open=True,
-        )
+    def __init__(self, url: str, schema: str, contents: str = "conversations") -> None:
+        self.failure: str | None = None
+        self._url, self._schema, self._contents = url, schema, contents
+        self._pool: Any = None
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         try:
-            with self._pool.connection() as connection:
+            import psycopg
+            import psycopg_pool  # noqa: F401
+        except ImportError:
+            self.failure = "[chat] database_url needs the extra docshell[postgres]."
+            raise ChatError(self.failure) from None
+        try:
+            with (self._pool or self._connect()).connection() as connection:
                 cursor = connection.execute(sql.replace("?", "%s"), values)
-                return cursor.fetchall() if cursor.description else []
-        except self._error as error:
-            raise self._failure(error) from error
+                rows = cursor.fetchall() if cursor.description else []
+        except psycopg.Error as error:
+            # The driver's own message names hosts and users, and this one reaches visitors.
+            self.failure = (
+                f"Cannot keep {self._contents} in Postgres ({type(error).__name__}). "
+                "Check that it runs, and the address and password in [chat] database_url."
+            )
+            raise ChatError(self.failure) from error
+        self.failure = None
+        return rows
 
     def close(self) -> None:
-        self._pool.close()
+        if self._pool:
+            self._pool.close()
 
-    def _failure(self, error: Exception) -> ChatError:
-        # The driver's own message names hosts and users, and this one reaches visitors.
-        return ChatError(
-            f"Cannot keep conversations in Postgres ({type(error).__name__}). "
-            "Check that it runs, and the address and password in [chat] database_url."
-        )
+    def _connect(self) -> Any:
+        import psycopg
+        from psycopg_pool import ConnectionPool
+
+        with psycopg.connect(self._url, connect_timeout=5) as connection:
+            # Servers that start together would race to create the tables, and threads the pool.
+            connection.execute("SELECT pg_advisory_xact_lock(hashtext('docshell'))")
+            connection.execute(self._schema)
+            self._pool = self._pool or ConnectionPool(
+                self._url,
+                min_size=1,
+                max_size=8,
+                timeout=5,
+                kwargs={"autocommit": True},
+                check=ConnectionPool.check_connection,
+                open=True,
+            )
+        return self._pool

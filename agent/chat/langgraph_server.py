@@ -1,7 +1,7 @@
 """The graph on LangGraph's own server, under the rules that `/query` has."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk, convert_to_messages
@@ -11,8 +11,10 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph_sdk import Auth
 from starlette.requests import HTTPConnection
 
+from agent.answer import KEY, Answer
+from agent.chat import threads
 from agent.chat.admission import admit
-from agent.chat.routes import asker_of
+from agent.chat.metering import CallMeter
 from agent.chat.service import Chat
 from agent.docs import DocsCaller
 from agent.errors import ChatError
@@ -21,6 +23,7 @@ from agent.turn import CURRENT
 
 STUDIO = "https://smith.langchain.com"
 LOOPBACK = ("127.0.0.1", "::1")
+MAX_BODY = 1 << 20
 
 
 @asynccontextmanager
@@ -31,10 +34,32 @@ async def graph_for(chat: Chat, config: RunnableConfig) -> AsyncIterator[Compile
     caller = DocsCaller(given.get("langgraph_auth_user_id") or "", groups)
     assistant = await chat.assistant()
     # The newer event protocol has no way to take chunks from us, and gets whole messages.
-    with assistant.turn(
-        chat.docs_for(caller), None if given.get("__event_streaming_v2") else _relay
-    ):
-        yield assistant.graph
+    listener = None if given.get("__event_streaming_v2") else _relay
+
+    def note_pages() -> None:
+        read = (lines.file for lines in turn.reading.lines)
+        threads.note_pages(given.get("thread_id"), turn.reading.touched.union(read))
+
+    def after_step(output: Any, is_last: bool) -> None:
+        # This comes before the step's checkpoint, so no text is kept ahead of its page's name.
+        note_pages()
+        for answer in _answers(output)[-1:] if is_last and turn.conversation.question else ():
+            threads.note_pages(given.get("thread_id"), answer.pages)
+            chat.model_health.note(answer)
+
+    async with aclosing(chat.account_for(caller)) as account:
+        meter = CallMeter(account, after_step)
+        with assistant.turn(chat.docs_for(caller), listener), meter.running():
+            turn = CURRENT.get()
+            try:
+                yield assistant.graph
+            finally:
+                note_pages()
+
+
+def _answers(state: Any) -> list[Answer]:
+    last = (state or {}).get("messages", [])[-1:]
+    return [Answer.load(m.response_metadata[KEY]) for m in last if KEY in m.response_metadata]
 
 
 def _relay(event: str, data: Mapping[str, Any]) -> None:
@@ -58,7 +83,8 @@ def authorization(chat: Chat) -> Auth:
         return {
             "identity": "visitor:studio" if studio else caller.id,
             "permissions": sorted(caller.groups),
-            "asker": asker_of(connection),
+            "asker": connection.state.share,
+            "sent": _size_of_body(connection),
         }
 
     @auth.on
@@ -67,20 +93,32 @@ def authorization(chat: Chat) -> Auth:
 
     @auth.on.threads
     async def own(ctx: Auth.types.AuthContext, value: Any) -> Any:
-        if ctx.action == "create_run":
-            try:
-                _admit_run(value["kwargs"], chat.settings.chat.max_message)
-                chat.limit.count(ctx.user["asker"])
-            except ChatError as error:
-                raise Auth.exceptions.HTTPException(error.status, str(error)) from None
-        owner = {"owner": ctx.user.identity}
-        if ctx.action in ("create", "create_run", "update"):
-            if value.get("metadata") is None:
-                value["metadata"] = {}
-            value["metadata"].update(owner)
-        return owner
+        try:
+            return await _authorize(chat, ctx, value)
+        except ChatError as error:
+            raise Auth.exceptions.HTTPException(error.status, str(error)) from None
 
     return auth
+
+
+async def _authorize(chat: Chat, ctx: Auth.types.AuthContext, value: Any) -> dict[str, Any]:
+    """The filter that a thread's metadata must pass. Raises ChatError."""
+    owner = ctx.user.identity
+    if ctx.action == "delete":
+        return {"owner": owner}
+    if ctx.action == "create_run":
+        _admit_run(value["kwargs"], chat.settings.chat.max_message)
+        chat.limit.count(ctx.user["asker"])
+    if ctx.action in ("create", "create_run", "update"):
+        threads.admit_write(owner, ctx.user["asker"], ctx.user["sent"], ctx.action, value)
+    docs = chat.docs_for(DocsCaller(owner, frozenset(ctx.permissions)))
+    return await threads.visible_filter(owner, docs)
+
+
+def _size_of_body(connection: HTTPConnection) -> int:
+    """Of a body whose length is not declared, the most that the gate lets through."""
+    is_unknown = connection.scope["type"] != "http" or "transfer-encoding" in connection.headers
+    return MAX_BODY if is_unknown else int(connection.headers.get("content-length", 0))
 
 
 def _admit_run(run: dict[str, Any], limit: int) -> None:

@@ -1,4 +1,4 @@
-"""`/query` and the routes around it. The gate has set `request.state.caller`."""
+"""`/query` and the routes around it. The gate has put `caller` and `share` in the state."""
 
 import json
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -9,7 +9,6 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field
-from starlette.requests import HTTPConnection
 from starlette.routing import Match
 from starlette.types import Scope
 
@@ -66,13 +65,6 @@ def caller_of(request: Request) -> DocsCaller:
     return DocsCaller(caller.id, frozenset(caller.groups), caller.admin)
 
 
-def asker_of(request: HTTPConnection) -> str:
-    """Whom the limit on questions counts. A visitor can get a new id at will, so not by that."""
-    if request.state.caller.anonymous:
-        return f"address {request.client.host if request.client else ''}"
-    return f"caller {request.state.caller.id}"
-
-
 def routes(chat: Chat) -> APIRouter:
     router = APIRouter(route_class=ChatRoute)
 
@@ -80,7 +72,7 @@ def routes(chat: Chat) -> APIRouter:
         # Bodies are read here, as FastAPI would refuse one without a JSON content type.
         body = QueryBody.model_validate_json(await request.body())
         docs = chat.docs_for(caller_of(request), body.path or "/")
-        return await chat.admit(body.message, docs, body.session_id or None, asker_of(request))
+        return await chat.admit(body.message, docs, body.session_id or None, request.state.share)
 
     async def stream(
         request: Request, question: Annotated[AdmittedQuestion, Depends(admitted)]

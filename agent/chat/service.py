@@ -7,6 +7,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -14,9 +15,11 @@ from typing import TYPE_CHECKING, Any, Self
 import httpx
 
 from agent.answer import Answer
+from agent.chat.account import SPENT, Account, DailyTokens
 from agent.chat.admission import RateLimit, admit
-from agent.chat.conversations import SCHEMA, Conversations, StoredAnswer, Unanswered
+from agent.chat.conversations import SCHEMA, VISITOR, Conversations, StoredAnswer, Unanswered
 from agent.chat.database import Database, Postgres, Sqlite
+from agent.chat.model_health import ModelHealth
 from agent.docs import Docs, DocsCaller, Sign, absolute
 from agent.errors import ChatError
 from agent.grounding.revocation import visible
@@ -33,6 +36,7 @@ log = logging.getLogger(__name__)
 
 DAY = 86_400
 SWEEP_SECONDS = 600
+MAX_VOTES_WAITING = 1000
 
 
 @dataclass(frozen=True)
@@ -54,23 +58,32 @@ class AdmittedQuestion:
 
 
 class Chat:
-    conversations: Conversations
-
     def __init__(
-        self, settings: AssistantSettings, docs: httpx.AsyncClient, sign: Sign, data: Path
+        self,
+        settings: AssistantSettings,
+        docs: httpx.AsyncClient,
+        sign: Sign,
+        data: Path,
+        daily: DailyTokens,
     ) -> None:
         self.settings = settings
         self.limit = RateLimit(settings.chat.questions_per_minute)
         self.model = next((model.name for model in settings.chain()), None)
+        self.model_health = ModelHealth()
+        url = settings.chat.database_url
+        self.database: Database = (
+            Postgres(url, SCHEMA) if url else Sqlite(data / "conversations.sqlite", SCHEMA)
+        )
+        self.conversations = Conversations(self.database)
         self._docs = docs
         self._sign = sign
-        self._data = data
+        self._daily = daily
         self._loading: asyncio.Future[Assistant] | None = None
-        self._votes: asyncio.Queue[tuple[str, int, str | None, bool]] = asyncio.Queue()
+        self._votes: asyncio.Queue[tuple[str, int, str | None, bool]] = asyncio.Queue(
+            MAX_VOTES_WAITING
+        )
 
     async def __aenter__(self) -> Self:
-        self._database = await asyncio.to_thread(self._open_database)
-        self.conversations = Conversations(self._database)
         await self._expire()
         self._chores = [asyncio.create_task(job) for job in (self._sweep(), self._send_votes())]
         if self.model:
@@ -83,7 +96,7 @@ class Chat:
         await asyncio.gather(*self._chores, return_exceptions=True)
         if self._loading:
             await (await self._loading).aclose()
-        await asyncio.to_thread(self._database.close)
+        await asyncio.to_thread(self.database.close)
 
     async def assistant(self) -> "Assistant":
         return await asyncio.shield(self._load())
@@ -91,16 +104,22 @@ class Chat:
     def docs_for(self, caller: DocsCaller, folder: str = "/") -> Docs:
         return Docs(self._docs, self._sign, caller, absolute(folder))
 
+    def account_for(self, caller: DocsCaller) -> Account:
+        return Account(self._daily, anonymous=caller.id.startswith(VISITOR))
+
+    def warnings(self) -> list[str]:
+        return list(filter(None, [self.model_health.warning, self.database.failure]))
+
     async def admit(
         self, message: str, docs: Docs, session_id: str | None, asker: str
     ) -> AdmittedQuestion:
-        """`asker` is whom the limit on questions counts. Raises ChatError."""
+        """`asker` is whom the limits on questions and storage count. Raises ChatError."""
         asked = time.perf_counter()
         text = admit(message, self.settings.chat.max_message)
         self.limit.count(asker)
         if docs.folder != "/":
             await docs.run("true")  # Refuses a folder that the caller does not have.
-        owner, *ids = await self.conversations.begin(docs.caller.id, session_id, text)
+        owner, *ids = await self.conversations.begin(docs.caller.id, session_id, text, asker)
         return AdmittedQuestion(text, docs, owner, ids[0], ids[1], session_id is not None, asked)
 
     async def answer(
@@ -108,6 +127,7 @@ class Chat:
     ) -> dict[str, Any]:
         """The reply to `POST /query`. Cancelling it stops the run."""
         answer = await self._run(question, listener)
+        self.model_health.note(answer)
         await self.conversations.finish(question.answer_id, answer)
         latency = round((time.perf_counter() - question.asked) * 1000)
         return answer.reply | question.ids | {"latency_ms": latency}
@@ -126,7 +146,8 @@ class Chat:
         before = await self.conversations.entry(caller.id, answer_id)
         await self.conversations.vote(before.id, vote, comment)
         if self.model:
-            self._votes.put_nowait((answer_id, vote, comment, before.vote != 0))
+            with suppress(asyncio.QueueFull):  # The vote is stored, and only its trace lacks it.
+                self._votes.put_nowait((answer_id, vote, comment, before.vote != 0))
 
     async def unanswered(self) -> list[Unanswered]:
         return await self.conversations.unanswered()
@@ -137,19 +158,27 @@ class Chat:
             entries = await self.conversations.entries(question.owner, question.session_id)
             earlier = [entry.answer for entry in entries]
         if not self.model:
-            # Only the earlier questions are searched with, so no hidden page can come back.
-            asked = [Answer(answer.question, "", "", "passages") for answer in earlier]
-            conversation, seconds = (
-                Conversation(question.text, asked),
-                self.settings.agent.max_seconds,
-            )
-            return await conclude(
-                Turn(question.docs, Stream(listener), seconds, conversation), NO_MODEL
-            )
-        ids = question.session_id, question.answer_id
-        return await (await self.assistant()).ask(
-            question.text, question.docs, earlier, listener, ids
-        )
+            return await self._passages(question, earlier, listener, NO_MODEL)
+        assistant, ids = await self.assistant(), (question.session_id, question.answer_id)
+        async with aclosing(self.account_for(question.docs.caller)) as account:
+            if not await account.open():
+                return await self._passages(question, earlier, listener, SPENT)
+            from agent.chat.metering import CallMeter
+
+            with CallMeter(account).running():
+                return await assistant.ask(question.text, question.docs, earlier, listener, ids)
+
+    async def _passages(
+        self,
+        question: AdmittedQuestion,
+        earlier: Sequence[Answer],
+        listener: Listener | None,
+        notice: str,
+    ) -> Answer:
+        # Only the earlier questions are searched with, so no hidden page can come back.
+        asked = [Answer(answer.question, "", "", "passages") for answer in earlier]
+        conversation, seconds = Conversation(question.text, asked), self.settings.agent.max_seconds
+        return await conclude(Turn(question.docs, Stream(listener), seconds, conversation), notice)
 
     def _load(self) -> "asyncio.Future[Assistant]":
         def load() -> "Assistant":
@@ -160,20 +189,16 @@ class Chat:
         self._loading = self._loading or asyncio.ensure_future(asyncio.to_thread(load))
         return self._loading
 
-    def _open_database(self) -> Database:
-        url = self.settings.chat.database_url
-        return Postgres(url, SCHEMA) if url else Sqlite(self._data / "conversations.sqlite", SCHEMA)
-
     async def _expire(self) -> None:
-        await self.conversations.expire(self.settings.chat.retention_days * DAY)
+        try:
+            await self.conversations.expire(self.settings.chat.retention_days * DAY)
+        except ChatError as error:
+            log.warning("%s", error)
 
     async def _sweep(self) -> None:
         while True:
             await asyncio.sleep(min(SWEEP_SECONDS, self.settings.chat.retention_days * DAY / 10))
-            try:
-                await self._expire()
-            except ChatError as error:
-                log.warning("%s", error)
+            await self._expire()
 
     async def _send_votes(self) -> None:
         """One at a time, so that the last vote on an answer is the one that stands."""

@@ -8,6 +8,7 @@ import httpx
 
 from docshell.config.loading import Config
 from docshell.server.discovery import live_server, local_client, open_tokens
+from fsserver.fair_share import RateSettings
 from fsserver.http.tokens import DAY
 from store.errors import DocshellError
 
@@ -44,6 +45,8 @@ def _own_server(config: Config, chat: bool) -> Iterator[str]:
     from docshell.server.docs_app import build_docs_app
     from docshell.server.listen import address, http_server, listen
 
+    # Its only caller is the owner's own command.
+    config = config.model_copy(update={"rate": RateSettings(per_minute=0)})
     if chat or config.server.docs_url:
         from docshell.server.app import build_app
 

@@ -23,6 +23,7 @@ from docshell.config.error_messages import explain
 from docshell.config.file import NAME, Tables, read_tables, sound_tables
 from docshell.config.inheritance import configs_above, inherited
 from docshell.config.relocation import adopt_moved_site, present_location
+from docshell.limits.settings import LimitSettings
 from fsserver.fair_share import RateSettings
 from fsserver.settings import AuthSettings, ServerSettings
 from ingest.settings import IngestSettings, SourceSettings
@@ -53,6 +54,7 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
     auth: AuthSettings = AuthSettings()
     ui: UiSettings = UiSettings()
     rate: RateSettings = RateSettings()
+    limits: LimitSettings = LimitSettings()
 
     _origin: Origin = PrivateAttr()
 

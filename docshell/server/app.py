@@ -31,7 +31,9 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
         app.include_router(gaps.routes(app.state.site))
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         docs = httpx.AsyncClient(transport=transport, base_url="http://localhost")
-    app.state.chat = chat = Chat(config, docs, app.state.tokens.issue, config.data)
+    chat = Chat(config, docs, app.state.tokens.issue, config.data, app.state.allowance)
+    app.state.chat = chat
+    _report_failures(app, chat)
     # Appended, so that it runs after the gate has named the caller.
     app.user_middleware.append(Middleware(NoPublicPage, docs, config.auth))
     proxy = DocsProxy(docs, app.state.tokens)
@@ -53,3 +55,15 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     app.include_router(chat_routes.routes(chat))
     app.include_router(ui_routes.routes(config.ui, config.server.origins))
     return app
+
+
+def _report_failures(app: FastAPI, chat: Chat) -> None:
+    app.state.warners.append(chat.warnings)
+    metrics, models = app.state.metrics, chat.model_health
+    metrics.watch("models_failing", "1 from a failure until a model answers", models.is_failing)
+    metrics.watch("model_failures", "Questions that no model answered", lambda: models.failures)
+    metrics.watch(
+        "conversations_failing",
+        "1 while conversations cannot be kept",
+        lambda: bool(chat.database.failure),
+    )

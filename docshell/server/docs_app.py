@@ -12,9 +12,12 @@ from fastapi import APIRouter, FastAPI, Request
 from starlette.middleware.cors import CORSMiddleware
 
 from docshell.config.loading import Config
+from docshell.limits import report
+from docshell.limits.allowance import Allowance
 from docshell.server.discovery import open_tokens, site_id
 from docshell.server.revocation_list import open_revocation_list
 from docshell.server.site import open_site
+from docshell.server.usage_ledger import open_ledger
 from docshell.server.worker import SyncWorker, kept_current
 from fsserver.http import admin, api, revocations
 from fsserver.http.failures import handle_failures
@@ -29,7 +32,7 @@ from fsserver.site import LiveSite
 def build_docs_app(config: Config, worker: SyncWorker | None = None) -> FastAPI:
     site = open_site(config)
     app = gated_app(config, site)
-    app.state.reads = Reads(site, config.rate)
+    app.state.reads = Reads(site, config.rate, app.state.allowance.pay_for_embedding)
     app.include_router(api.routes(app.state.reads))
     app.include_router(admin.routes(site, worker.start_sync if worker else None))
     app.include_router(revocations.routes(app.state.revocations.kept))
@@ -43,6 +46,11 @@ def gated_app(config: Config, site: LiveSite | None) -> FastAPI:
     app.state.revocations = revocations.Revocations(open_revocation_list(config))
     identifier = Identifier(app.state.tokens, app.state.revocations)
     metrics, proxies = Metrics(site), ProxyWatch()
+    allowance = Allowance(config.limits.tokens_per_day, open_ledger(config))
+    app.state.metrics, app.state.allowance = metrics, allowance
+    app.state.warners = [lambda: proxies.warnings, lambda: report.warnings(allowance)]
+    report.add_gauges(allowance, metrics)
+    app.include_router(report.routes(allowance))
     about_site = {
         "site": site_id(config),
         "required": config.auth.required,
@@ -69,8 +77,8 @@ def gated_app(config: Config, site: LiveSite | None) -> FastAPI:
         return about_caller | about_site
 
     @app.get("/admin/warnings")
-    async def warnings() -> list[str]:
-        return proxies.warnings
+    def warnings() -> list[str]:
+        return [warning for warner in app.state.warners for warning in warner()]
 
     return app
 

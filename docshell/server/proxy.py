@@ -11,7 +11,9 @@ from starlette.background import BackgroundTask
 from starlette.routing import Route
 
 from fsserver.http.addresses import BASE
+from fsserver.http.callers import while_connected
 from fsserver.http.tokens import Tokens
+from store.errors import DocshellError
 
 # No other header is passed on, since it may hold a credential or belong to one connection.
 PASSED = ("accept", "allow", "content-type", "retry-after", "www-authenticate")
@@ -36,7 +38,8 @@ class DocsProxy:
 
     async def forward(self, request: Request, method: str, body: bytes) -> Response:
         caller = request.state.caller
-        token = self.tokens.issue(caller.id, caller.groups, caller.admin)
+        # Named by their share, since a visitor could take a new id for every request.
+        token = self.tokens.issue(request.state.share, caller.groups, caller.admin)
         # One leading slash, so that no path is taken for the address of another host.
         path = "/" + request.scope["raw_path"].decode("latin-1").lstrip("/")
         own = {"authorization": f"Bearer {token}", BASE: str(request.base_url)}
@@ -48,10 +51,12 @@ class DocsProxy:
             headers=_passed(request.headers) | own,
         )
         try:
-            reply = await self.docs.send(passed_on, stream=True)
+            reply = await while_connected(request, self.docs.send(passed_on, stream=True))
         except httpx.HTTPError:
             down = "The docs server is down. Check [server] docs_url."
             return JSONResponse({"detail": down}, 502)
+        except DocshellError as hang_up:
+            return JSONResponse({"detail": str(hang_up)}, 400)
         close = BackgroundTask(reply.aclose)
         return StreamingResponse(
             reply.aiter_bytes(), reply.status_code, _passed(reply.headers), background=close

@@ -2,19 +2,16 @@
 
 from collections.abc import Set
 
-import httpx
-
 from docshell.config.loading import Config
 from docshell.server.discovery import open_tokens
+from docshell.server.docs_admin import DocsAdmin
 from fsserver.http.revocations import FolderRevocations, RevocationList, StoreRevocations
-from fsserver.http.tokens import Tokens
-from store.errors import StoreError
 from store.store import open_store
 
 
 def open_revocation_list(config: Config) -> RevocationList:
     if config.server.docs_url:
-        return DocsServerRevocations(config.server.docs_url, open_tokens(config))
+        return DocsServerRevocations(DocsAdmin(config.server.docs_url, open_tokens(config)))
     if config.store.url:
         return StoreRevocations(open_store(config.store, config.data).records)
     # Beside the secret, which all of the folder's sites share. Deleting a store must not undo it.
@@ -22,22 +19,11 @@ def open_revocation_list(config: Config) -> RevocationList:
 
 
 class DocsServerRevocations:
-    def __init__(self, url: str, tokens: Tokens) -> None:
-        self._client = httpx.Client(base_url=url, timeout=10)
-        self._tokens = tokens
+    def __init__(self, docs: DocsAdmin) -> None:
+        self._docs = docs
 
     def read(self) -> Set[str]:
-        return set(self._call("GET", "/admin/revoked").json())
+        return set(self._docs.call("GET", "/admin/revoked").json())
 
     def add(self, entry: str) -> None:
-        self._call("PUT", f"/admin/revoked/{entry}")
-
-    def _call(self, method: str, route: str) -> httpx.Response:
-        headers = {"Authorization": f"Bearer {self._tokens.issue('agent', admin=True)}"}
-        try:
-            return self._client.request(method, route, headers=headers).raise_for_status()
-        except httpx.HTTPError as error:
-            raise StoreError(
-                "The docs server is down or refuses this one. Check [server] docs_url, "
-                "and give both the same DOCSHELL_SECRET."
-            ) from error
+        self._docs.call("PUT", f"/admin/revoked/{entry}")

@@ -11,7 +11,7 @@ from fastapi.responses import PlainTextResponse, Response
 from pydantic import BaseModel, Field, model_validator
 from pydantic_core import from_json
 
-from fsserver.http.callers import share_of, while_connected
+from fsserver.http.callers import while_connected
 from fsserver.reads import Reads
 from fsserver.search.conversation import Exchange
 from fsserver.site import NotReady
@@ -52,14 +52,14 @@ def routes(reads: Reads) -> APIRouter:
 
     @router.post("/exec")
     async def execute(request: Request, body: ExecBody) -> Response:
-        reads.rate.spend(share := share_of(request))
+        reads.rate.spend(share := request.state.share)
         groups, path = request.state.caller.groups, body.path or "/"
         reply = reads.exec(groups, body.command, body.evidence, share, path)
         return _json(await while_connected(request, reply))
 
     @router.post("/search")
     async def search(request: Request, body: SearchBody) -> Response:
-        reads.rate.spend(share := share_of(request))
+        reads.rate.spend(share := request.state.share)
         groups, path = request.state.caller.groups, body.path or "/"
         earlier = body.earlier or ()
         receipt = reads.search(groups, body.query, path, body.k, earlier, body.chars, share)

@@ -6,27 +6,33 @@ from collections.abc import Awaitable
 from typing import TypeVar
 
 from starlette.requests import Request
+from starlette.types import Scope
 
+from fsserver.http.identity import Identified
+from fsserver.http.tokens import Tokens
 from store.errors import DocshellError
 
 T = TypeVar("T")
 
 
-def share_of(request: Request) -> str:
-    """The user; or, since a visitor's id is free, an anonymous caller's address.
+def share_of(scope: Scope, identified: Identified, tokens: Tokens) -> str:
+    """The user; or, since a visitor's id is free, a name for an anonymous caller's address.
 
     The agent calls from one address for everybody, so a visitor whom its token names counts by id.
     """
-    caller = request.state.caller
-    if not caller.anonymous or request.state.via == "token":
-        return f"user {caller.id}"
-    host = request.client.host if request.client else ""
+    if not identified.caller.anonymous or identified.via == "token":
+        return identified.caller.id
+    host, _ = scope.get("client") or ("", 0)
+    return tokens.visitor_at(_subscriber(host))
+
+
+def _subscriber(host: str) -> str:
     try:
         address = ipaddress.IPv6Address(host)
     except ValueError:
-        return f"address {host}"
+        return host
     # One subscriber has a whole /64.
-    return f"address {address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), False)}"
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), False))
 
 
 async def while_connected(request: Request, work: Awaitable[T]) -> T:

@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fsserver.http.addresses import Addresses
+from fsserver.http.callers import share_of
 from fsserver.http.identity import VISITOR, Identified, Identifier
 from fsserver.http.proxy_watch import ProxyWatch
 from fsserver.http.tokens import DAY, BadToken, Caller
@@ -55,7 +56,9 @@ class Gate:
         if not identified.via:
             self.proxies.notice(scope, headers)
         shut_out = caller.anonymous and self.auth.required
-        scope.setdefault("state", {}).update(caller=caller, via=identified.via, shut_out=shut_out)
+        share = share_of(scope, identified, self.identifier.tokens)
+        state = scope.setdefault("state", {})
+        state.update(caller=caller, via=identified.via, shut_out=shut_out, share=share)
 
         async def send_marked(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, cast
 
 import msgspec
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, FastAPI
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.transport_security import TransportSecuritySettings
@@ -15,7 +15,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fsserver.http.callers import share_of, while_connected
+from fsserver.http.callers import while_connected
 from fsserver.reads import Reads
 from fsserver.shell.describe import DESCRIPTION
 from store.errors import DocshellError
@@ -87,7 +87,7 @@ class _RatedEndpoint:
     reads: Reads
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self.reads.rate.spend(share_of(Request(scope)))
+        self.reads.rate.spend(scope["state"]["share"])
         await self.endpoint(scope, receive, send)
 
 
@@ -101,6 +101,6 @@ async def _read(context: Context, read: Callable[..., Awaitable[dict[str, Any]]]
     try:
         if request is None:  # On stdio.
             return await read()
-        return await while_connected(request, read(share=share_of(request)))
+        return await while_connected(request, read(share=request.state.share))
     except DocshellError as error:
         raise ToolError(str(error)) from None

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 
 from prometheus_client import (
     CONTENT_TYPE_LATEST,
@@ -44,6 +45,10 @@ class Metrics:
                 name: Gauge(f"docshell_{name}", meaning, registry=registry)
                 for name, meaning in GAUGES.items()
             }
+
+    def watch(self, name: str, meaning: str, read: Callable[[], float]) -> None:
+        """Adds a gauge. `read` is called on a thread, and may block for a moment."""
+        Gauge(f"docshell_{name}", meaning, registry=self.registry).set_function(read)
 
     def export(self) -> Response:
         if site := self._site:

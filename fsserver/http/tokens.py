@@ -113,6 +113,10 @@ class Tokens:
             return None
         return Caller(ANONYMOUS + name, anonymous=True)
 
+    def visitor_at(self, address: str) -> str:
+        """One id for all visitors at an address. It may be stored, as it does not show which."""
+        return ANONYMOUS + hmac.digest(self._key("address"), address.encode(), "sha256").hex()[:32]
+
     def _signed(self, name: str) -> str:
         return f"{name}.{hmac.digest(self._visitor_key, name.encode(), 'sha256').hex()[:32]}"
 

@@ -2,8 +2,9 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -29,6 +30,11 @@ NAMED_WORDS = 5
 MAX_QUERY = 4000
 NOT_EMBEDDED = "Keyword results only: the first sync has not finished embedding."
 EMBEDDER_DOWN = "Keyword results only: the embedding model is unavailable."
+TOKENS_SPENT = "Keyword results only: today's limit on tokens has been reached."
+
+Pay = Callable[[str], bool]
+PAY: ContextVar[Pay] = ContextVar("pay", default=lambda text: True)
+"""Is given the text that is about to go to an embedding endpoint, and says whether it may."""
 
 Mode = Literal["hybrid", "keyword", "vector"]
 
@@ -101,7 +107,7 @@ def search(
     scope, spelling, earlier = _scope(view, path), spell(view, query), recent(earlier)
     # The query is embedded while its keywords are scored.
     with ThreadPoolExecutor(1, "query") as pool:
-        embedding = pool.submit(_embedded, view, spelling.text, earlier, mode)
+        embedding = pool.submit(_embedded, view, spelling.text, earlier, mode, PAY.get())
         keywords = mode != "vector" or embedding.result()[1] is not None
         ranking = rank(view, spelling, earlier, scope, lambda: embedding.result()[0], keywords)
     no_vectors = embedding.result()[1]
@@ -142,15 +148,18 @@ def _scope(view: View, path: str) -> np.ndarray:
 
 
 def _embedded(
-    view: View, query: str, earlier: Sequence[Exchange], mode: Mode
+    view: View, query: str, earlier: Sequence[Exchange], mode: Mode, pay: Pay
 ) -> tuple[Meaning | None, str | None]:
     """The query's meaning, or a notice of why it cannot be had."""
     if mode == "keyword":
         return None, None
     if not view.snapshot.semantic:
         return None, NOT_EMBEDDED
+    before, model = gist(earlier), view.snapshot.embedding
+    if model and model.base_url and not pay(query + before):
+        return None, TOKENS_SPENT
     try:
-        return _meaning(view, query, gist(earlier), forced=mode == "vector"), None
+        return _meaning(view, query, before, forced=mode == "vector"), None
     except EmbeddingError as error:
         log.warning("Searching by keyword alone. %s", error)
         return None, EMBEDDER_DOWN

@@ -6,12 +6,14 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
 import pytest
 from langgraph_sdk import get_sync_client
 
+from tests.evals.langsmith_server import langsmith_server
 from tests.support.embeddings import embedding_server
 from tests.support.models import Reply, call, in_order, model_server, search_then_cite
 from tests.support.sign_in import ENV, auth_table, identity_provider, sign_in
@@ -22,6 +24,7 @@ PAGES = {
     "internal/pay.md": "# Pay\n\nThe bonus is nine doubloons.\n",
 }
 TOML = 'site_url = "https://docs.test"\n[access]\n"/internal" = ["staff"]\n'
+LIMITS = "[limits]\ntokens_per_day = 1_000_000\n"
 QUIET = {"LANGGRAPH_CLI_NO_ANALYTICS": "1", "LANGGRAPH_NO_VERSION_CHECK": "true"}
 KEY = "sk-proj-" + "aB3d" * 10
 
@@ -42,21 +45,23 @@ def served(tmp_path_factory):
     with (
         embedding_server() as embedder,
         model_server() as model,
+        langsmith_server() as langsmith,
         httpx.Client(base_url=url, timeout=60) as client,
         (folder / f"serve-{port}.log").open("w") as log,
     ):
         auth = auth_table(f"http://localhost:{provider_port}")
-        configure(folder, PAGES, embedder, TOML + auth + model.toml)
+        configure(folder, PAGES, embedder, TOML + LIMITS + auth + model.toml)
+        key_alone = {"LANGSMITH_API_KEY": "local", "LANGSMITH_ENDPOINT": langsmith.url}
         process = subprocess.Popen(
             command,
             cwd=folder,
-            env=os.environ | QUIET | ENV,
+            env=os.environ | QUIET | ENV | key_alone,
             stdout=log,
             stderr=log,
             start_new_session=True,
         )
         site = Served(folder, url, client, process, {})
-        site.model, site.provider_port = model, provider_port
+        site.model, site.provider_port, site.langsmith = model, provider_port, langsmith
 
         def synced():
             assert process.poll() is None and "Traceback" not in site.log, site.log
@@ -76,6 +81,7 @@ def site(served):
     served.model.requests.clear()
     yield served
     assert "Blocking call" not in served.log
+    assert served.langsmith.requests == []
 
 
 def sdk(site, token=None, **headers):
@@ -237,6 +243,92 @@ def test_a_session_counts_on_langgraphs_routes_but_not_from_studio(site):
         assert not knows_bonus(Cookie=copied)
 
 
+def replies(site, headers, thread, run):
+    """What each route that reads a thread sends, of a stream only the start."""
+    base, texts = f"/threads/{thread}", {}
+    gets = ["", "/state", "/history", "/runs", "/stream"]
+    gets += [f"/runs/{run}{end}" for end in ("", "/join", "/stream")]
+    for method, route, body in [
+        *(("GET", base + end, None) for end in gets),
+        ("GET", f"/internal/debug/thread/{thread}", None),
+        ("POST", "/threads/search", {}),
+        ("POST", "/threads", {"thread_id": thread, "if_exists": "do_nothing"}),
+        ("POST", f"{base}/history", {}),
+        ("POST", f"{base}/state/checkpoint", {"checkpoint": {}}),
+        ("POST", f"{base}/stream/events", {"channels": ["values", "messages"], "since": 0}),
+        ("PATCH", base, {"metadata": {"docshell_pages": []}}),
+        ("POST", f"{base}/copy", {}),
+        ("POST", f"{base}/runs/wait", {"assistant_id": "docs_agent", "input": says("hello")}),
+    ]:
+        options = {"json": body, "headers": headers | {"Last-Event-ID": "-"}}
+        options["timeout"] = 1.5 if route in (f"{base}/stream", f"{base}/stream/events") else 60
+        texts[method, route] = ""
+        with suppress(httpx.ReadTimeout), site.client.stream(method, route, **options) as reply:
+            for text in reply.iter_text():
+                texts[method, route] += text
+                if "ninepins" in texts[method, route]:
+                    break
+    return texts
+
+
+def test_a_thread_shows_no_page_that_was_hidden_since(site):
+    write_pages(site.docs, {"games.md": "# Games\n\nFridays are for ninepins.\n"})
+    eventually(lambda: site.sh("cat games.md")["exit_code"] == 0)
+    headers = site.headers(user="eve")
+    client = sdk(site, **headers)
+    thread, other = (client.threads.create()["thread_id"] for _ in range(2))
+    client.runs.wait(other, "docs_agent", input=says("hello"))
+    # Only a tool's output has the page, and the answer does not draw on it.
+    site.model.script = in_order(call("docs_bash", command="cat games.md"), "The docs do not say.")
+    run = client.runs.create(thread, "docs_agent", input=says("zzz"), stream_resumable=True)
+    client.runs.join(thread, run["run_id"])
+
+    def showing():
+        texts = replies(site, headers, thread, run["run_id"])
+        return {route for (_, route), text in texts.items() if "ninepins" in text}
+
+    ends = {route.rpartition("/")[2] for route in showing()}
+    assert ends >= {thread, "state", "history", "search", "join", "stream"}
+    write_pages(site.docs, {"games.md": "---\ngroups: [staff]\n---\nFridays are for ninepins.\n"})
+    eventually(lambda: site.sh("cat games.md")["exit_code"])
+    site.model.script = search_then_cite
+    assert showing() == set()
+    assert [found["thread_id"] for found in client.threads.search()] == [other]
+    assert "ninepins" in str(sdk(site, site.token("staff", user="eve")).threads.get(thread))
+    client.threads.delete(thread)
+    client.threads.create(thread_id=thread)
+    assert showing() == set()
+
+
+def test_routes_that_check_no_caller_are_closed(site):
+    assert site.client.post("/internal/truncate").status_code == 404
+    assert site.client.get("/deploy").status_code == 404
+
+
+def test_new_visitor_ids_give_no_more_room_for_threads(site):
+    user = sdk(site, site.token(user="fay"))
+    kept = user.threads.create()["thread_id"]
+    body, made = {"metadata": {"filler": "x" * 900_000, "docshell_bytes": 0}}, []
+    for _ in range(28):
+        site.client.cookies.clear()
+        reply = site.client.post("/threads", json=body)
+        made.append((reply.json()["thread_id"], reply.headers["X-Docshell-Visitor"]))
+    found = [
+        site.client.get(f"/threads/{id}", headers={"X-Docshell-Visitor": visitor}).status_code
+        for id, visitor in (made[0], made[-1])
+    ]
+    assert found == [404, 200] and user.threads.get(kept)
+    updates = (site.client.patch(f"/threads/{made[-1][0]}", json=body) for _ in range(30))
+    assert any(update.status_code == 413 for update in updates)
+
+
+def test_a_models_failure_reaches_the_owner(site):
+    site.model.script = lambda _: Reply(status=400)
+    sdk(site).runs.wait(None, "docs_agent", input=says("green"))
+    warnings = site.client.get("/admin/warnings", headers=site.headers(admin=True))
+    assert "HTTP 400" in warnings.text
+
+
 def test_a_visitors_run_is_refused_once_no_page_is_public(site):
     config = site.folder / "docshell.toml"
     before = config.read_text()
@@ -251,3 +343,26 @@ def test_a_visitors_run_is_refused_once_no_page_is_public(site):
     )
     config.write_text(before)
     eventually(lambda: site.client.get("/health").json()["pages"])
+
+
+def test_runs_count_against_the_days_tokens(site):
+    """Last, since it leaves visitors no tokens."""
+    admin = site.headers(admin=True)
+
+    def today():
+        return site.client.get("/admin/usage", headers=admin).json()["days"][0]
+
+    def run(client):
+        site.model.requests.clear()
+        return client.runs.wait(None, "docs_agent", input=says("green widget"))["messages"][-1]
+
+    run(sdk(site))
+    before = today()["model_calls"]
+    run(sdk(site))
+    assert today()["model_calls"] - before == len(site.model.requests) > 0
+    entry = f"/admin/ledger/{today()['day']}.{'0' * 16}"
+    used = {"input_tokens": 500_000, "anonymous_tokens": 500_000}
+    site.client.put(entry, json=used, headers=admin).raise_for_status()
+    assert "> Every widget is green." in run(sdk(site))["content"]
+    assert site.model.requests == []
+    assert run(sdk(site, site.token(user="gil")))["content"].startswith("Every widget is green.")

@@ -2,6 +2,7 @@ import pytest
 
 from agent.chat.admission import RateLimit, TooManyQuestions
 from agent.redact import redact
+from tests.agent.harness import running
 
 BODY = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
@@ -88,3 +89,20 @@ def test_body_needs_no_json_content_type(site):
     assert post("/feedback", f'{{"answer_id": "{answer}", "vote": 1}}').status_code == 200
     refused = post("/query", f"message=sk-{BODY}")
     assert refused.status_code == 422 and BODY not in refused.text
+
+
+def test_new_visitor_ids_lift_no_rate_when_the_agent_runs_apart(tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCSHELL_SECRET", "shared by both, and long enough")
+    (tmp_path / "front").mkdir()
+    with running(tmp_path, "[rate]\nper_minute = 1\n") as docs:
+        toml = f'[server]\ndocs_url = "{docs.client.base_url}"\n'
+        with running(tmp_path / "front", toml) as front:
+
+            def search(headers=None):
+                front.client.cookies.clear()
+                return front.client.post("/search", json={"query": "green"}, headers=headers)
+
+            search()
+            assert "Over the limit" in search().text
+            user = front.client.post("/exec", json={"command": "ls"}, headers=front.headers())
+            assert user.status_code == 200

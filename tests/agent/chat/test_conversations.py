@@ -57,7 +57,7 @@ def chat(request):
     if request.param == "sqlite":
         return "[chat]\n"
     url, connection = request.getfixturevalue("postgres")
-    connection.execute("DROP TABLE IF EXISTS docshell_turns")
+    connection.execute("DROP TABLE IF EXISTS docshell_turns, docshell_sizes, docshell_usage")
     return f'[chat]\ndatabase_url = "{url}"\n'
 
 
@@ -167,8 +167,50 @@ def test_docs_server_that_is_down_is_an_error_and_no_answer(start, monkeypatch):
 def test_unusable_database_gives_one_line(tmp_path):
     pytest.importorskip("psycopg")
     with pytest.raises(ChatError, match="database_url") as error:
-        Postgres(f"postgresql://me:hunter2@127.0.0.1:{free_port()}/x", SCHEMA)
+        Postgres(f"postgresql://me:hunter2@127.0.0.1:{free_port()}/x", SCHEMA).run("SELECT 1")
     assert "hunter2" not in str(error.value)
     (tmp_path / "damaged").write_text("not a database, though long enough to have a header")
     with pytest.raises(ChatError, match="damaged file"):
-        Sqlite(tmp_path / "damaged", SCHEMA)
+        Sqlite(tmp_path / "damaged", SCHEMA).run("SELECT 1")
+
+
+def test_a_damaged_file_stops_only_the_chat_and_only_until_it_is_moved(tmp_path, model):
+    with running(tmp_path, model.toml):
+        [file] = tmp_path.rglob("conversations.sqlite")
+    file.write_text("not a database, though long enough to have a header")
+    with running(tmp_path, model.toml) as site:
+        refused = site.client.post("/query", json={"message": "green"})
+        assert refused.status_code == 503 and "damaged file" in refused.text
+        assert site.client.post("/search", json={"query": "green"}).json()["results"]
+        assert (
+            "damaged" in site.client.get("/admin/warnings", headers=site.headers(admin=True)).text
+        )
+        assert "docshell_conversations_failing 1.0" in site.client.get("/metrics").text
+        file.unlink()
+        assert site.ask()["status"] == "answered"
+
+
+def test_new_visitor_ids_give_no_more_room(start, chat, monkeypatch):
+    monkeypatch.setattr("agent.chat.conversations.MAX_STORED", 15_000)
+    site = start(chat)
+    kept, asked = site.ask(headers=site.headers()), []
+    for _ in range(8):
+        site.client.cookies.clear()
+        asked.append((site.ask(), dict(site.client.cookies)))
+    found = []
+    for reply, site.client.cookies in asked:
+        found.append("answer" in site.receipt(reply))
+    assert found == sorted(found) and 2 <= sum(found) <= 4
+    assert "answer" in site.receipt(kept, site.headers())
+    monkeypatch.setattr("agent.chat.conversations.MAX_CONVERSATION", 1000)
+    follow_up = {"message": "more", "session_id": asked[-1][0]["session_id"]}
+    assert site.client.post("/query", json=follow_up).status_code == 413
+
+
+def test_servers_that_share_a_database_share_the_days_tokens(tmp_path, model, postgres):
+    url, connection = postgres
+    connection.execute("DROP TABLE IF EXISTS docshell_usage")
+    toml = f'{model.toml}[chat]\ndatabase_url = "{url}"\n[limits]\ntokens_per_day = 100\n'
+    (tmp_path / "other").mkdir()
+    with running(tmp_path, toml) as one, running(tmp_path / "other", toml) as two:
+        assert [one.ask()["status"], two.ask()["status"]] == ["answered", "passages"]

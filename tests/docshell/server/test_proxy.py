@@ -1,9 +1,10 @@
 """An agent that runs apart from the docs."""
 
+import httpx
 import pytest
 
 from tests.support.models import model_server
-from tests.support.site import serve, serving
+from tests.support.site import eventually, serve, serving
 
 PAGES = {"a.md": "# Apples\n\nPrune in winter.\n", "hr/pay.md": "# Pay\n\nFridays.\n"}
 ENV = {"DOCSHELL_SECRET": "shared by the docs and the agent, and long enough"}
@@ -52,6 +53,25 @@ def test_any_route_of_the_docs_server_is_passed_on_as_the_caller(front):
 @pytest.mark.parametrize("path", ["/nothing", "/pages/hr/pay.md", "/conversations/x", "/static/x"])
 def test_what_neither_server_has_is_not_found(front, path):
     assert front.client.get(path).status_code == 404
+
+
+def test_tokens_are_counted_on_the_docs_server(front):
+    front.client.post("/query", json={"message": "Are pears sweet?"}).raise_for_status()
+    admin = front.headers(admin=True)
+    here, there = (
+        s.client.get("/admin/usage", headers=admin).json() for s in (front, front.behind)
+    )
+    assert here["days"][0]["model_calls"] == there["days"][0]["model_calls"] > 0
+
+
+def test_a_hang_up_is_passed_on(front):
+    def stopped():
+        return 'route="/exec",status="400"' in front.behind.client.get("/metrics").text
+
+    assert not stopped()
+    with pytest.raises(httpx.ReadTimeout):
+        front.client.post("/exec", json={"command": "sleep 9"}, timeout=2)
+    eventually(stopped, 15)
 
 
 def test_a_path_that_climbs_to_another_route_is_not_passed_on(front):

@@ -1,0 +1,1 @@
+"""The site's allowance of tokens for a day, which all of its servers share."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -34,6 +35,8 @@ def record_success(store: Store, plan: Plan, report: SyncReport) -> None:
             problems=problems,
             problem_count=len(report.problems),
             warnings=report.warnings,
+            generators=dict(islice(report.generators.items(), 20)),
+            findings=[finding.with_first(200) for finding in report.findings],
         )
     )
 

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -9,6 +10,35 @@ from msgspec import Struct
 from store.backends.records import MAX_TEXT, Record, Records
 from store.errors import StoreError
 from store.files import replace_file
+
+Level = Literal["error", "warning", "note"]
+
+
+class Place(Struct, frozen=True, order=True, gc=False):
+    path: str
+    """Empty for the site as a whole."""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.path, self.detail]))
+
+
+class Finding(Struct, frozen=True):
+    """One kind of thing that a sync skips, loses or leaves unlinked, wherever it occurs."""
+
+    kind: str
+    level: Level
+    title: str
+    fix: str
+    count: int
+    places: list[Place]
+
+    @classmethod
+    def of(cls, kind: str, level: Level, title: str, fix: str, places: list[Place]) -> "Finding":
+        return cls(kind, level, title, fix, len(places), sorted(places))
+
+    def with_first(self, number: int) -> "Finding":
+        return msgspec.structs.replace(self, places=self.places[:number])
 
 
 class Status(Struct, frozen=True):
@@ -22,6 +52,10 @@ class Status(Struct, frozen=True):
     problem_count: int = 0
     warnings: list[str] = []
     """About the site as a whole."""
+    generators: dict[str, str] = {}
+    """Each one's name, by its folder."""
+    findings: list[Finding] = []
+    """Each with as many of its places as fit."""
 
 
 class StatusBoard:
@@ -43,11 +77,7 @@ class StatusBoard:
 
     def write(self, status: Status) -> None:
         while len(text := msgspec.json.encode(status)) > MAX_TEXT:
-            longest = next(
-                key for key in ("problems", "warnings", "sources") if getattr(status, key)
-            )
-            items = getattr(status, longest)
-            status = msgspec.structs.replace(status, **{longest: items[: len(items) * 3 // 4]})
+            status = _shortened(status)
         if not self._file:
             self._records.put("status", [Record("status", text.decode())], 0)
             return
@@ -55,6 +85,18 @@ class StatusBoard:
             _write_file(self._file, text.ljust(MAX_TEXT))
         except OSError as error:
             raise StoreError(f"Cannot write {self._file}: {error.strerror}.") from error
+
+
+def _shortened(status: Status) -> Status:
+    """The longest list of paths gives way first, and the rest only when no path is left."""
+    most = max((len(finding.places) for finding in status.findings), default=0)
+    if most > len(status.problems):
+        findings = [finding.with_first(most * 3 // 4) for finding in status.findings]
+        return msgspec.structs.replace(status, findings=findings)
+    order = ("problems", "findings", "warnings", "sources")
+    key = next(key for key in order if getattr(status, key))
+    items = getattr(status, key)
+    return msgspec.structs.replace(status, **{key: items[: len(items) * 3 // 4]})
 
 
 def _write_file(file: Path, padded: bytes) -> None:

@@ -6,6 +6,7 @@ from ingest.access.holds import describe_holds
 from ingest.planning.checks import LOST_HOLDS, suspicious_loss
 from ingest.planning.draft import Draft, Drafter, SyncOptions
 from ingest.planning.fill import Work, choose_chunk_set
+from ingest.planning.findings import findings
 from ingest.planning.inventory import Inventory
 from ingest.render.renderer import Problem
 from ingest.report import SyncReport
@@ -49,14 +50,17 @@ class Plan:
             return LOST_HOLDS
         return suspicious_loss(self.draft, self.base.pages, self.settings)
 
+    def refusals(self) -> list[str]:
+        down = [str(error) for _, error in self.draft.unreachable if not self.options.force]
+        # A source that is down or empty also leaves rules unmatched, so it is named first.
+        of_sources = [] if self.pinned else [*down, self.broken()]
+        return list(filter(None, [self.settings.fault, *of_sources, self.draft.doubt]))
+
     def work(self) -> Work | None:
         """None under a rollback. Raises DocshellError if the sync is refused."""
         settings, base, pages = self.settings, self.base, self.draft.pages
-        down = [str(error) for _, error in self.draft.unreachable if not self.options.force]
-        # A source that is down or empty also leaves rules unmatched, so it is named first.
-        refusals = [] if self.pinned else [*down, self.broken()]
-        if refusal := next(filter(None, [settings.fault, *refusals, self.draft.doubt]), ""):
-            raise DocshellError(refusal)
+        if refusals := self.refusals():
+            raise DocshellError(refusals[0])
         if self.pinned:
             return None
         chunks = sum(len(page.chunks) for page in pages.values())
@@ -77,12 +81,15 @@ class Plan:
         down = [Problem(source.mount, str(error)) for source, error in draft.unreachable]
         held = [Problem(*each) for each in describe_holds(draft.carryover).items()]
         warnings += [f"The [access] rule for {key} matches no page." for key in draft.unmatched]
+        problems = [*down, *held, *draft.rendering.problems]
         return SyncReport(
             revision,
             **vars(changes),
             chunks_embedded=embedded,
-            problems=[*down, *held, *draft.rendering.problems],
+            problems=problems,
             left_out=draft.rendering.left_out,
             pages=len(self.base.pages if self.pinned else draft.pages),
             warnings=warnings,
+            generators=draft.rendering.survey.generators,
+            findings=findings(draft, problems),
         )

@@ -12,10 +12,13 @@ from ingest.access.editions import EditionPolicy
 from ingest.access.file_paths import FilePaths
 from ingest.access.policy import Policy
 from ingest.files import SourceFiles
+from ingest.render import flaws
+from ingest.render.formats.office import choice
 from ingest.render.formats.table import kind_of
-from ingest.render.reading.catalog import Catalog
+from ingest.render.reading.catalog import Catalog, Kind
 from ingest.render.reading.unlinked import SLOT, UnlinkedPage
 from ingest.render.rendering import Problem, Rendering
+from ingest.render.survey import Surveyor
 from ingest.render.text.chunks import cut
 from ingest.render.tree import families, records
 from ingest.render.tree.links import Placed, Targets
@@ -35,6 +38,8 @@ class Renderer:
     def __init__(self, cache: Path) -> None:
         self._file = cache / "render.msgpack"
         self._memory: records.Memory | None = None
+        self._flaws_file = cache / "flaws.msgpack"
+        self._flaws: dict[str, flaws.Flaws] = {}
 
     def render(self, sources: Sources, policy: Policy, known: Mapping[str, Page]) -> Rendering:
         """A `known` page with the right fingerprint is returned as it is, without its chunks.
@@ -43,6 +48,7 @@ class Renderer:
         """
         memory = self._memory or records.load(self._file)
         catalogs, remembered = dict(_catalogs(sources)), memory.sources
+        set_aside = {key: _set_aside_office_files(catalog) for key, catalog in catalogs.items()}
         # Access decides what a page may include, and depends on families, which only the pages
         # show. So the known families come first, and if they prove wrong all is placed again.
         rule = EditionPolicy(policy, known.values())
@@ -55,13 +61,21 @@ class Renderer:
                 kin |= families.relate(run.pages_of(catalog))
             if (rule := EditionPolicy(policy, kin.values())).agrees_with(run.rule):
                 break
-        for catalog in catalogs.values():
+        surveyor = Surveyor(run.out.survey)
+        last_flaws, self._flaws = self._flaws or flaws.load(self._flaws_file, memory.version), {}
+        for key, catalog in catalogs.items():
             pages = run.pages_of(catalog)
+            surveyor.add_source(catalog, pages, remembered[key], set_aside[key])
             targets = Targets(pages, run.placed)
             for placed in pages:
                 path = placed.entry.path
                 if path not in run.out.failed and (page := _page(placed, targets, kin[path], run)):
                     run.out.pages[path] = page
+                    found = last_flaws.get(placed.entry.draft) or _flaws(placed, run)
+                    self._flaws[placed.entry.draft] = found
+                    surveyor.add_page(placed, found, page.broken_links)
+        if self._flaws != last_flaws:
+            flaws.save(self._flaws, self._flaws_file, memory.version)
         self._memory = records.Memory(memory.version, remembered)
         if self._memory != memory:
             records.save(self._memory, self._file)
@@ -80,12 +94,28 @@ def _catalogs(sources: Sources) -> Iterator[tuple[str, Catalog]]:
         yield key, Catalog(source, FilePaths(files, source.mount, others), kind_of)
 
 
+def _set_aside_office_files(catalog: Catalog) -> dict[str, str]:
+    """Returns the names of those that are no pages, each with the reason."""
+    if reasons := choice.left_out(catalog):
+        catalog.pages = [name for name in catalog.pages if name not in reasons]
+        catalog.left_out.update(reasons.values())
+    return reasons
+
+
 def _includes(placed: Placed) -> tuple[str, ...]:
     """The other paths that a page's text comes from."""
     paths, name = placed.catalog.paths, placed.name
     included = [path for other in placed.record.includes for path in paths.as_include(other)]
     own = paths.as_include(name) if placed.is_generated else paths.as_page(name)[1:]
     return tuple(dict.fromkeys(included + own))
+
+
+def _flaws(placed: Placed, run: Placing) -> flaws.Flaws:
+    if placed.entry.draft not in run.drafts:
+        run.read(placed.name, placed.catalog)
+    draft = run.drafts.get(placed.entry.draft)
+    is_markup = placed.catalog.kind_of(placed.name) is Kind.MARKUP
+    return flaws.flaws_of(draft, is_markup) if draft else flaws.Flaws()
 
 
 def _page(placed: Placed, targets: Targets, kin: families.Kin, run: Placing) -> Page | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ingest.render.flaws import Flaws
 from store.chunk import Chunk
 from store.page import Page
 
@@ -11,6 +12,23 @@ from store.page import Page
 class Problem(NamedTuple):
     path: str
     message: str
+
+
+@dataclass
+class Survey:
+    """What became of each file, beyond the pages themselves."""
+
+    generators: dict[str, str] = field(default_factory=dict)
+    """The name of each one that has a page, by the path of its folder."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    """The reason for each document that is no page, by its path or URL."""
+    other_files: Counter[str] = field(default_factory=Counter)
+    """Pictures, code and the like, by extension."""
+    flaws: dict[str, Flaws] = field(default_factory=dict)
+    """By path, for the pages that have any."""
+    unaddressed: list[str] = field(default_factory=list)
+    unjudged_links: set[tuple[str, str]] = field(default_factory=set)
+    """The path and target of each link that leads to no page, yet may work on the site."""
 
 
 @dataclass
@@ -26,3 +44,4 @@ class Rendering:
     """Paths of files that a marker or the generator's config takes out."""
     counts: list[int] = field(default_factory=list)
     """For each source, its pages and those that failed."""
+    survey: Survey = field(default_factory=Survey)

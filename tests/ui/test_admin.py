@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.support.site import eventually
 from tests.ui.browser import ask, assert_accessible, button
 
 
@@ -50,3 +51,25 @@ def test_the_admin_page_is_locked_without_an_admin_token(tab, site):
     button(tab.locator("main"), "Sign in").click()
     expect(tab.locator(".facts")).to_contain_text("Last success")
     assert site.client.get("/admin/gaps", headers=site.headers("staff")).status_code == 403
+
+
+def test_the_admin_page_shows_each_finding_with_its_fix(page, site):
+    old, admin = site.docs / "<b>plan.doc", site.headers(admin=True)
+
+    def has_finding():
+        site.client.post("/admin/sync", headers=admin)
+        return "plan.doc" in site.client.get("/admin/status", headers=admin).text
+
+    old.write_bytes(b"")
+    try:
+        eventually(has_finding)
+        page.goto(f"{site.url}/admin#token={site.token(admin=True)}")
+        check = page.get_by_role("region", name="Check")
+        expect(check).to_contain_text("Broken links (")
+        skipped = check.locator("details").filter(has_text="Skipped: old office format (1)")
+        skipped.locator("summary").click()
+        expect(skipped.get_by_text("/<b>plan.doc")).to_be_visible()
+        expect(skipped.get_by_text("Save them as .docx")).to_be_visible()
+        assert_accessible(page)
+    finally:
+        old.unlink()

@@ -31,4 +31,7 @@ def status(as_json: JsonOption = False, config_file: ConfigOption = None) -> Non
     rows += [("Problem", f"{each['path']}: {each['message']}") for each in found["problems"]]
     if more := found["problem_count"] - len(found["problems"]):
         rows.append(("", f"And {more:,} more. `docshell sync --json` lists them all."))
+    for finding in found["findings"]:
+        if finding["level"] != "note":
+            rows.append(("Check", f"{finding['title']} ({finding['count']:,}). {finding['fix']}"))
     write(sys.stdout, "".join(f"{name:<14}{value}\n" for name, value in rows))

@@ -128,5 +128,8 @@ def _show(report: "SyncReport", as_json: bool, last: "SyncReport | None") -> Non
             marked = zip("+~-", (report.added, report.changed, report.removed), strict=True)
             lines[:0] = [f"{mark} {path}" for mark, paths in marked for path in paths]
         write(sys.stdout, "".join(f"{line}\n" for line in lines))
-    for note in report.notes(last):
+    for note in report.troubles(last):
         log.warning("%s", inert(note))
+    if not as_json:
+        # Not on stderr, which cron would mail after every run.
+        write(sys.stdout, f"{report.check_line()}\n")

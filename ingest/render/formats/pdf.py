@@ -1,9 +1,13 @@
-"""The text of a PDF, a section for each page."""
+"""The text and tables of a PDF, a section for each page."""
 
 import io
 import logging
 from dataclasses import replace
+from itertools import groupby
+from typing import Any
 
+from ingest.render.formats.pdf_tables import with_tables
+from ingest.render.markdown.elements import pipe_table
 from ingest.render.reading.finish import file_title, finish
 from ingest.render.reading.reading import Reading
 from ingest.render.reading.unlinked import UnlinkedPage
@@ -11,24 +15,38 @@ from ingest.render.text.languages import detect
 from ingest.render.text.placeholders import Anchor
 from ingest.values import Unreadable, clean, line
 
+NO_EXTRA = 'PDF (pip install "docshell[pdf]" reads them)'
+NO_TEXT = "PDF without text"
+
 
 def read(reading: Reading) -> list[UnlinkedPage]:
     try:
+        import pdfplumber
         import pypdf
+        from pdfplumber.utils.exceptions import MalformedPDFException, PdfminerException
     except ImportError:
-        reading.hidden = 'PDF (pip install "docshell[pdf]" reads them)'
+        reading.hidden = NO_EXTRA
         reading.lookups.expires = 0
         return []
-    logging.getLogger("pypdf").setLevel(logging.ERROR)
+    for library in "pypdf", "pdfminer":
+        logging.getLogger(library).setLevel(logging.ERROR)
     try:
         document = pypdf.PdfReader(io.BytesIO(reading.data))
-        pages = [clean(page.extract_text()).replace("\r", "").strip() for page in document.pages]
         title = line(document.metadata.title) if document.metadata else ""
+        pages = [clean(page.extract_text()).replace("\r", "").strip() for page in document.pages]
     except pypdf.errors.PyPdfError as error:
         raise Unreadable(f"Not a readable PDF: {error}.") from None
     if not any(pages):
-        reading.hidden = "PDF without text"
+        reading.hidden = NO_TEXT
         return []
+    # pypdf reads running text better, in any direction. Only pdfplumber knows where it stands.
+    try:
+        with pdfplumber.open(io.BytesIO(reading.data)) as drawn:
+            pages = [
+                _if_tables(page) or text for page, text in zip(drawn.pages, pages, strict=True)
+            ]
+    except (ValueError, PdfminerException, MalformedPDFException):
+        reading.problems.append("Its tables could not be laid out. Export the PDF anew.")
     stash = reading.stash
     sections = (
         f"## Page {number}{stash(Anchor(f'page={number}'))}\n\n{stash(text)}"
@@ -37,3 +55,16 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     )
     draft = finish("\n\n".join(sections), reading, title or file_title(reading.name))
     return [replace(draft, language=detect("\n".join(pages[:3])))]
+
+
+def _if_tables(page: Any) -> str:
+    """The text of a page that has a table, and nothing for any other."""
+    blocks = with_tables(page)
+    page.close()  # It would keep every character of every page.
+    if all(isinstance(block, str) for block in blocks):
+        return ""
+    texts: list[str] = []
+    for kind, run in groupby(blocks, type):
+        group: list[Any] = list(run)
+        texts += ["\n".join(group)] if kind is str else map(pipe_table, group)
+    return clean("\n\n".join(texts))

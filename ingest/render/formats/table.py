@@ -2,6 +2,7 @@
 
 from ingest.files import extension
 from ingest.render.formats import code, html, markdown, notebook, openapi, pdf, rst, text
+from ingest.render.formats.office import csv, excel, powerpoint, word
 from ingest.render.reading.catalog import Kind
 from ingest.render.reading.reading import Format
 
@@ -16,7 +17,14 @@ FORMATS = (
     Format("json yaml yml", Kind.DATA, openapi.read, None),
     CODE,
 )
-BY_EXTENSION = {name: each for each in FORMATS for name in each.extensions.split()}
+OFFICE = (
+    # The old formats are listed so that a sync can name them. `office.choice` leaves them out.
+    Format("docx doc", Kind.BINARY, word.read, None),
+    Format("pptx ppt", Kind.BINARY, powerpoint.read, None),
+    Format("xlsx xlsm xls", Kind.BINARY, excel.read, None),
+    Format("csv", Kind.BINARY, csv.read, None),
+)
+BY_EXTENSION = {name: each for each in FORMATS + OFFICE for name in each.extensions.split()}
 
 
 def format_of(name: str) -> Format:
@@ -29,4 +37,6 @@ def kind_of(name: str) -> Kind | None:
 
 
 def suffixes(*kinds: Kind) -> tuple[str, ...]:
-    return tuple(f".{name}" for name, each in BY_EXTENSION.items() if each.kind in kinds)
+    """Of the pages that a site may have. Its office files are downloads."""
+    formats = (each for each in FORMATS if each.kind in kinds)
+    return tuple(f".{name}" for each in formats for name in each.extensions.split())

@@ -5,6 +5,7 @@ import { renderLine } from "../markdown.js";
 import { rows, section, when } from "./parts.js";
 
 const CHANGES = ["added", "changed", "removed"];
+const LEVELS = ["error", "warning", "note"];
 
 const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
 
@@ -83,7 +84,46 @@ function revision(entry) {
   );
 }
 
-export const historySections = ({ problems, problem_count: total, log }) => [
+const place = ({ path, detail }) =>
+  h("div.pair", {}, h("code", {}, path), h("span.muted", {}, detail));
+
+function finding({ kind, level, title, fix, count, places }) {
+  // Files that are no documents are listed by their extensions, not one by one.
+  const unlisted = kind === "other-files" ? 0 : count - places.length;
+  return h(
+    "details.revision",
+    {},
+    h(
+      "summary",
+      {},
+      h("code", {}, level),
+      h("span", {}, `${title} (${count.toLocaleString("en")})`),
+      icon("chevron-right"),
+    ),
+    h("p", {}, h("strong", {}, "Fix: "), renderLine(fix)),
+    places.map(place),
+    unlisted > 0 &&
+      h(
+        "p.muted",
+        {},
+        renderLine(`And ${unlisted.toLocaleString("en")} more, which \`docshell check --all\` lists.`),
+      ),
+  );
+}
+
+function checkSection({ generators, findings }) {
+  const names = [...new Set(Object.values(generators))].join(", ") || "none found";
+  const ordered = LEVELS.flatMap((level) => findings.filter((each) => each.level === level));
+  return section(
+    "Check",
+    0,
+    `What the last sync skipped, lost or left unlinked. Generator: ${names}.`,
+    rows(ordered, finding, "Nothing to fix."),
+  );
+}
+
+export const historySections = ({ problems, problem_count: total, log, ...status }) => [
+  status.last_success && checkSection(status),
   total > 0 &&
     section(
       "Problems",

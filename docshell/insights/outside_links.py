@@ -1,0 +1,138 @@
+"""Trying the links that lead out of the docs, without being a burden to their hosts."""
+
+import ipaddress
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.robotparser import RobotFileParser
+
+import httpx
+from markdown_it import MarkdownIt
+
+from ingest.render.rendering import Rendering
+from store.status import Finding, Place
+
+AGENT = "docshell"
+HOSTS_AT_ONCE = 8
+PAUSE_SECONDS = 0.5
+"""Between two links of one host."""
+TIMEOUT_SECONDS = 10
+TOTAL_SECONDS = 300
+MAX_REDIRECTS = 5
+MAX_ROBOTS_BYTES = 500_000
+GONE = (404, 410)
+SAMPLE_DOMAINS = (
+    *(".localhost", ".local", ".test", ".invalid", ".example"),
+    *(".example.com", ".example.org", ".example.net"),
+)
+
+
+class Trial(NamedTuple):
+    """Of one link. One that works has no `detail`."""
+
+    detail: str = ""
+    is_dead: bool = False
+
+
+TOO_MANY = Trial("its host asked for fewer requests")
+OUT_OF_TIME = Trial(f"not tried within {TOTAL_SECONDS} seconds")
+
+
+def try_outside_links(rendering: Rendering) -> list[Finding]:
+    paths = outside_links(rendering)
+    by_host = defaultdict(list)
+    for url in paths:
+        by_host[url.host].append(url)
+    deadline = time.monotonic() + TOTAL_SECONDS
+    with ThreadPoolExecutor(HOSTS_AT_ONCE) as pool:
+        hosts = list(pool.map(lambda urls: list(_try_host(urls, deadline)), by_host.values()))
+    dead: list[Place] = []
+    unknown: list[Place] = []
+    for url, trial in (each for trials in hosts for each in trials if each[1].detail):
+        places = (Place(path, f"{url} ({trial.detail})") for path in paths[url])
+        (dead if trial.is_dead else unknown).extend(places)
+    title = "Outside links that could not be tried"
+    return [
+        Finding.of("dead-link", "warning", "Dead outside links", "Correct or remove them.", dead),
+        Finding.of("untried-link", "note", title, "Open them in a browser.", unknown),
+    ]
+
+
+def outside_links(rendering: Rendering) -> dict[httpx.URL, set[str]]:
+    """The paths of the pages that link to each address. One in code is no link."""
+    parser, paths = MarkdownIt("commonmark").enable("table"), defaultdict(set)
+    for path, page in rendering.pages.items():
+        text = "".join(rendering.chunks[id].text for id in page.chunks if id in rendering.chunks)
+        tokens = (token for block in parser.parse(text) for token in block.children or ())
+        for token in (token for token in tokens if token.type == "link_open"):
+            with suppress(httpx.InvalidURL, ValueError):
+                if _may_try(url := httpx.URL(str(token.attrs["href"]).partition("#")[0])):
+                    paths[url].add(path)
+    return paths
+
+
+def _may_try(url: httpx.URL) -> bool:
+    """Docs link to made-up hosts, and to those that mean the reader's own machine."""
+    if url.scheme not in ("http", "https") or not url.host or url.userinfo:
+        return False
+    if address := _address(url):
+        return not (address.is_link_local or address.is_unspecified)
+    return not f".{url.host.rstrip('.')}".endswith(SAMPLE_DOMAINS)
+
+
+def _address(url: httpx.URL) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    with suppress(ValueError):
+        return ipaddress.ip_address(url.host)
+    return None
+
+
+def _try_host(urls: list[httpx.URL], deadline: float) -> Iterator[tuple[httpx.URL, Trial]]:
+    robots: dict[httpx.URL, RobotFileParser] = {}
+    trial = Trial()
+    with httpx.Client(headers={"User-Agent": AGENT}, timeout=TIMEOUT_SECONDS) as client:
+        for url in urls:
+            if time.monotonic() > deadline:
+                trial = OUT_OF_TIME
+            elif trial != TOO_MANY:
+                if (rules := url.join("/robots.txt")) not in robots:
+                    robots[rules] = _robots(client, rules)
+                is_allowed = robots[rules].can_fetch(AGENT, str(url))
+                trial = _try(client, url) if is_allowed else Trial("robots.txt forbids it")
+            yield url, trial
+
+
+def _robots(client: httpx.Client, url: httpx.URL) -> RobotFileParser:
+    text, deadline = b"", time.monotonic() + TIMEOUT_SECONDS
+    plain = {"Accept-Encoding": "identity"}
+    with suppress(httpx.HTTPError, ValueError), client.stream("GET", url, headers=plain) as reply:
+        for part in reply.iter_raw() if reply.is_success else ():
+            if len(text := text + part) > MAX_ROBOTS_BYTES or time.monotonic() > deadline:
+                break
+    rules = RobotFileParser()
+    rules.parse(text.decode(errors="replace").splitlines())
+    return rules
+
+
+def _try(client: httpx.Client, url: httpx.URL) -> Trial:
+    """Many servers answer HEAD wrongly, so this asks with GET and reads no body."""
+    for _ in range(MAX_REDIRECTS + 1):
+        time.sleep(PAUSE_SECONDS)
+        try:
+            with client.stream("GET", url) as reply:
+                status, further = reply.status_code, reply.next_request
+        except httpx.ConnectError as error:
+            # A private address may well answer on the reader's own network.
+            address = _address(url)
+            return Trial(f"no connection: {error}", is_dead=not (address and address.is_private))
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            return Trial(str(error) or type(error).__name__)
+        if status == 429:
+            return TOO_MANY
+        if not further:
+            return Trial(f"HTTP {status}", status in GONE) if status >= 400 else Trial()
+        if not _may_try(url := further.url):
+            return Trial("it leads to an address that is never tried")
+    return Trial(f"more than {MAX_REDIRECTS} redirects")

@@ -1,0 +1,1 @@
+"""Word, PowerPoint, Excel and CSV, which the extra `office` turns on."""

@@ -2,9 +2,10 @@
 
 import base64
 import os
+import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import httpx
 import numpy as np
@@ -21,7 +22,7 @@ PARALLEL = 4
 BATCH_SECONDS = 120.0
 QUERY_SECONDS = 3.0
 REST_SECONDS = 10.0
-"""After a query times out, queries fail at once for this long."""
+"""After a query times out, queries fail at once for this long, or until it is answered."""
 ATTEMPTS = 4
 RATE_LIMIT_ATTEMPTS = 9
 """Their waits add up to more than the minute over which most quotas are counted."""
@@ -64,13 +65,24 @@ class EndpointEmbedder:
             raise TransientFailure(
                 f"{self._name} timed out a moment ago. Check that it is running."
             )
+        reply: Future[list[np.ndarray]] = Future()
+
+        def ask() -> None:
+            try:
+                reply.set_result(self._request([self._settings.query_prefix + text], BATCH_SECONDS))
+                self._resting_until = 0
+            except Exception as error:
+                reply.set_exception(error)
+
+        # The request outlives our wait: Ollama stops loading a model if its client hangs up.
+        threading.Thread(target=ask, daemon=True).start()
         try:
-            vectors = self._request([self._settings.query_prefix + text], QUERY_SECONDS)
-        except TransientFailure as error:
-            if isinstance(error.__cause__, httpx.TimeoutException):
-                self._resting_until = time.monotonic() + REST_SECONDS
-            raise
-        return unit_rows(vectors, self._name)[0]
+            return unit_rows(reply.result(QUERY_SECONDS), self._name)[0]
+        except TimeoutError:
+            self._resting_until = time.monotonic() + REST_SECONDS
+            raise TransientFailure(
+                f"{self._name} is slow to answer (Timeout). It may be loading its model."
+            ) from None
 
     def reads(self, text: str) -> float:
         """An endpoint does not show its vocabulary, so it is trusted with every script."""
@@ -104,6 +116,10 @@ class EndpointEmbedder:
         try:
             reply = self._client.post(self._url, json=body, headers=self._key(), timeout=seconds)
         except httpx.HTTPError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise EmbeddingError(
+                    f"{self._name} has a certificate that is not trusted. Export SSL_CERT_FILE."
+                ) from error
             raise TransientFailure(
                 f"{self._name} cannot be reached ({type(error).__name__}). "
                 "Check that it is running, and [embedding] base_url."

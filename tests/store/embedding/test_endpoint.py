@@ -1,4 +1,5 @@
 import threading
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from store.embedding.endpoint import EndpointEmbedder
 from store.embedding.settings import EmbeddingSettings
 from store.errors import EmbeddingError
 from tests.support.embeddings import embed, embedding_server
-from tests.support.site import free_port
+from tests.support.site import eventually, free_port
 
 TEXTS = [f"text {n}" for n in range(300)]
 
@@ -110,6 +111,25 @@ def test_an_endpoint_that_hangs_is_left_alone_for_a_while(server, monkeypatch):
     with pytest.raises(EmbeddingError, match="a moment ago"):
         hanging.query("a")
     release.set()
+
+
+def test_a_model_that_is_slow_to_load_is_waited_for_and_then_used(server, monkeypatch):
+    monkeypatch.setattr(endpoint, "QUERY_SECONDS", 0.2)
+    monkeypatch.setattr(endpoint, "REST_SECONDS", 999)
+    loaded = threading.Event()
+    server.before = lambda texts: loaded.wait(30) and None
+    slow = embedder(server)
+    with pytest.raises(EmbeddingError, match="loading"):
+        slow.query("a")
+    monkeypatch.setattr(endpoint, "QUERY_SECONDS", 30)
+    loaded.set()
+
+    def answers():
+        with suppress(EmbeddingError):
+            return slow.query("a").any()
+
+    # Only the reply to the first request can end the rest, so that was never hung up on.
+    eventually(answers)
 
 
 def test_errors_show_no_credentials():

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from uuid import UUID
 
-import openai
 from langchain.agents.middleware import AgentMiddleware
 from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
@@ -13,6 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from agent.answer import KEY, Answer
 from agent.docs import Docs
 from agent.graph import build_graph
+from agent.models.wire import model_client
 from agent.settings import AssistantSettings
 from agent.stream import Listener, Stream
 from agent.tracing import Tracing
@@ -28,7 +28,7 @@ class Assistant:
         extra: Sequence[AgentMiddleware] = (),
     ) -> None:
         self._seconds = settings.agent.max_seconds
-        self._client = openai.DefaultAsyncHttpxClient()
+        self._client = model_client()
         self.graph = build_graph(settings, self._client, search=search, extra=extra)
         self.tracing = Tracing()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-import openai
+import httpx2
 from deepagents import create_deep_agent
 from deepagents.backends import StateBackend
 from deepagents.middleware import SubAgentMiddleware
@@ -23,8 +23,7 @@ from agent.middleware.tool_calls import ToolCalls
 from agent.middleware.verification import ReportVerification, Verification
 from agent.middleware.without import Without
 from agent.models.chain import Chain
-from agent.models.chat_model import chat_model
-from agent.models.settings import ModelSettings
+from agent.models.factory import chat_model, chat_models, no_model
 from agent.prompts import prompt
 from agent.settings import AssistantSettings
 from agent.tools import docs_tools
@@ -34,15 +33,16 @@ UNUSED_DEFAULTS = (
     "FilesystemMiddleware",  # Its tools see an empty scratch disk, not the docs.
     "SummarizationMiddleware",  # History does this and the next, for each model's own window.
     "PatchToolCallsMiddleware",
-    "AnthropicPromptCachingMiddleware",  # The rest are for other APIs, images and remote parents.
-    "UnsupportedContentMiddleware",
+    "AnthropicPromptCachingMiddleware",  # Each model marks its own prompts for the cache.
+    "BedrockPromptCachingMiddleware",
+    "UnsupportedContentMiddleware",  # This and the next are for images and remote parents.
     "_ParentNotifierMiddleware",
 )
 
 
 def build_graph(
     settings: AssistantSettings,
-    client: openai.DefaultAsyncHttpxClient,
+    client: httpx2.AsyncClient,
     *,
     search: bool = True,
     extra: Sequence[AgentMiddleware] = (),
@@ -51,18 +51,14 @@ def build_graph(
 
     `extra` middleware, such as langchain's own, runs closest to the model.
     """
-    limits, models = settings.agent, settings.chain()
-    chain = Chain(models, client, limits.cooldown, limits.max_seconds)
+    limits, models = settings.agent, chat_models(settings.chain(), client)
+    chain = Chain(models, limits.cooldown, limits.max_seconds)
     # A chain of its own, so that a check that fails never rests the model that answers.
     judge = settings.guardrail.model
-    judges = Chain(
-        [judge, *models] if judge and models else models,
-        client,
-        limits.cooldown,
-        limits.max_seconds,
-    )
+    judging = [chat_model(judge, client), *models] if judge and models else models
+    judges = Chain(judging, limits.cooldown, limits.max_seconds)
     # Fallback picks the model of each call. With none, the graph still runs and gives passages.
-    model = chain.endpoints[0].model if models else chat_model(ModelSettings(name="none"), client)
+    model = models[0] if models else no_model()
     tools = docs_tools(limits.max_tokens_read, chain.window, search)
 
     # Subagents inherit no middleware, so the researcher is given its share.

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import httpx
-import openai
 from anyio.from_thread import start_blocking_portal
 
 from agent.answer import Answer
@@ -14,6 +13,7 @@ from agent.assistant import Assistant
 from agent.chat.admission import admit
 from agent.docs import Docs, DocsCaller, Sign
 from agent.models.settings import ModelSettings
+from agent.models.wire import model_client
 from agent.settings import AssistantSettings
 from evals.models import Prompted, judge, one_shot
 from evals.report import EvalReport, SystemSummary, leads
@@ -97,7 +97,7 @@ async def open_systems(setup: Setup) -> AsyncIterator[tuple[dict[str, Ask], Prom
     settings = setup.settings.model_copy(update={"models": (setup.model,), "agent": limits})
     async with (
         httpx.AsyncClient(base_url=setup.docs_url, timeout=60, trust_env=False) as server,
-        openai.DefaultAsyncHttpxClient() as client,
+        model_client() as client,
         aclosing(Assistant(settings)) as agent,
         aclosing(Assistant(settings, search=False)) as shell,
     ):

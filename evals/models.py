@@ -2,29 +2,30 @@
 
 import json
 import re
+import time
 from importlib.resources import files
 
-import openai
+import httpx2
 from langchain_core.messages import AIMessage
 
 from agent.answer import Answer, Step
 from agent.docs import Docs
-from agent.errors import BadReply
+from agent.errors import NoAnswer
 from agent.grounding.citations import Citations
 from agent.grounding.evidence import Evidence, current_pages
 from agent.grounding.forms import as_links
 from agent.grounding.links import LINK, destination
 from agent.grounding.passages import shown
 from agent.grounding.speech import declines
-from agent.models.chat_model import chat_model
-from agent.models.failures import diagnose
+from agent.models.chain import Chain
+from agent.models.factory import chat_model
 from agent.models.settings import ModelSettings
 from agent.prompts import prompt
 from agent.spending import Spending
 from store.errors import DocshellError
 
 PASSAGES, PASSAGE_CHARS = 5, 8000
-PASSING = (openai.RateLimitError, openai.InternalServerError, openai.APITimeoutError)
+SECONDS = 600
 THINKING = re.compile(r"<think>.*?</think>", re.DOTALL)
 VERDICT = re.compile(r"\b(?:not correct|incorrect|correct|declined)\b")
 
@@ -32,22 +33,19 @@ VERDICT = re.compile(r"\b(?:not correct|incorrect|correct|declined)\b")
 class Prompted:
     """A model under one of the prompts in `prompts/`."""
 
-    def __init__(
-        self, name: str, settings: ModelSettings, client: openai.DefaultAsyncHttpxClient
-    ) -> None:
+    def __init__(self, name: str, settings: ModelSettings, client: httpx2.AsyncClient) -> None:
         self.system = files("evals").joinpath(f"prompts/{name}.md").read_text("utf-8")
-        self.settings = settings
         # The agent tries again after a passing failure, so its rivals do too.
-        self.model = chat_model(settings, client).with_retry(
-            retry_if_exception_type=PASSING,
-            exponential_jitter_params={"initial": 0.25, "jitter": 0.25},
-        )
+        self.chain = Chain([chat_model(settings, client)], cooldown=0, max_seconds=SECONDS)
 
     async def ask(self, message: str) -> AIMessage:
+        messages = [("system", self.system), ("user", message)]
         try:
-            return await self.model.ainvoke([("system", self.system), ("user", message)])
-        except (openai.OpenAIError, BadReply, ValueError) as error:
-            raise DocshellError(diagnose(error, self.settings).text) from error
+            return await self.chain.call(
+                lambda endpoint: endpoint.model.ainvoke(messages), time.monotonic() + SECONDS
+            )
+        except NoAnswer as error:
+            raise DocshellError(str(error)) from error
 
 
 async def one_shot(model: Prompted, docs: Docs, question: str) -> Answer:

@@ -2,7 +2,10 @@
 
 import os
 
-OUTSIDE = ("DOCSHELL_", "LANGCHAIN_", "LANGSMITH_", "OPENAI_", "OPENROUTER_")
+OUTSIDE = (
+    *("ANTHROPIC_", "AWS_", "AZURE_", "GEMINI_", "GOOGLE_", "OLLAMA_"),
+    *("DOCSHELL_", "LANGCHAIN_", "LANGSMITH_", "OPENAI_", "OPENROUTER_"),
+)
 
 
 def pytest_configure():

@@ -1,13 +1,18 @@
 """Sends each call down the chain of models, and without tools to an endpoint that refuses them."""
 
+import logging
+from typing import Any
+
 from langchain.agents.middleware import ModelRequest, ModelResponse
-from langchain_core.messages import AIMessage, AnyMessage, HumanMessage
 
 from agent.middleware.calls import Handler, Middleware
 from agent.models.chain import Chain, Endpoint
 from agent.models.failures import refuses_tools
+from agent.models.messages import history_for
 from agent.stream import REPLACED
 from agent.turn import CURRENT
+
+log = logging.getLogger(__name__)
 
 
 class Fallback(Middleware):
@@ -26,23 +31,14 @@ class Fallback(Middleware):
                 except Exception as error:
                     if not refuses_tools(error):
                         raise
-            messages = as_plain_talk(own.messages)
+            messages: list[Any] = history_for(None, own.messages)
             response = await handler(own.override(tools=[], tool_choice=None, messages=messages))
             # One bad history must not cost every later question its tools.
-            endpoint.takes_tools = endpoint.takes_tools and len(request.messages) > 1
+            if endpoint.takes_tools and len(request.messages) == 1:
+                endpoint.takes_tools = False
+                log.warning("%s refuses tools. Run `docshell doctor`.", endpoint.settings.name)
             return response
 
         return await self._chain.call(
             attempt, turn.deadline, lambda: turn.stream.restart("fallback", REPLACED)
         )
-
-
-def as_plain_talk(messages: list[AnyMessage]) -> list[AnyMessage]:
-    """What another model's tool calls returned joins the user's turn before it."""
-    plain: list[AnyMessage] = []
-    for message in messages:
-        if message.type == "tool":
-            plain[-1] = HumanMessage(f"{message.text}\n\n{plain[-1].text}")
-        elif not (isinstance(message, AIMessage) and message.tool_calls):
-            plain.append(message)
-    return plain

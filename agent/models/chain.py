@@ -11,19 +11,17 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TypeVar
 
-import openai
 from langchain_core.language_models import BaseChatModel
 
 from agent.errors import ChatError, NoAnswer
-from agent.models.chat_model import chat_model
-from agent.models.failures import ModelFailure, diagnose
+from agent.models.chat_model import ChatModel
+from agent.models.failures import ModelFailure, diagnose, own_words
 from agent.models.settings import ModelSettings
-from agent.redact import redact
+from agent.models.windows import UNKNOWN_WINDOW
 
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
-UNKNOWN_WINDOW = 16_000
 PATIENCE = 6
 """Seconds into a call after which no retry starts, so that an outage is reported within ten."""
 BACKOFF = (0.2, 0.4)
@@ -36,9 +34,7 @@ OUT_OF_TIME = "The question ran out of time: raise [agent] max_seconds."
 class Endpoint:
     """A model of the chain, and what this process has learnt about it."""
 
-    settings: ModelSettings
-    model: BaseChatModel
-    window: int
+    model: ChatModel
     takes_tools: bool = True
     resting_until: float = 0
     failure: str = ""
@@ -46,32 +42,37 @@ class Endpoint:
     """False if trying it while it rests would be slow, or against its wishes."""
 
     @property
+    def settings(self) -> ModelSettings:
+        return self.model.settings
+
+    @property
+    def window(self) -> int:
+        return self.model.facts.window.tokens
+
+    @property
     def resting(self) -> bool:
         return time.monotonic() < self.resting_until
 
 
 class Chain:
-    def __init__(
-        self,
-        models: Sequence[ModelSettings],
-        client: openai.DefaultAsyncHttpxClient,
-        cooldown: float,
-        max_seconds: float,
-    ) -> None:
-        addresses = len({settings.base_url for settings in models})
-        self.endpoints = []
-        for settings in models:
-            model = chat_model(settings, client, addresses)
-            known = (model.profile or {}).get("max_input_tokens")
-            window = settings.context_window or known or UNKNOWN_WINDOW
-            self.endpoints.append(Endpoint(settings, model, window))
+    def __init__(self, models: Sequence[ChatModel], cooldown: float, max_seconds: float) -> None:
+        self.endpoints = [Endpoint(model) for model in models]
         self._cooldown, self._max_seconds = cooldown, max_seconds
         self._logged: dict[str, float] = {}
 
     @property
     def window(self) -> int:
-        """The smallest, so that what one model is given also fits the next."""
-        return min((endpoint.window for endpoint in self.endpoints), default=UNKNOWN_WINDOW)
+        """The smallest, so that what one model is given also fits the next.
+
+        It is read once, so a cautious first guess does not count: each call is cut to fit anyway.
+        """
+        windows = (
+            endpoint.window
+            if endpoint.model.facts.window.settled
+            else endpoint.settings.context_window or UNKNOWN_WINDOW
+            for endpoint in self.endpoints
+        )
+        return min(windows, default=UNKNOWN_WINDOW)
 
     def endpoint_of(self, model: BaseChatModel) -> Endpoint:
         return next(endpoint for endpoint in self.endpoints if endpoint.model is model)
@@ -102,12 +103,12 @@ class Chain:
                     raise  # The docs server failed, which says nothing of the model.
                 except Exception as error:
                     failure = diagnose(error, endpoint.settings)
-                    self._log(failure, error)
+                    self._log(failure, own_words(error, endpoint.settings))
                 else:
                     endpoint.resting_until = 0
                     return result
-                address = endpoint.settings.base_url
-                down = [e for e in order if failure.unreachable and e.settings.base_url == address]
+                address = endpoint.settings.url
+                down = [e for e in order if failure.unreachable and e.settings.url == address]
                 delay = _delay(failure, tries, began, is_last=len(down) == len(order))
                 tired = endpoint.resting and not failure.unreachable
                 if delay is None or tired or limit.expired() or time.monotonic() + delay > deadline:
@@ -125,12 +126,11 @@ class Chain:
         causes = dict.fromkeys(endpoint.failure for endpoint in self.endpoints if endpoint.failure)
         raise NoAnswer(" ".join([*causes, *[OUT_OF_TIME] * (time.monotonic() >= deadline)]))
 
-    def _log(self, failure: ModelFailure, error: Exception) -> None:
+    def _log(self, failure: ModelFailure, said: str) -> None:
         """Each cause once a minute, however many models, retries and questions meet it."""
         if time.monotonic() >= self._logged.get(failure.text, 0):
             self._logged[failure.text] = time.monotonic() + 60
-            said = " ".join(redact(str(error)[:2000]).split()) if failure.our_request else ""
-            log.warning("%s", f"{failure.text} {said[:300]}".strip())
+            log.warning("%s", f"{failure.text} {said}".strip())
 
 
 def _delay(failure: ModelFailure, tries: int, began: float, is_last: bool) -> float | None:

@@ -1,122 +1,104 @@
-"""Chat models over plain Chat Completions, which accept only whole replies."""
+"""What every model of the chain is, whoever serves it: it gives a whole, priced reply or raises."""
 
 import asyncio
+import hashlib
 import json
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import aclosing, suppress
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-import httpx2
-import openai
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage
+from langchain_core.language_models import BaseChatModel, LangSmithParams
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_openai import ChatOpenAI
+from langchain_core.runnables import Runnable
+from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.constants import TAG_NOSTREAM
-from pydantic import Field, SecretStr
+from pydantic import Field, SkipValidation
 
-from agent.models.reader import Json, Reader, restore
+from agent.models.messages import AUTHOR, history_for
+from agent.models.prices import price
+from agent.models.reader import Json
 from agent.models.settings import ModelSettings
+from agent.models.windows import Window, find_window
+from agent.spending import tokens
 
-CONNECT_SECONDS = 8
-"""For a try at each address and a second at the last. A busy server is slow to connect too."""
-DRAIN_SECONDS = 0.05
+MAX_TOKENS = 8000
+"""The default for a reply, its reasoning included."""
+MIN_TOKENS = 256
+
+OnText = Callable[[str], Awaitable[None]]
 
 
-class ChatModel(ChatOpenAI):
-    http_async_client: Any = Field(exclude=True)
-    silence: float
-    """Seconds without an event after which a stream has failed, whatever keeps it alive."""
-    on_text: Callable[[str], Awaitable[None]] | None = Field(default=None, exclude=True, repr=False)
-    """If set, the reply is streamed, and this is awaited with each piece of its text."""
+@dataclass
+class ModelFacts:
+    """Shared by a model and its streaming copies."""
+
+    listing: Any
+    """Its entry in the price table, or None."""
+    window: Window
+    has_answered: bool = False
+
+
+class ChatModel(BaseChatModel):
+    settings: ModelSettings = Field(exclude=True, repr=False)
+    facts: SkipValidation[ModelFacts] = Field(exclude=True, repr=False)
+    on_text: OnText | None = Field(default=None, exclude=True, repr=False)
+    # Raw replies stay off LangGraph's message stream; the checked ones are put on it.
+    tags: list[str] | None = Field(default=[TAG_NOSTREAM], exclude=True)
+
+    @abstractmethod
+    async def reply(
+        self, messages: list[BaseMessage], tools: list[Json], tool_choice: str | None
+    ) -> AIMessage:
+        """Raises ReportedError if the server refuses, and BadReply unless the reply is whole."""
+
+    def max_tokens(self, messages: list[BaseMessage], tools: list[Json]) -> int:
+        """By default no more than the window has left, since some servers refuse that."""
+        calls = [getattr(message, "tool_calls", "") for message in messages]
+        read = sum(tokens(message.text) for message in messages)
+        left = self.facts.window.tokens - read - tokens(json.dumps([tools, calls]))
+        return self.settings.max_tokens or max(min(MAX_TOKENS, left), MIN_TOKENS)
+
+    def bind_tools(
+        self, tools: Sequence[Any], *, tool_choice: str | None = None, **options: Any
+    ) -> Runnable[Any, AIMessage]:
+        schemas = [convert_to_openai_tool(tool) for tool in tools]
+        return self.bind(tools=schemas, tool_choice=tool_choice)
 
     async def _agenerate(  # type: ignore[override]
         self, messages: list[BaseMessage], stop: list[str] | None = None, **options: Any
     ) -> ChatResult:
-        reader = Reader()
-        # Not through the SDK, which is slower and sends OPENAI_ORG_ID to any endpoint.
-        request = self.http_async_client.build_request(
-            "POST",
-            f"{self.openai_api_base}/chat/completions",
-            # Escaped to ASCII: a tool call may hold half a surrogate pair.
-            content=json.dumps(self._body(messages, stop=stop, **options)),
-            headers={
-                "Authorization": f"Bearer {self.root_async_client.api_key}",
-                "Content-Type": "application/json",
-            },
-            timeout=self.request_timeout,
+        settings, facts = self.settings, self.facts
+        # A digest, because replies are stored and traced, and a URL can hold a secret.
+        place = f"{settings.integration} {settings.url} {settings.name}"
+        author = hashlib.sha256(place.encode()).hexdigest()[:16]
+        reply = await self.reply(
+            history_for(author, messages), options.get("tools") or [], options.get("tool_choice")
         )
-        try:
-            async with aclosing(
-                await self.http_async_client.send(request, stream=True)
-            ) as response:
-                if response.is_error:
-                    raise await _refusal(response)
-                await self._read(response.aiter_bytes(), reader)
-        except (TimeoutError, httpx2.TimeoutException) as error:
-            raise openai.APITimeoutError(request) from error
-        except httpx2.HTTPError as error:
-            raise openai.APIConnectionError(request=request) from error
-        message = reader.message()
-        if message.tool_calls:
-            message.additional_kwargs["reasoning"] = {self.model_name: reader.reasoning}
-        return ChatResult(generations=[ChatGeneration(message=message)])
+        reply.response_metadata[AUTHOR] = author
+        if reply.response_metadata.get("cost") is None:
+            reply.response_metadata["cost"] = price(facts.listing, reply.usage_metadata)
+        is_first, facts.has_answered = not facts.has_answered, True
+        if is_first and not facts.window.settled:
+            facts.window = await asyncio.to_thread(find_window, settings, facts.listing)
+        return ChatResult(generations=[ChatGeneration(message=reply)])
 
-    def _body(self, messages: list[BaseMessage], **options: Any) -> Json:
-        body = self._get_request_payload(messages, **options)
-        for message, sent in zip(messages, body["messages"], strict=True):
-            if own := message.additional_kwargs.get("reasoning", {}).get(self.model_name):
-                restore(sent, own)
-        if self.on_text:
-            body |= {"stream": True, "stream_options": {"include_usage": True}}
-        return body
+    def _generate(self, *args: Any, **options: Any) -> ChatResult:
+        raise NotImplementedError("These models are asynchronous: use ainvoke.")
 
-    async def _read(self, pieces: AsyncIterator[bytes], reader: Reader) -> None:
-        heard, events = time.monotonic(), 0
-        async for data in pieces:
-            if (text := reader.feed(data)) and self.on_text:
-                await self.on_text(text)
-            if reader.done:
-                break
-            if reader.events > events:
-                heard, events = time.monotonic(), reader.events
-            elif time.monotonic() - heard > self.silence:
-                raise TimeoutError
-        # Only a connection whose body was read to its end is used again.
-        with suppress(TimeoutError, httpx2.HTTPError):
-            async with asyncio.timeout(DRAIN_SECONDS):
-                await anext(pieces, None)
+    @property
+    def _llm_type(self) -> str:
+        return "docshell"
+
+    def _get_ls_params(self, stop: list[str] | None = None, **options: Any) -> LangSmithParams:
+        return LangSmithParams(
+            ls_provider=self.settings.integration or "openai",
+            ls_model_name=self.settings.name,
+            ls_model_type="chat",
+        )
 
 
-async def _refusal(response: httpx2.Response) -> openai.APIStatusError:
-    status, said = response.status_code, (await response.aread()).decode(errors="replace")
-    kind = openai.RateLimitError if status == 429 else openai.APIStatusError
-    return (openai.InternalServerError if status >= 500 else kind)(
-        said, response=response, body=None
-    )
-
-
-def chat_model(
-    settings: ModelSettings, client: openai.DefaultAsyncHttpxClient, addresses: int = 1
-) -> ChatModel:
-    connect = min(settings.timeout, CONNECT_SECONDS / (addresses + 1))
-    return ChatModel(
-        model=settings.name,
-        base_url=settings.base_url,
-        # Given no key, the SDK would send OPENAI_API_KEY to any endpoint.
-        api_key=SecretStr(settings.key or "none"),
-        timeout=openai.Timeout(settings.timeout, connect=connect),
-        silence=settings.timeout,
-        max_retries=0,
-        use_responses_api=False,
-        disable_streaming=True,
-        http_async_client=client,
-        # Raw replies stay off LangGraph's message stream; the checked ones are put on it.
-        tags=[TAG_NOSTREAM],
-    )
-
-
-def streaming(model: BaseChatModel, on_text: Callable[[str], Awaitable[None]]) -> BaseChatModel:
+def streaming(model: BaseChatModel, on_text: OnText) -> BaseChatModel:
     """A copy of the model that streams its reply, and awaits `on_text` with each piece of text."""
     return model.model_copy(update={"on_text": on_text})

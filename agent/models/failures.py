@@ -1,21 +1,42 @@
 """What went wrong with a model call, in words for the owner, and what to do next."""
 
 import re
-import time
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 
-import openai
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from agent.errors import BadReply
-from agent.models.reader import ReportedError
+from agent.models.errors import Declined, NotSetUp, ReportedError, causes
 from agent.models.settings import ModelSettings
+from agent.redact import MARK, redact
 
 MAX_REST = 300
 TOO_LONG = re.compile(
     r"(?i)context[ _]?(?:length|window|size)|too (?:long|many tokens)|input tokens? .*exceed"
 )
+MODERATED = re.compile(r"(?i)moderat|flagged|content.?(?:filter|policy|management)|invalid_prompt")
+_TOOLS = r"(?:tool|function.call)"
+_LACKING = (
+    r"(?:support|requires --|enabled|not (?:allowed|permitted)|unknown (?:field|param)|unrecogni)"
+)
+NO_TOOLS = re.compile(rf"(?i){_TOOLS}.{{0,80}}{_LACKING}|{_LACKING}.{{0,80}}{_TOOLS}")
+OVER_BUDGET = re.compile(r"(?i)budget|credit|limit exceeded|spend")
+ABOUT_THE_KEY = re.compile(r"(?i)api.?key|credential|security token|authenticat")
+# Two providers answer 400 where the others have a status for it.
+MEANT_BY_400 = {
+    "google_genai": ("API_KEY_INVALID", 401),
+    "anthropic": ("credit balance is too low", 402),
+}
+UNREACHABLE = {
+    "ClientConnectorError",
+    "ConnectTimeout",
+    "ConnectError",
+    "NewConnectionError",
+    "ConnectTimeoutError",
+}
+TIMED_OUT = {"TimeoutError", "TimeoutException", "ReadTimeoutError"}
+DROPPED = {"ClientError", "TransportError", "ConnectionError", "ProtocolError"}
 
 
 @dataclass(frozen=True)
@@ -37,47 +58,89 @@ class ModelFailure:
 
 def diagnose(error: Exception, model: ModelSettings) -> ModelFailure:
     name = model.name
-    if isinstance(error, openai.APIStatusError):
+    if isinstance(error, NotSetUp):
+        return ModelFailure(str(error), permanent=True)
+    if isinstance(error, Declined) or _is_moderated(error):
+        text = f"The provider of {name} declined this request for its content."
+        return ModelFailure(text, permanent=True, our_request=True)
+    if isinstance(error, ReportedError):
         return _refusal(error, model)
-    causes = {type(cause).__name__ for cause in _causes(error)}
-    if causes & {"ConnectTimeout", "ConnectError"}:
-        return ModelFailure(f"{name} cannot be reached: check its base_url.", unreachable=True)
-    if causes & {"APITimeoutError", "TimeoutError"}:
-        return ModelFailure(f"{name} timed out.", transient=True, slow=True)
     if isinstance(error, BadReply):
         return ModelFailure(f"{name} {error}.")
+    # By name, because each SDK has an HTTP library of its own.
+    kinds = {kind.__name__ for cause in causes(error) for kind in type(cause).__mro__}
+    if "SSLCertVerificationError" in kinds:
+        bundle = "AWS_CA_BUNDLE" if model.provider == "bedrock_converse" else "SSL_CERT_FILE"
+        text = (
+            f"The server of {name} has a certificate that is not trusted: name its CA in {bundle}."
+        )
+        return ModelFailure(text, permanent=True, unreachable=True)
+    if kinds & UNREACHABLE:
+        return ModelFailure(f"{name} cannot be reached: check its base_url.", unreachable=True)
+    if kinds & TIMED_OUT:
+        return ModelFailure(f"{name} timed out.", transient=True, slow=True)
     if not (model.key.isascii() and model.key.isprintable()):
         fix = f"set {model.key_variable} to a valid key"
         return ModelFailure(f"The API key for {name} has stray characters: {fix}.", permanent=True)
-    if isinstance(error, openai.APIConnectionError):
+    if "NoCredentialsError" in kinds:
+        fix = f"sign in to AWS, or set {model.key_variable}"
+        return ModelFailure(f"{name} has no credentials: {fix}.", permanent=True)
+    if kinds & DROPPED:
         return ModelFailure(f"{name} dropped the connection.")
     return ModelFailure(f"{name} sent a broken reply ({type(error).__name__}).")
 
 
+def own_words(error: Exception, model: ModelSettings) -> str:
+    """What the provider or its library said, on one line and without secrets."""
+    if isinstance(error, NotSetUp | BadReply):
+        return ""
+    said = str(error)[:2000]
+    # A key that cannot be sent is quoted with its escapes.
+    for secret in (model.key, repr(model.key.encode())[2:-1], *model.headers.values()):
+        said = said.replace(secret, MARK) if len(secret) > 4 else said
+    return " ".join(redact(said).split())[:400]
+
+
 def is_too_long(error: Exception) -> bool:
-    refused = isinstance(error, openai.APIStatusError | ReportedError)
-    return refused and bool(TOO_LONG.search(str(error)))
+    return _is_about_the_request(error) and bool(TOO_LONG.search(str(error)))
 
 
 def refuses_tools(error: Exception) -> bool:
     """Each server words it differently, and llama.cpp even sends a 500."""
-    refused = isinstance(error, openai.APIStatusError | ReportedError)
-    return refused and bool(re.search(r"(?i)tool|function.call", str(error)))
+    return _is_about_the_request(error) and bool(NO_TOOLS.search(str(error)))
 
 
-def _refusal(error: openai.APIStatusError, model: ModelSettings) -> ModelFailure:
-    status, name, variable = error.status_code, model.name, model.key_variable
-    if status in (401, 403):
+def _is_about_the_request(error: Exception) -> bool:
+    if not isinstance(error, ReportedError) or _is_moderated(error):
+        return False
+    return error.status in (None, 400, 404, 413, 422, 500, 501)
+
+
+def _is_moderated(error: Exception) -> bool:
+    is_refusal = isinstance(error, ReportedError) and error.status in (None, 400, 403, 422, 451)
+    return is_refusal and bool(MODERATED.search(str(error)))
+
+
+def _refusal(error: ReportedError, model: ModelSettings) -> ModelFailure:
+    status, said, name, variable = error.status, str(error), model.name, model.key_variable
+    wait, meant = _retry_after(error.retry_after), _meaning(error, model)
+    if status is None:
+        text = f"{name} reported an error in its reply: see the server's log."
+        return ModelFailure(text, our_request=bool(TOO_LONG.search(said)))
+    if meant == 401:
         fix = f"set {variable} to a valid key" if variable else "name one with api_key_env"
+        if model.provider == "bedrock_converse" and not model.key:
+            text = f"AWS refused the credentials (HTTP {status}): sign in again, or {fix}."
+            return ModelFailure(text, permanent=True)
         cause = "was refused" if model.key else "is missing"
         return ModelFailure(f"The API key {cause} (HTTP {status}): {fix}.", permanent=True)
-    if status == 402 or "insufficient_quota" in error.message:
-        return ModelFailure(f"The account for {name} has no credit: top it up.", permanent=True)
+    if meant == 402 and not wait:
+        text = f"The account for {name} has no credit or budget left: top it up."
+        return ModelFailure(text, permanent=True)
     if status == 404:
         return ModelFailure(f"{name} was not found: check its name and base_url.", permanent=True)
-    if status in (408, 429) or status >= 500:
-        cause = "is rate limited" if status == 429 else "is unavailable"
-        wait = _retry_after(error.response.headers.get("retry-after", ""))
+    if meant in (402, 408, 429) or status >= 500:
+        cause = "is rate limited" if meant in (402, 429) else "is unavailable"
         return ModelFailure(f"{name} {cause} (HTTP {status}).", transient=True, wait=wait)
     return ModelFailure(
         f"{name} rejected the request (HTTP {status}): see the server's log.",
@@ -86,15 +149,22 @@ def _refusal(error: openai.APIStatusError, model: ModelSettings) -> ModelFailure
     )
 
 
+def _meaning(error: ReportedError, model: ModelSettings) -> int | None:
+    """401 for a bad key and 402 for no credit, whatever status they came with."""
+    said = str(error)
+    if error.status == 400 and model.integration in MEANT_BY_400:
+        words, meant = MEANT_BY_400[model.integration]
+        return meant if words in said else 400
+    if error.status == 403:
+        return 402 if OVER_BUDGET.search(said) else 401 if ABOUT_THE_KEY.search(said) else 403
+    return 402 if error.status == 429 and "insufficient_quota" in said else error.status
+
+
 def _retry_after(value: str) -> float:
-    seconds = 0.0
+    # Model servers send fractions of a second, which the standard does not have.
+    if re.fullmatch(r"\d+\.\d+", value):
+        return min(float(value), MAX_REST)
     try:
-        seconds = float(value)
-    except ValueError:
-        with suppress(ValueError):
-            seconds = parsedate_to_datetime(value).timestamp() - time.time()
-    return min(seconds, MAX_REST) if seconds > 0 else 0
-
-
-def _causes(error: BaseException | None) -> list[BaseException]:
-    return [error, *_causes(error.__cause__)] if error else []
+        return Retry(retry_after_max=MAX_REST).parse_retry_after(value)
+    except InvalidHeader:
+        return 0

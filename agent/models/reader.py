@@ -14,6 +14,7 @@ from langchain_core.messages import AIMessage, ToolCall
 from langchain_core.messages.ai import UsageMetadata
 
 from agent.errors import BadReply
+from agent.models.errors import Declined, ReportedError
 
 Json = dict[str, Any]
 """What a server sent, whose shape cannot be relied on."""
@@ -23,14 +24,14 @@ MAX_REPLY = 100_000
 MAX_BYTES = 50_000_000
 """On the wire, where each token has an envelope and reasoning counts too."""
 MAX_CALLS = 16
-UNFINISHED = ("length", "content_filter", "error")
+# Why a reply ended, in the words of every provider.
+OUT_OF_TOKENS = re.compile(r"length|max_(?:output_)?tokens|.*context_window_exceeded")
+FILTERED = re.compile(r".*(?:filter|safety|refusal|guardrail|prohibited|block|recitation|spii).*")
+UNFINISHED = re.compile(r"|error|failed|incomplete|in_progress|other|malformed.*|unexpected.*")
+REASONING_FIELDS = ("reasoning_content", "reasoning")
 THINK, THOUGHT = "<think>", "</think>"
 # Some chat templates open the thought in the prompt, so the reply only closes it.
 UNOPENED = re.compile(rf"(?:(?!{THINK}|```).)*?^{THOUGHT}$\s*", re.DOTALL | re.MULTILINE)
-
-
-class ReportedError(ValueError):
-    """An error that came in the body of a reply with the status 200."""
 
 
 @dataclass
@@ -53,9 +54,10 @@ class Reader:
     _text: str = ""
     _given: int = 0
     """How much of the text `feed` has returned or skipped."""
-    _reasoning: str = ""
+    _reasoning: Json = field(default_factory=dict)
     _calls: list[PartialToolCall] = field(default_factory=list)
     _finish: str | None = None
+    _refused: bool = False
     _usage: Json = field(default_factory=dict)
 
     def feed(self, data: bytes) -> str:
@@ -82,19 +84,19 @@ class Reader:
             self._finish = "stop"
             self._take(json.loads(self._plain, strict=False))
             self.feed(b"")
-        if not self._finish or self._finish in UNFINISHED:
-            raise BadReply("stopped early")
+        check_ending("refusal" if self._refused else self._finish)
         start = _after_thought(self._text)
         if start == 0 and (unopened := UNOPENED.match(self._text)):
             start = unopened.end()
         text, calls = "" if start is None else self._text[start:], self._calls[:MAX_CALLS]
         if not text.strip() and not calls:
             raise BadReply("sent an empty reply")
-        if not all(call.name and _is_object(call.arguments or "{}") for call in calls):
+        if not all(call.name and is_object(call.arguments or "{}") for call in calls):
             raise BadReply("sent a malformed tool call")
         if len({call.id for call in calls if call.id}) < len(calls):
             for call in calls:
                 call.id = f"call_{uuid4().hex[:24]}"
+        cost = self._usage.get("cost")  # OpenRouter says what it charged.
         return AIMessage(
             text,
             tool_calls=[
@@ -102,12 +104,13 @@ class Reader:
                 for c in calls
             ],
             usage_metadata=_usage(self._usage) if self._usage else None,
+            response_metadata={"cost": cost if isinstance(cost, int | float) else None},
         )
 
     @property
     def reasoning(self) -> Json:
         """What thinking models demand back with their tool calls. `restore` puts it there."""
-        return {"text": self._reasoning, "extras": [call.extra for call in self._calls]}
+        return {"fields": self._reasoning, "extras": [call.extra for call in self._calls]}
 
     def _line(self, line: bytearray) -> None:
         if not line.startswith(b"data:"):
@@ -120,10 +123,13 @@ class Reader:
             self._take(json.loads(data, strict=False))
 
     def _take(self, body: Json) -> None:
-        if body.get("error"):
-            raise ReportedError(body["error"])
+        choices = (body.get("choices") or [])[:1]
+        for part in body, *choices:
+            if error := part.get("error"):
+                code = error.get("code") if isinstance(error, dict) else None
+                raise ReportedError(str(error), code)
         self._usage = body.get("usage") or self._usage
-        for choice in (body.get("choices") or [])[:1]:
+        for choice in choices:
             self._finish = choice.get("finish_reason") or self._finish
             # Some repeat the whole message beside a stream's last, empty delta.
             said = choice.get("delta") or (
@@ -131,9 +137,17 @@ class Reader:
             )
             if said:
                 self._text += _text(said.get("content") or "")
-                self._reasoning += _text(said.get("reasoning_content") or "")
+                self._refused |= bool(said.get("refusal"))
+                self._keep_reasoning(said)
                 for piece in said.get("tool_calls") or ():
                     self._add(piece)
+
+    def _keep_reasoning(self, said: Json) -> None:
+        for name in REASONING_FIELDS:
+            if isinstance(said.get(name), str):
+                self._reasoning[name] = self._reasoning.get(name, "") + said[name]
+        for piece in said.get("reasoning_details") or ():
+            _add_detail(self._reasoning.setdefault("reasoning_details", []), piece)
 
     def _add(self, piece: Json) -> None:
         """Index and id may each be missing, or the same for every call."""
@@ -145,7 +159,7 @@ class Reader:
         call = known[-1] if known else None
         if call and name and call.name:
             other = id and call.id and id != call.id
-            follows = (arguments or not id) and _is_object(call.arguments)
+            follows = (arguments or not id) and is_object(call.arguments)
             call = None if other or follows else call
         if not call:
             self._calls.append(call := PartialToolCall(index, id))
@@ -156,11 +170,32 @@ class Reader:
 
 def restore(message: Json, reasoning: Json) -> None:
     """Gives a message on its way back to a model what `Reader.reasoning` kept of it."""
-    if reasoning["text"]:
-        message["reasoning_content"] = reasoning["text"]
+    message |= reasoning["fields"]
     for call, extra in zip(message.get("tool_calls", ()), reasoning["extras"], strict=False):
         if extra:
             call["extra_content"] = extra
+
+
+def check_ending(reason: str | None) -> None:
+    """Raises unless a reply that ended for this reason is whole."""
+    word = str(reason or "").lower()
+    if FILTERED.fullmatch(word):
+        raise Declined(f"The reply ended with {reason}.")
+    if OUT_OF_TOKENS.fullmatch(word):
+        raise BadReply("stopped early: raise its max_tokens, or its window")
+    if UNFINISHED.fullmatch(word):
+        raise BadReply("stopped early")
+
+
+def _add_detail(details: list[Json], piece: Json) -> None:
+    """A signature is for the whole of a thought, which a stream sends in pieces."""
+    last = details[-1] if details else {}
+    key = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))
+    if key and all(last.get(name) == piece.get(name) for name in ("type", "index")):
+        whole = (last.get(key) or "") + (piece.get(key) or "")
+        last |= {name: value for name, value in piece.items() if value} | {key: whole}
+    else:
+        details.append(piece)
 
 
 def _after_thought(text: str) -> int | None:
@@ -178,7 +213,7 @@ def _text(content: str | list[Json]) -> str:
     return "".join(part["text"] for part in content if part.get("type") == "text")
 
 
-def _is_object(arguments: str) -> bool:
+def is_object(arguments: str) -> bool:
     try:
         return isinstance(json.loads(arguments, strict=False), dict)
     except ValueError:
@@ -187,10 +222,13 @@ def _is_object(arguments: str) -> bool:
 
 def _usage(usage: Json) -> UsageMetadata:
     read, written = usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    details = usage.get("prompt_tokens_details") or {}
     return UsageMetadata(
         input_tokens=read,
         output_tokens=written,
         total_tokens=read + written,
-        input_token_details={"cache_read": cached},
+        input_token_details={
+            "cache_read": details.get("cached_tokens") or 0,
+            "cache_creation": details.get("cache_write_tokens") or 0,
+        },
     )

@@ -20,13 +20,15 @@ from store.errors import DocshellError
 PREFIX = "DOCSHELL_"
 
 KNOWN = re.compile(
-    r"[A-Z0-9_]+_API_KEY|HF_(TOKEN|HOME|HUB_OFFLINE)"
+    r"[A-Z0-9_]+_API_KEY|AWS_BEARER_TOKEN_BEDROCK|HF_(TOKEN|HOME|HUB_OFFLINE)"
     r"|LANG(SMITH|CHAIN)_(TRACING|TRACING_V2|PROJECT|WORKSPACE_ID)"
 )
 ENDPOINTS = {
     "OPENAI_BASE_URL": ("OPENAI_API_KEY",),
     "OPENROUTER_BASE_URL": ("OPENROUTER_API_KEY",),
     "ANTHROPIC_BASE_URL": ("ANTHROPIC_API_KEY",),
+    "GOOGLE_GEMINI_BASE_URL": ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+    "AZURE_OPENAI_ENDPOINT": ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
     "LANGSMITH_ENDPOINT": ("LANGSMITH_API_KEY", "LANGCHAIN_API_KEY"),
     "LANGCHAIN_ENDPOINT": ("LANGSMITH_API_KEY", "LANGCHAIN_API_KEY"),
 }
@@ -37,7 +39,14 @@ NO_KEY = re.compile(
     re.IGNORECASE,
 )
 """Variables that steer Python, git or a client. Naming one in `api_key_env` makes it no key."""
-ONLY_EXPORTED = ("HTTPS_PROXY", "SSL_CERT_FILE", "FORWARDED_ALLOW_IPS", "WATCHFILES_FORCE_POLLING")
+ONLY_EXPORTED = (
+    "AWS_REGION",
+    "AWS_ACCESS_KEY_ID",
+    "HTTPS_PROXY",
+    "SSL_CERT_FILE",
+    "FORWARDED_ALLOW_IPS",
+    "WATCHFILES_FORCE_POLLING",
+)
 """Those that the manual mentions, so that their owner is told when they are passed over."""
 
 

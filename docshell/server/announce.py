@@ -10,6 +10,8 @@ from fsserver.http.tokens import DAY
 
 log = logging.getLogger(__name__)
 
+NO_MODEL = "none, so questions get passages. Set a provider's API key, or add [[models]]."
+
 
 def announce(app: FastAPI, config: Config, url: str) -> bool:
     """Blocks until the site has settled. False if the first sync left nothing to serve."""
@@ -24,6 +26,10 @@ def announce(app: FastAPI, config: Config, url: str) -> bool:
     url = config.server.public_url or url
     log.info("Chat:  %s", url)
     log.info("MCP:   %s/mcp", url)
+    models = config.chain()
+    log.info("Model: %s", ", then ".join(model.label for model in models) or NO_MODEL)
+    for missing in filter(None, (model.missing_package for model in models)):
+        log.warning("%s", missing)
     if config.auth.client_id:
         log.info("Redirect URI for the identity provider: %s/%s", url, CALLBACK)
     # Logs that a collector reads must not hold a token.

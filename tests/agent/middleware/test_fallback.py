@@ -191,3 +191,17 @@ def test_an_endpoint_that_refuses_tools_still_answers_and_is_not_asked_twice(sta
     site = start()
     assert [site.ask()["status"] for _ in range(2)] == ["answered", "answered"]
     assert [bool(request.tools) for request in model.seen()] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "moderated",
+    [Reply("Flagged: tools are not supported", status=403), Reply(HALF, finish="content_filter")],
+)
+def test_one_moderated_message_changes_nothing_for_the_next(moderated, start, model, spare, caplog):
+    model.script = lambda _: moderated
+    site = start(spare.toml.replace("scripted", "spare") + UNGUARDED)
+    assert site.ask()["model"] == "spare"
+    model.script = search_then_cite
+    assert site.ask()["model"] == "scripted"
+    assert all(request.tools for request in model.seen())
+    assert "for its content" in caplog.text and "API key" not in caplog.text

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from agent.errors import BadReply
-from agent.models.reader import Reader, ReportedError, restore
+from agent.models.errors import ReportedError
+from agent.models.reader import Reader, restore
 
 A, B = '{"query": "a"}', '{"query": "b"}'
 

@@ -6,12 +6,12 @@ DOCSHELL_TEST_MODEL_URL=http://localhost:8080/v1 DOCSHELL_TEST_MODEL=NAME pytest
 import asyncio
 import os
 
-import openai
 import pytest
 from langchain_core.messages import HumanMessage, ToolMessage
 
-from agent.models.chain import chat_model
+from agent.models.factory import chat_model
 from agent.models.settings import ModelSettings
+from agent.models.wire import model_client
 from agent.tools import docs_tools
 from tests.agent.harness import running
 
@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(not URL, reason="DOCSHELL_TEST_MODEL_URL names n
 
 def test_real_server_takes_our_tool_and_its_result(streamed):
     async def exchange():
-        async with openai.DefaultAsyncHttpxClient() as client:
+        async with model_client() as client:
             model = chat_model(ModelSettings(name=NAME, base_url=URL, timeout=200), client)
             model.on_text = asyncio.Queue().put if streamed else None
             search, *_ = docs_tools(1000, 8000, with_search=True)

@@ -15,7 +15,7 @@ from store.errors import DocshellError
 
 COMMANDS = (
     *("serve", "sync", "check", "ask", "search", "sh", "export", "mcp", "mount"),
-    *("init", "token", "status", "log", "rollback", "gaps", "eval"),
+    *("init", "token", "status", "doctor", "log", "rollback", "gaps", "eval"),
 )
 
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ingest.files import upwards
 from ingest.planning.draft import Draft
@@ -91,10 +91,7 @@ def _of_pages(draft: Draft) -> Iterator[Finding]:
     yield Finding.of("leftover-markup", "warning", "Pages with leftover markup", fix, markup)
 
     empty = [Place(path) for path, each in found.flaws.items() if each.is_nearly_empty]
-    if empty:
-        # A folder's front page often has only a title, under which the site lists the others.
-        lists = {at for path in draft.pages for at in _listed_by(path)}
-        empty = [each for each in empty if posixpath.splitext(each.path)[0].lower() not in lists]
+    empty = _without_front_pages(empty, draft.pages) if empty else []
     fix = "If a build fills them, give the built site as the source. Else write them" + OR_EXCLUDE
     yield Finding.of("nearly-empty", "warning", "Pages that are nearly empty", fix, empty)
 
@@ -103,12 +100,17 @@ def _of_pages(draft: Draft) -> Iterator[Finding]:
     yield Finding.of("no-address", "note", "Pages with no address", fix, unaddressed)
 
 
-def _listed_by(path: str) -> Iterator[str]:
-    """The stems of the pages that may be there only to list this one."""
-    stem = posixpath.splitext(path)[0].lower()
-    for folder in (*upwards(stem.rpartition("/")[0]), ""):
-        yield folder
-        yield from (index for name in INDEXES if (index := f"{folder}/{name}") != stem)
+def _without_front_pages(places: list[Place], paths: Iterable[str]) -> list[Place]:
+    """A folder's front page often has only a title, under which the site lists the others."""
+    pages_under: Counter[str] = Counter()
+    for parent, count in Counter(path.rpartition("/")[0] for path in paths).items():
+        pages_under.update(dict.fromkeys((*upwards(parent), ""), count))
+
+    def has_others(stem: str) -> bool:
+        folder, _, name = stem.rpartition("/")
+        return pages_under[folder] > 1 if name.lower() in INDEXES else stem in pages_under
+
+    return [place for place in places if not has_others(posixpath.splitext(place.path)[0])]
 
 
 def _of_skipped(draft: Draft) -> Iterator[Finding]:

@@ -23,7 +23,9 @@ Line = list[Phrase]
 
 def with_tables(page: Any) -> list[str | Rows]:
     """A pdfplumber page as lines and tables, in the order in which it was written."""
-    words = page.extract_words(use_text_flow=True, x_tolerance_ratio=0.15)
+    # Typed spaces, as in code, make no gap between columns.
+    runs = page.extract_words(use_text_flow=True, x_tolerance_ratio=0.15, keep_blank_chars=True)
+    words = [run | {"text": run["text"].strip()} for run in runs if run["text"].strip()]
     ruled, places = {}, [0] * len(words)
     for number, table in enumerate(page.find_tables(), 1):
         near = [at for at, word in enumerate(words) if _contains(table.bbox, word)]

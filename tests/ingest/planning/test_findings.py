@@ -85,3 +85,10 @@ def test_long_findings_fit_the_status_and_keep_their_counts(tmp_path):
         1,
     )
     assert 50 < len(status.findings[0].places) < 500
+
+
+def test_links_that_only_a_build_can_judge_are_no_warnings(project):
+    files = {f"/docs/{name}.md": f"{WORDS}[term](g)" for name in "abcde"}
+    files["/docs/f.md"] = f"{WORDS}[a](/blog/news) [b](../api/x.html) [c](/docs/lost) [d](../e.md)"
+    report = project.sync(files | {"/docusaurus.config.js": "module.exports = {}"})
+    assert places(report)["Broken links"] == ["/docs/f.md: ../e.md", "/docs/f.md: /docs/lost"]

@@ -49,3 +49,8 @@ def test_rows_without_a_rule_between_them_stay_apart():
     boxes = [(x, y, 1, height) for x in range(3) for y, height in ((0, 1), (1, 2))]
     rows = [CAPS[0], ["Oslo", "1", "2"], ["Lima", "3", "4"]]
     assert "| Oslo | 1 | 2 |\n| Lima | 3 | 4 |" in drawn(rows, boxes)
+
+
+def test_text_aligned_with_spaces_is_no_table():
+    lines = ["1     2     3", "4     5     6"]
+    assert drawn([[line] for line in lines]).endswith("\n".join([*lines, ""]))

@@ -9,7 +9,7 @@ from ingest.values import word_set
 
 SHEETS = word_set("xlsx xlsm csv")
 OLD = word_set("doc xls ppt")
-EXTENSIONS = SHEETS | OLD | {"docx", "pptx"}
+SUFFIXES = tuple(f".{name}" for name in (*SHEETS, *OLD, "docx", "pptx"))
 LIBRARIES = ("docx", "pptx", "openpyxl", "xlfmt")
 DATA_FOLDERS = word_set("data _data datasets examples fixtures test testdata tests vendor")
 
@@ -21,7 +21,7 @@ LOCK_FILE = "office lock file"
 
 def left_out(catalog: Catalog) -> dict[str, str]:
     """The office files among the catalog's pages that are not to be read, each with the reason."""
-    names = [name for name in catalog.pages if extension(name) in EXTENSIONS]
+    names = [name for name in catalog.pages if name.lower().endswith(SUFFIXES)]
     if not names:
         return {}
     bases = {site.base for site in map(catalog.site, catalog.pages) if site.name}

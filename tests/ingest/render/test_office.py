@@ -249,6 +249,7 @@ def test_data_beside_docs_is_no_page_unless_include_names_it():
     assert rendering.left_out == {choice.ATTACHMENT: 3}
     assert "Oslo" not in everything(render(site, include=("docs/",)))
     assert text(render(site, include=("*.md", "b.csv")), "/docs/b.csv") == RATES
+    assert not render({"hugo.toml": "= broken", "users.csv": RATES}).pages
     plain = render({"b.csv": RATES, "tests/c.csv": RATES, "~$d.docx": b""})
     assert (list(plain.pages), plain.problems) == (["/b.csv"], [])
 

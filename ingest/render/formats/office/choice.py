@@ -25,6 +25,8 @@ def left_out(catalog: Catalog) -> dict[str, str]:
     if not names:
         return {}
     bases = {site.base for site in map(catalog.site, catalog.pages) if site.name}
+    # A config that is broken, or of a generator that is not read, still shows that a site is there.
+    bases |= set(map(posixpath.dirname, catalog.configs.problems))
     reasons = {name: _reason(name, catalog, bases) for name in names}
     return {name: reason for name, reason in reasons.items() if reason}
 

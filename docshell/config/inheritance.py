@@ -4,6 +4,7 @@ Their rules and patterns are written for a tree that starts at another folder, s
 """
 
 import glob
+import os
 import stat
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -24,6 +25,14 @@ def configs_above(folder: Path) -> Iterator[Path]:
             return
         if (each / NAME).is_file():
             yield each / NAME
+
+
+def configs_below(folder: Path) -> Iterator[Path]:
+    """Those of projects inside the folder, wherever a sync would look for pages."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        if NAME in files and Path(parent) != folder:
+            yield Path(parent, NAME)
 
 
 def inherited(source: str, own: IngestSettings, others: Sequence[IngestSettings]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ from docshell.config.environment import (
 )
 from docshell.config.error_messages import explain
 from docshell.config.file import NAME, Tables, read_tables, sound_tables
-from docshell.config.inheritance import configs_above, inherited
+from docshell.config.inheritance import configs_above, configs_below, inherited
 from docshell.config.relocation import adopt_moved_site, present_location
 from docshell.limits.settings import LimitSettings
 from fsserver.fair_share import RateSettings
@@ -209,7 +209,8 @@ def _for_site(own: Config, origin: Origin) -> Config:
     if not origin.source:
         return _with_origin(own, origin)
     is_manual, folder = origin.source == str(manual()), Path(origin.source)
-    found = configs_above(folder) if folder.is_absolute() and not is_manual else ()
+    is_local = folder.is_absolute() and not is_manual
+    found = [*configs_above(folder), *configs_below(folder)] if is_local else []
     # One that has vanished stays on the list, so that its restrictions do not go with it.
     files = tuple(
         dict.fromkeys([*origin.others, *(f for f in found if f.resolve() != origin.file.resolve())])

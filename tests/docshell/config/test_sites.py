@@ -90,6 +90,14 @@ def test_another_projects_config_gives_restrictions_only_and_its_slips_count(hom
             sync(source)
 
 
+def test_a_folder_of_projects_keeps_the_restrictions_of_each(home, monkeypatch):
+    write(f'{DOCS}exclude = ["secret.md", "notes"]\n{RULE}')
+    (home.parent / "link").symlink_to(home / "docs")
+    monkeypatch.chdir(home.parent)
+    sync(".")
+    assert public(".") == {"a", "b"}
+
+
 def test_rules_for_the_configured_source_do_not_stop_a_trial(home):
     write(DOCS + RULE)
     write_pages(home, pages("other/z"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from ingest.values import falsy, items, line, lowered, table, truthy
@@ -12,7 +13,7 @@ WHEN_TRUE = {
     **{marker: marker for marker in ("draft", "hidden", "unlisted")},
     **dict.fromkeys(("noindex", "no_index", "no-index", "nosearch", "no-search"), "noindex"),
     **dict.fromkeys(("private", "internal", "confidential"), "private"),
-    "unpublished": "draft",
+    **dict.fromkeys(("unpublished", "isdraft", "is_draft"), "draft"),
 }
 """The keys that hide a page when they are true, each with the reason that a sync gives."""
 WHEN_FALSE = {**dict.fromkeys(("published", "publish", "dg-publish"), "draft"), "public": "private"}
@@ -81,8 +82,20 @@ def of_tags(tags: Iterable[tuple[str, str]]) -> Meta:
 
 
 def _stated(meta: Meta) -> list[tuple[str, Any]]:
-    levels = meta, *(lowered(meta[nest]) for nest in NESTS if nest in meta)
-    return [(key, level[key]) for level in levels for key in KEYS if key in level]
+    levels, meant = (meta, *(lowered(meta[nest]) for nest in NESTS if nest in meta)), _spellings()
+    return [(meant[key], level[key]) for level in levels for key in level if key in meant]
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    """Each marker, also with an inner letter left out, doubled, or swapped with the next."""
+    slips = {
+        key[:n] + typed + key[n + 2 :]: key
+        for key in KEYS
+        for n in range(1, len(key) - 1)
+        for typed in (key[n + 1], key[n] + key[n : n + 2], key[n + 1] + key[n])
+    }
+    return slips | {key: key for key in KEYS}
 
 
 def _group_lists(meta: Meta) -> set[tuple[str, ...]]:

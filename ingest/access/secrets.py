@@ -4,7 +4,7 @@ import re
 
 NAME = re.compile(
     r"(?:\.(?:env|key|p12|pfx|jks|keystore|ppk|tfvars|tfstate|htpasswd|netrc)"
-    r"|\.env\.(?:local|dev\w*|prod\w*|staging|txt|bak)"
+    r"|(?:^|[/.])env\.(?:local|dev\w*|prod\w*|staging)|\.env\.(?:txt|bak)"
     r"|(?:^|/)(?:id_(?:rsa|dsa|ecdsa|ed25519)|docshell\.toml"
     r"|(?:credentials|secrets)(?:\.(?:json|ya?ml|toml|ini))?))$",
     re.IGNORECASE,

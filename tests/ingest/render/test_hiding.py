@@ -15,6 +15,8 @@ MKDOCS = {"mkdocs.yml": "site_name: A\n"}
     ("front", "reason"),
     [
         ("---\ndraft: true\n---", "draft"),
+        ("---\nextra:\n  publised: false\n---", "draft"),
+        ("---\nisDraft: true\n---", "draft"),
         ("---\nHidden: 'yes'\n---", "hidden"),
         ("+++\nunlisted = true\n+++", "unlisted"),
         ("\ufeff\n---  \r\nnoindex: true # later\r\n---", "noindex"),
@@ -33,8 +35,14 @@ def test_marked_page_is_left_out_and_counted(front, reason):
     )
 
 
+def test_misspelt_marker_is_read_as_it_was_meant():
+    [page] = render({"a.md": "---\ngruops: [staff]\n---\nsecret"}).pages.values()
+    assert page.access == (("staff",),)
+
+
 def test_marker_that_is_false_hides_nothing():
     assert body("---\ndraft: false\ngroups: []\n---\nShown.") == "Shown."
+    assert body("---\ngroup: Basics\npublisher: Us\n---\nShown.") == "Shown."
 
 
 @pytest.mark.parametrize(

@@ -230,6 +230,7 @@ def test_hidden_text_in_notebooks_and_html():
     [
         ("notes/a.md", "\n\nsecret"),
         ("prod.env", "\n\nA=secret"),
+        ("env.production", "\n\nA=secret"),
         ("secrets.yaml", "\n\na: secret"),
         ("id_ed25519", "\n\nsecret"),
         ("server.pem", f"\n{KEY}"),

@@ -69,7 +69,7 @@ class Chain:
         windows = (
             endpoint.window
             if endpoint.model.facts.window.settled
-            else endpoint.settings.context_window or UNKNOWN_WINDOW
+            else max(endpoint.window, endpoint.settings.context_window or UNKNOWN_WINDOW)
             for endpoint in self.endpoints
         )
         return min(windows, default=UNKNOWN_WINDOW)

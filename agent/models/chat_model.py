@@ -17,7 +17,7 @@ from langgraph.constants import TAG_NOSTREAM
 from pydantic import Field, SkipValidation
 
 from agent.models.messages import AUTHOR, history_for
-from agent.models.prices import price
+from agent.models.prices import find_listing, price
 from agent.models.reader import Json
 from agent.models.settings import ModelSettings
 from agent.models.windows import Window, find_window
@@ -34,9 +34,9 @@ OnText = Callable[[str], Awaitable[None]]
 class ModelFacts:
     """Shared by a model and its streaming copies."""
 
-    listing: Any
-    """Its entry in the price table, or None."""
     window: Window
+    listing: Any = None
+    """Its entry in the price table, once it has answered."""
     has_answered: bool = False
 
 
@@ -73,15 +73,20 @@ class ChatModel(BaseChatModel):
         # A digest, because replies are stored and traced, and a URL can hold a secret.
         place = f"{settings.integration} {settings.url} {settings.name}"
         author = hashlib.sha256(place.encode()).hexdigest()[:16]
+        if not facts.has_answered:
+            # The price table loads while the model writes.
+            asyncio.get_running_loop().run_in_executor(None, find_listing, settings)
         reply = await self.reply(
             history_for(author, messages), options.get("tools") or [], options.get("tool_choice")
         )
         reply.response_metadata[AUTHOR] = author
+        if not facts.has_answered:
+            facts.listing = await asyncio.to_thread(find_listing, settings)
+            if not facts.window.settled:
+                facts.window = await asyncio.to_thread(find_window, settings)
+            facts.has_answered = True
         if reply.response_metadata.get("cost") is None:
             reply.response_metadata["cost"] = price(facts.listing, reply.usage_metadata)
-        is_first, facts.has_answered = not facts.has_answered, True
-        if is_first and not facts.window.settled:
-            facts.window = await asyncio.to_thread(find_window, settings, facts.listing)
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
     def _generate(self, *args: Any, **options: Any) -> ChatResult:

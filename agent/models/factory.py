@@ -12,9 +12,8 @@ from agent.models.failures import own_words
 from agent.models.integrated import IntegratedModel, Integration
 from agent.models.integrations import BUILDERS
 from agent.models.plain import PlainModel
-from agent.models.prices import find_listing
 from agent.models.settings import ModelSettings
-from agent.models.windows import UNKNOWN_WINDOW, Window, find_window
+from agent.models.windows import UNKNOWN_WINDOW, Window, first_window
 from agent.models.wire import time_limits
 
 
@@ -32,8 +31,7 @@ def chat_model(
     settings: ModelSettings, client: httpx2.AsyncClient, addresses: int = 1
 ) -> ChatModel:
     """`addresses` is how many of them share the time to connect."""
-    listing, limits = find_listing(settings), time_limits(settings, addresses)
-    facts = ModelFacts(listing, find_window(settings, listing))
+    facts, limits = ModelFacts(first_window(settings)), time_limits(settings, addresses)
     if not settings.integration:
         return PlainModel(settings=settings, facts=facts, client=client, time_limits=limits)
     connect = cache(partial(_integration, settings, client, limits))
@@ -46,7 +44,7 @@ def no_model() -> ChatModel:
     def connect() -> Integration:
         raise NotSetUp("No model is set.")
 
-    facts = ModelFacts(None, Window(UNKNOWN_WINDOW, "assumed"))
+    facts = ModelFacts(Window(UNKNOWN_WINDOW, "assumed"))
     return IntegratedModel(settings=ModelSettings(name="none"), facts=facts, connect=connect)
 
 

@@ -1,6 +1,7 @@
 """What genai-prices knows of a model. Its table comes with the package, and is read offline."""
 
 import re
+import threading
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 VENDOR_IDS = {"google_genai": "google", "azure_openai": "azure", "bedrock_converse": "aws"}
 HOSTED_ONLY = re.compile(r"gpt-\d|o\d\b|claude-|gemini-")
 """Nobody runs these on a server of their own, so behind any gateway the name is enough."""
+
+_LOADING = threading.Lock()
 
 Listing = tuple["Provider", "ModelInfo"]
 
@@ -31,7 +34,7 @@ def find_listing(settings: ModelSettings) -> Listing | None:
         # The table takes a while to load, which a local model should not pay for.
         from genai_prices.data_snapshot import get_snapshot
 
-        with suppress(LookupError):
+        with _LOADING, suppress(LookupError):
             snapshot = get_snapshot()
             return snapshot.find_provider_model(settings.name, None, provider_id, provider_url)
     return None

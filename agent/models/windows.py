@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx2
 
-from agent.models.prices import Listing
+from agent.models.prices import find_listing
 from agent.models.settings import ModelSettings
 from agent.models.wire import request_headers, route
 
@@ -31,9 +31,16 @@ class Window:
     """False if the server may know more once it has answered a call."""
 
 
-def find_window(settings: ModelSettings, listing: Listing | None) -> Window:
+def first_window(settings: ModelSettings) -> Window:
+    """The large providers' windows are all ample, so no question waits for the table to load."""
+    if settings.integration and settings.owner in ("openai", "anthropic", "google_genai"):
+        return Window(settings.context_window or HOSTED_WINDOW, "assumed", settled=False)
+    return find_window(settings)
+
+
+def find_window(settings: ModelSettings) -> Window:
     """May ask the server, and block for a moment."""
-    own = settings.context_window
+    own, listing = settings.context_window, find_listing(settings)
     if listing and listing[1].context_window:
         found = Window(listing[1].context_window, "from the price table")
     elif _is_hosted(settings):

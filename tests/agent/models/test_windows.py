@@ -3,6 +3,7 @@ import asyncio
 import pytest
 from langchain_core.messages import HumanMessage
 
+from agent.models.chain import Chain
 from agent.models.factory import chat_model
 from agent.models.prices import find_listing
 from agent.models.settings import PROVIDERS, default_chain
@@ -17,7 +18,8 @@ def test_default_chains_have_their_real_windows_and_a_price(name, monkeypatch):
     monkeypatch.setenv(PROVIDERS[name].key_variable, "key")
     for settings in default_chain():
         listing = find_listing(settings)
-        assert find_window(settings, listing).tokens >= 128_000
+        assert find_window(settings).tokens >= 128_000
+        assert Chain([chat_model(settings, model_client())], 0, 0).window >= 128_000
         assert settings.name == "openrouter/auto" or not listing[1].deprecated
 
 
@@ -32,7 +34,7 @@ def test_default_chains_have_their_real_windows_and_a_price(name, monkeypatch):
 def test_a_server_that_lists_its_window_is_believed(listed, server, caplog):
     server.pages["/v1/models"] = {"data": listed}
     windows = [
-        find_window(settings_for("plain", server, context_window=own), None).tokens
+        find_window(settings_for("plain", server, context_window=own)).tokens
         for own in (None, 6000, 32_000)
     ]
     assert windows == [8192, 6000, 8192]
@@ -58,7 +60,7 @@ def test_ollamas_own_api_is_told_the_window(server):
     server.pages["/api/show"] = {"model_info": facts}
     ask(settings := settings_for("ollama", server, context_window=12_000))
     assert server.requests[0].body["options"]["num_ctx"] == 12_000
-    assert find_window(settings, None).tokens == 8192
+    assert find_window(settings).tokens == 8192
 
 
 @pytest.mark.parametrize("window", [4000, 8000])

@@ -15,11 +15,13 @@ from ingest.render.markdown import (
     containers,
     hidden,
     html,
+    icons,
     mdx,
     mkdocs,
     prose,
     references,
     shortcodes,
+    tables,
 )
 from ingest.render.markdown.elements import VOID, Block, Element, assemble
 from ingest.render.markdown.scan import Scanner
@@ -37,6 +39,7 @@ def markdown(text: str, reading: Reading) -> str:
     is_mdx = reading.site.mdx or reading.name.lower().endswith(".mdx")
     scope = Scope(is_mdx, _convert, _is_myst(text, reading))
     text = references.lent(_convert(text, reading, scope), reading)
+    text = tables.mended(text, reading)
     return prose.tidy(f"\n\n{text}\n", reading, scope.mdx)
 
 
@@ -97,6 +100,8 @@ def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> s
         return text
     if not (scope.mdx or tag.name[0].isupper() or "-" in tag.name or tag.name == "center"):
         return None  # XML in prose
+    if not element.body and element.in_cell and icons.is_icon(tag.name):
+        return icons.meaning(tag.name, element.attrs, True) or element.get("icon", "name")
     result = components.COMPONENTS.get(tag.name, components.unknown)(element, reading)
     return Block(result) if not result.strip() and "\n" in tag.written else result
 

@@ -17,6 +17,7 @@ MAX_DEPTH = 100
 """Deeper elements lose their tags and keep their text, unless they hide it."""
 VOID = frozenset({"br", "hr", "img", "wbr", "input", "meta", "link", "source", "col", "embed"})
 IMPLIED_END = {"li": {"li"}, "p": {"p"}, "tr": {"tr", "td", "th"}}
+IMPLIED_END |= {key: {"thead", "tbody", "tr", "td", "th"} for key in ("tbody", "tfoot")}
 IMPLIED_END |= {key: {"td", "th"} for key in ("td", "th")} | {
     key: {"dt", "dd"} for key in ("dt", "dd")
 }
@@ -55,6 +56,12 @@ class Element:
     def in_table(self) -> bool:
         return self.lead.lstrip().startswith("|")
 
+    @property
+    def in_cell(self) -> bool:
+        """Of a Markdown table or an HTML one."""
+        is_cell = self.tag.name.lower() in ("td", "th")
+        return is_cell or "|" in self.lead or bool(self.parent and self.parent.in_cell)
+
 
 def assemble(
     text: str,
@@ -86,6 +93,8 @@ def assemble(
             result = (
                 " " * (raw[0] == " ") + indented(result, _margin(element)) + " " * (raw[-1] == " ")
             )
+        elif raw and not result and "\n" not in raw:
+            result = " "  # highlighters wrap even the space between two words
         stack[-1].parts.append(result)
 
     at, lead = 0, ""
@@ -200,7 +209,7 @@ def pipe_table(rows: list[list[str]]) -> str:
     width = max(map(len, rows))
     rows = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width, *rows[1:]]
     lines = ["| " + " | ".join(map(_cell, row)) + " |" for row in rows]
-    return "\n\n".join(["\n".join(lines), *blocks])
+    return "\n\n".join(["\n".join(lines), *dict.fromkeys(blocks)])
 
 
 def _cell(text: str) -> str:

@@ -2,7 +2,10 @@
 
 import html
 import re
+from collections.abc import Mapping
+from typing import Any
 
+from ingest.render.markdown import icons, tables
 from ingest.render.markdown.elements import (
     Block,
     Element,
@@ -10,11 +13,10 @@ from ingest.render.markdown.elements import (
     item,
     labelled,
     link,
-    pipe_table,
     tight,
 )
 from ingest.render.reading.reading import Reading
-from ingest.render.text.placeholders import Anchor
+from ingest.render.text.placeholders import PREFIX, Anchor
 from ingest.values import word_set
 
 BLOCKS = word_set(
@@ -26,19 +28,25 @@ INLINE = word_set(
     "noscript option output picture q rp rt ruby select small span sub sup time u var wbr input "
     "link source textarea track center embed object"
 )
-WRAPPED = {"b": "**", "strong": "**", "i": "*", "em": "*", "del": "~~", "s": "~~", "strike": "~~"}
+WRAPPED = {"b": "**", "strong": "**", "i": "*", "em": "*"}
+STRUCK = frozenset({"del", "s", "strike"})
 CODE = frozenset({"code", "kbd", "samp", "tt"})
 LABELS = frozenset({"summary", "dt", "legend", "caption"})
 MEDIA = frozenset({"iframe", "video", "audio"})
 HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 TABLE = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})
 NAMES = BLOCKS | INLINE | CODE | LABELS | MEDIA | HEADINGS | TABLE | WRAPPED.keys()
-NAMES |= {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
-ROW, CELL = "\0r", "\0d"
+NAMES |= STRUCK | {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
+LINE_OF_TEXT = re.compile(rf"(?m)^({PREFIX}(?:#+ )?)(\S.*?) *$")
 
 
 def render(element: Element, reading: Reading) -> str:
-    name, body = element.tag.name.lower(), element.body
+    name = element.tag.name.lower()
+    if name in STRUCK or is_struck(element.attrs):
+        element.body = _struck(element.body)
+    body = element.body
+    if name in ("i", "span", "input") and not body and (icon := _icon(name, element)):
+        return icon
     if name in BLOCKS:
         if element.get("id") and re.match(r"#{1,6} ", body):
             first, newline, rest = body.partition("\n")
@@ -49,6 +57,8 @@ def render(element: Element, reading: Reading) -> str:
         return body if plain else f"{WRAPPED[name]}{body}{WRAPPED[name]}"
     if name in CODE:
         text = html.unescape(reading.stash.words(body))
+        if text.startswith("~~") and text.endswith("~~") and text.count("~") == 4 < len(text):
+            return f"~~{reading.stash.span(text[2:-2])}~~"
         return body if "](" in body or "\0c" in body else reading.stash.span(text.strip("`"))
     if name in LABELS:
         return labelled(flat(body)) if "\0c" not in body and body[:1] != "#" else Block(body)
@@ -56,13 +66,18 @@ def render(element: Element, reading: Reading) -> str:
         anchor = reading.stash(Anchor(element.get("id"))) if element.get("id") else ""
         return Block(f"{'#' * int(name[1])} {flat(body)}{anchor}" if body else "")
     if name in TABLE:
-        return _table(name, element)
+        return tables.render(name, element, reading)
     if name in MEDIA:
         source = element.get("src")
         return Block(
             link(element.get("title", "alt") or name.capitalize(), source) if source else body
         )
     return _other(name, element, reading)
+
+
+def is_struck(attrs: Mapping[str, Any]) -> bool:
+    """Whether its style strikes an element out."""
+    return any("line-through" in str(attrs.get(key)) for key in ("style", "class", "classname"))
 
 
 def flat(text: str) -> str:
@@ -89,35 +104,45 @@ def _other(name: str, element: Element, reading: Reading) -> str:
         case "abbr" | "dfn" | "acronym" if element.get("title") and body:
             return f"{body} ({element.get('title')})"
         case "img":
-            return image(element.get("alt"), element.get("src"))
+            return image(element.get("alt"), element.get("src")) or _icon(name, element)
         case "br":
-            return " " if element.in_table or element.lead.startswith("#") else "\0n"
+            return " " if element.in_cell or element.lead.startswith("#") else "\0n"
         case "hr":
             return Block("---")
         case "ul" | "ol":
             return tight(body)
         case "li":
             ordered = element.parent and element.parent.tag.name == "ol"
-            return item(f"{element.number()}. " if ordered else "- ", body) if body else ""
+            start = element.parent.get("start") if element.parent else ""
+            skipped = int(start) - 1 if start.isdecimal() and len(start) < 9 else 0
+            marker = f"{skipped + element.number()}. " if ordered else "- "
+            return item(marker, body) if body else ""
         case "blockquote":
             return Block("> " + body.replace("\n", "\n> "))
         case "sup" if body:
-            return f"^{body}" if body.isdigit() else body
+            return f"^{body}" if re.fullmatch(r"[-+−]?[\d.]+|[a-z]", body) else body
         case "button" | "option" | "label":
             return f"{body} " if body else ""
     return body
 
 
-def _table(name: str, element: Element) -> str:
-    """Rows and cells mark their starts, and the table reads the marks."""
-    if name != "table":
-        span = element.get("colspan")
-        extra = CELL * (min(int(span), 20) - 1) if span.isdecimal() and len(span) < 5 else ""
-        mark = ROW if name == "tr" else CELL if name in ("td", "th") else ""
-        return mark + flat(element.body) + extra
-    caption, *rows = element.body.split(ROW)
-    cells = [row.split(CELL)[1:] or [row] for row in rows]
-    return Block(f"{caption.strip()}\n\n{pipe_table(cells)}".strip())
+def _icon(name: str, element: Element) -> str:
+    return icons.meaning(name, element.attrs, element.in_cell)
+
+
+def _struck(body: str) -> str:
+    """Markdown's marks end with the paragraph, and cannot reach into a code block."""
+
+    def strike(line: re.Match[str]) -> str:
+        lead, words = line.groups()
+        if "\0c" in words:
+            return f"{lead}(struck out) {words}"
+        # The cells of a table keep their marks and pipes outside the strokes.
+        parts = re.split(r"(\0[GR]|\0D\d+x\d+:|(?:^| )\|(?: |$))", words.replace("~~", ""))
+        parts[::2] = [f"~~{part.strip()}~~" if part.strip(" -") else part for part in parts[::2]]
+        return lead + "".join(parts)
+
+    return LINE_OF_TEXT.sub(strike, body)
 
 
 def settle(text: str) -> str:
@@ -125,7 +150,7 @@ def settle(text: str) -> str:
     if "\0n" in text:
         text = re.sub(r"\0n(?:[ \t]*+\0n)*+([ \t]*+\n)?", lambda run: run[1] or run[0], text)
         text = re.sub(r"(?m)^([ \t>]*+(?:[-*+] |\d+\. )?)(.*\0n.*)", _broken, text)
-    return text.replace(ROW, "\n").replace(CELL, " ")
+    return tables.without_marks(text)
 
 
 def _broken(found: re.Match[str]) -> str:

@@ -250,7 +250,9 @@ class Scanner:
                 body = self.text[start : found.start()] if name.lower() == "head" else ""
                 for meta in re.findall(r"<meta\s[^<>]*+>", body):
                     self.reading.robots(meta if "robots" in meta else "")
-                return "", found.end()
+                # A drawing has no text, but its attributes may name an icon.
+                icon = replace(tag, name="i", empty=True) if name == "svg" else None
+                return self.stash(icon) if icon else "", found.end()
             is_named = not self._starts_line(at) and NAMED_IN_PROSE.match(self.text, start)
             if not found and tag.name in RUN_ON and not is_named:
                 return self._rest(f"A `{name}` tag")

@@ -1,0 +1,102 @@
+"""A table says what it said, in an HTML file and inside Markdown alike."""
+
+from itertools import product
+from random import Random
+
+import lxml.html
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.ingest.render.support import body, render
+
+BOTH = pytest.mark.parametrize("name", ["page.md", "page.mdx", "page.html"])
+VALUES = {
+    "v{}": "v{}",
+    "{};": "{};",
+    "a|{}": "a|{}",
+    "<code>a|{}</code>": "a|{}",
+    "<p>a</p><p>{}</p>": "a {}",
+    "a<br/>{}": "a {}",
+    "&nbsp;": "",
+    "": "",
+    '<i class="fa fa-check"></i>': "✓",
+    '<svg class="lucide lucide-x"><path d="M0 0"/></svg>': "✗",
+    '<svg aria-label="Partly"><path d="M0 0"/></svg>': "Partly",
+    '<img src="/img/tick.png"/>': "✓",
+}
+"""As written, and as a reader sees it."""
+
+
+def cells(markdown):
+    table = lxml.html.fromstring(MarkdownIt().enable("table").render(markdown))
+    return [[cell.text_content() for cell in row] for row in table.iter("tr")]
+
+
+def random_table(random):
+    """Tiles a grid with rectangles, so that the right result is known before any HTML is."""
+    height, width = random.randint(1, 5), random.randint(2, 5)
+    grid, rows = {}, [""] * height
+    for top, left in product(range(height), range(width)):
+        if (top, left) in grid:
+            continue
+        free = next((n for n in range(left, width) if (top, n) in grid), width) - left
+        across = min(random.choice([1, 1, 2, 3]), free, width - 1)
+        down = min(random.choice([1, 1, 2, 3]), height - top)
+        written, seen = (text.format(len(grid)) for text in random.choice(list(VALUES.items())))
+        grid |= dict.fromkeys(product(range(top, top + down), range(left, left + across)), seen)
+        tag = random.choice(["td", "th"])
+        rows[top] += f'<{tag} rowspan="{down}" colSpan="{across}">{written}</{tag}>'
+    markup = "<table>\n" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
+    return markup, [[grid[row, column] for column in range(width)] for row in range(height)]
+
+
+@BOTH
+def test_every_value_stays_in_its_row_and_column(name):
+    for seed in range(60):
+        markup, expected = random_table(Random(seed))
+        assert cells(body(markup, name)) == expected, markup
+
+
+@BOTH
+def test_a_span_ends_with_its_group_of_rows(name):
+    head = '<thead><tr><th rowspan="9">a</th><th>b</th></tr></thead>'
+    rest = '<tbody><tr><td rowspan="0">c</td><td>d</td></tr><tr><td>e</td></tr></tbody>'
+    assert cells(body(f"<table>{head}{rest}</table>", name)) == [["a", "b"], ["c", "d"], ["c", "e"]]
+
+
+def test_spans_cannot_blow_a_page_up():
+    table = (
+        "<table><tr>" + '<td rowspan="0" colspan="100">' + "word " * 100 + "<td>a" + "<tr>" * 500
+    )
+    assert "expands by more than" in render({"a.html": table}).problems[0].message
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("&nbsp; | A\n--- | ---\nb | c", [["", "A"], ["b", "c"]]),
+        ("| &nbsp; | A |\n|---|---|\n| b | c |", [["", "A"], ["b", "c"]]),
+        ("| `a|b` | A |\n|:-|-:|\n| `<c>|d` | `e\\|f` |", [["a|b", "A"], ["<c>|d", "e|f"]]),
+        ("| A | B |\n|-|-|\n| ` | ` |", [["A", "B"], ["`", "`"]]),
+        ('| A | B |\n|-|-|\n| b | <span class="icon-close"></span> |', [["A", "B"], ["b", "✗"]]),
+        ("| A | B |\n|-|-|\n| :material-check: | :octicons-x-16: |", [["A", "B"], ["✓", "✗"]]),
+        ('| A | B |\n|-|-|\n| b | <Icon icon="check" /> |', [["A", "B"], ["b", "✓"]]),
+    ],
+)
+def test_markdown_tables_keep_their_cells(markdown, expected):
+    assert cells(body(markdown)) == expected
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<s>5</s> 7", "~~5~~ 7"),
+        ('<span style="text-decoration: line-through">5</span> 7', "~~5~~ 7"),
+        ("<code><del>--old</del></code>", "~~`--old`~~"),
+        ("<del><p>a</p><ul><li>b</li></ul></del>", "~~a~~\n\n- ~~b~~"),
+        ("<del><pre>a\nb</pre></del>", "(struck out) \n```\na\nb\n```"),
+    ],
+)
+def test_struck_out_text_stays_struck_out(name, markup, expected):
+    assert body(markup, name).replace("\n\n```", "\n```") == expected

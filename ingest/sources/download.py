@@ -3,6 +3,9 @@
 import hashlib
 import threading
 import time
+from codecs import BOM_UTF8
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -10,9 +13,13 @@ from pathlib import Path
 
 import httpx
 
+from ingest.sources.charset import as_utf8
 from ingest.sources.limits import check_size
 from store.files import replace_file
 
+AGENT = "docshell"
+MARKDOWN = "text/markdown, text/html;q=0.9, */*;q=0.8"
+HTML = "text/html, */*;q=0.8"
 CONCURRENCY = 8
 ATTEMPTS = 3
 MAX_REDIRECTS = 5
@@ -36,11 +43,29 @@ class Copy:
     conditions: dict[str, str]
     """Headers that ask whether it has changed."""
 
+    def body(self, folder: Path) -> bytes:
+        body = (folder / self.digest).read_bytes()
+        if self.charset not in (None, "utf-8") and self.media_type.startswith("text/"):
+            # The header outranks a <meta> tag, and so does the byte order mark in its place.
+            with suppress(LookupError, ValueError):
+                return BOM_UTF8 + body.decode(self.charset).removeprefix("\ufeff").encode()
+        return as_utf8(body) if "html" in self.media_type else body
+
+
+Refusal = Callable[[httpx.URL], str]
+"""Why a URL may not be asked for, if it may not."""
+
 
 class DownloadError(Exception):
-    def __init__(self, reason: str, status: int = 0) -> None:
+    def __init__(self, reason: str, status: int = 0, target: str = "") -> None:
+        """`target` is where a redirect that was not followed leads."""
         super().__init__(reason)
-        self.status = status
+        self.status, self.target = status, target
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the site failed to answer, and so did not say that nothing is there."""
+        return not (self.target or 300 <= self.status < 500) or self.status == 429
 
 
 class _Busy(DownloadError):
@@ -53,12 +78,10 @@ class Downloader:
     def __init__(self, site: httpx.URL, folder: Path, last: dict[str, Copy]) -> None:
         """`last` has the copies of the last sync, by the URL that was asked for."""
         self.site, self.folder, self.last = site, folder, last
+        self.address = site.copy_with(userinfo=b"", fragment=None)
         self._client = httpx.Client(
             auth=(site.username, site.password) if site.userinfo else None,
-            headers={
-                "User-Agent": "docshell",
-                "Accept": "text/markdown, text/html;q=0.9, */*;q=0.8",
-            },
+            headers={"User-Agent": AGENT},
             timeout=httpx.Timeout(20, connect=10),
         )
         self._lock = threading.Lock()
@@ -79,16 +102,31 @@ class Downloader:
         scheme = "https" if site.scheme == "https" else url.scheme
         return url.copy_with(scheme=scheme, userinfo=b"", fragment=None)
 
-    def get(self, url: httpx.URL) -> Copy:
+    def get(self, url: httpx.URL, accept: str = MARKDOWN, refusal: Refusal | None = None) -> Copy:
         """Download, or confirm that the last copy is current. Raises DownloadError."""
         last = self.last.get(str(url))
         if last and not (self.folder / last.digest).exists():
             last = None
+        return self._request("GET", url, accept, refusal, last)
+
+    def web_page_at(self, url: httpx.URL, refusal: Refusal) -> str:
+        """Where a browser would end up, if at a page. Raises DownloadError if the site fails."""
+        try:
+            copy = self._request("HEAD", url, HTML, refusal, None)
+        except DownloadError as error:
+            if error.may_pass and error.status != 501:  # 501: it does not know HEAD
+                raise
+            return ""
+        return copy.url if copy.media_type == "text/html" else ""
+
+    def _request(
+        self, method: str, url: httpx.URL, accept: str, refusal: Refusal | None, last: Copy | None
+    ) -> Copy:
         attempt = 1
         while True:
             self._wait_for_turn()
             try:
-                copy = self._follow(url, last)
+                copy = self._follow(method, url, accept, refusal, last)
             except _Busy:
                 if attempt == ATTEMPTS:
                     self._failures_in_a_row += 1
@@ -109,12 +147,16 @@ class Downloader:
                 raise DownloadError(f"the site asks for a pause of over {MAX_WAIT:g} s")
             time.sleep(wait)
 
-    def _follow(self, url: httpx.URL, last: Copy | None) -> Copy:
+    def _follow(
+        self, method: str, url: httpx.URL, accept: str, refusal: Refusal | None, last: Copy | None
+    ) -> Copy:
         for _ in range(MAX_REDIRECTS + 1):
+            if refusal and (reason := refusal(url)):
+                raise DownloadError(f"leads to {url}, which is {reason}", target=str(url))
             known = last if last and last.url == str(url) else None
-            conditions = known.conditions if known else {}
+            headers = {"Accept": accept} | (known.conditions if known else {})
             try:
-                with self._client.stream("GET", url, headers=conditions) as reply:
+                with self._client.stream(method, url, headers=headers) as reply:
                     if reply.status_code == 304 and known:
                         return known
                     if reply.next_request is None:
@@ -125,9 +167,9 @@ class Downloader:
             except (httpx.HTTPError, httpx.InvalidURL, OSError, UnicodeError) as error:
                 raise DownloadError(getattr(error, "strerror", None) or str(error)) from None
             if not (allowed := self.on_site(target)):
-                raise DownloadError(f"redirects to another site, {target}")
+                raise DownloadError(f"redirects to another site, {target}", target=str(target))
             url = allowed
-        raise DownloadError("too many redirects")
+        raise DownloadError("too many redirects", 302)
 
     def _save(self, reply: httpx.Response) -> Copy:
         status = reply.status_code
@@ -145,14 +187,20 @@ class Downloader:
             check_size(len(body))
             if time.monotonic() > deadline:
                 raise DownloadError(f"took over {PAGE_SECONDS:g} s")
-        digest = hashlib.sha256(body).hexdigest()
         with self._lock:
             self._bytes += len(body)
-        replace_file(self.folder / digest, bytes(body))
+        digest = keep(bytes(body), self.folder)
         media_type = reply.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         return Copy(
             str(reply.url), digest, media_type, reply.charset_encoding, _conditions(reply.headers)
         )
+
+
+def keep(body: bytes, folder: Path) -> str:
+    """Returns the name of its file."""
+    digest = hashlib.sha256(body).hexdigest()
+    replace_file(folder / digest, body)
+    return digest
 
 
 def _conditions(headers: httpx.Headers) -> dict[str, str]:

@@ -48,7 +48,7 @@ def check_folder(location: str) -> None:
         return
     if os.path.exists(path):
         raise DocshellError(f"{_typed(path)} is a file. Give its folder: {_typed(path.parent)}")
-    fix = "Give a folder, a git URL, or the URL of an llms.txt or a sitemap."
+    fix = "Give a folder, a git URL, or the URL of a website."
     if near := _nearest(path):
         fix = f"Did you mean {_typed(near)}?"
     raise DocshellError(f"No docs at {_typed(path)}. {fix}")

@@ -176,10 +176,12 @@ def _explain(url: str, ref: str, stderr: str) -> str:
     if re.search("could not read (Username|Password)|Authentication failed|denied|: 40[13]", text):
         said = "it is private or does not exist"
         fix = "Check the URL, and give git credentials: `git ls-remote URL` must work unprompted."
+        if url.startswith("http") and not url.endswith(".git"):
+            fix += " For a website, give its login as https://USER:PASSWORD@HOST/..."
     elif browsed := re.match(r"(https?://.+?)(?:/-)?/(?:tree|blob)/([^/]+)/?(.*)", shown(url)):
         fix = 'Set location = "{}", ref = "{}" and root = "{}".'.format(*browsed.groups())
     elif re.search("not found|not valid|is this a git repo", text) and url.startswith("http"):
-        fix = "Check the URL. For a website, give the URL of its llms.txt or sitemap.xml."
+        fix = "Check the URL. For a website, leave out ref."
     elif Path(url).is_dir():
         fix = "With ref, location must be the top of a repository. Remove ref, or set root."
     else:

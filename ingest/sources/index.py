@@ -12,9 +12,10 @@ from markdown_it import MarkdownIt
 from ingest.sources import limits
 
 _BARE_URL = re.compile(r"^\s*(?:[-*+] +)?(https?://\S+?):?(?:\s|$)", re.MULTILINE)
-_LLMS_TXT = re.compile(r"(^|/)llms\.txt([?#]|$)")
+_LLMS_TXT = re.compile(r"(^|/)(llms\.txt([?#]|$)|_llms/)")
+"""Mintlify splits a long llms.txt into lists under /_llms/."""
 _WHOLE_SITE = re.compile(r"(^|/)(llms-[\w-]+\.txt|sitemap[\w-]*\.xml(\.gz)?)([?#]|$)")
-_WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)\b", re.IGNORECASE)
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(!doctype html|html)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from ingest.files import SourceFiles, under, upwards
-from ingest.sources import limits
+from ingest.files import SourceFiles, extension, under, upwards
+from ingest.sources import built, limits
+from ingest.sources.charset import as_utf8
 from store.errors import DocshellError
 
 # Control characters, and the surrogates that stand for bytes which are not UTF-8.
@@ -59,11 +60,16 @@ class Listing:
         """Finish the listing. `read` is asked for real files only, never for a link."""
         aliases = self._follow_links()
         self._check_root(root)
+        for name, reason in built.repeats(self.stamps).items():
+            del self.stamps[name]
+            if under(name, root):
+                self.left_out[name] = reason
 
         def read_listed(name: str) -> bytes:
             if name not in self.stamps:
                 raise FileNotFoundError(2, "not a file of this source", name)
-            return read(aliases.get(name, name))
+            data = read(aliases.get(name, name))
+            return as_utf8(data) if extension(name) in ("html", "htm") else data
 
         return SourceFiles(
             self.stamps,

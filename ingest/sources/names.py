@@ -12,6 +12,7 @@ from ingest.access.patterns import chooser
 from ingest.render.formats.table import suffixes
 from ingest.render.reading.catalog import Kind
 from ingest.settings import SourceSettings
+from ingest.sources import built
 from ingest.sources.listing import UNPRINTABLE, clean_root
 
 TEXT_SUFFIXES = suffixes(Kind.MARKUP, Kind.TEXT)
@@ -30,11 +31,14 @@ _DOWNLOAD = re.compile(
 )
 
 
-def why_no_page(url: httpx.URL) -> str | None:
+def why_no_page(url: httpx.URL, top: str) -> str:
+    """`top` is the path of the site."""
     stem = url_path(url)
     if UNPRINTABLE.search(stem) or {"", ".", ".."} & set(stem.split("/")):
         return "URL that makes no file name"
-    return "not a page" if _DOWNLOAD.search(stem) else None
+    if url.path == f"{top}404.html":
+        return built.ERROR_PAGE
+    return "not a page" if _DOWNLOAD.search(stem) else built.by_product(url.path)
 
 
 def url_path(url: httpx.URL) -> str:
@@ -46,6 +50,10 @@ def url_path(url: httpx.URL) -> str:
         base, suffix = posixpath.splitext(path) if path.endswith(_SUFFIXES) else (path, "")
         path = f"{base}-{hashlib.sha256(url.query).hexdigest()[:8]}{suffix}"
     return path
+
+
+def path_of(address: str) -> str:
+    return re.sub(r"^https?://[^/]*", "", address) or "/"
 
 
 def file_name(url: httpx.URL, suffix: str | None) -> str | None:

@@ -215,7 +215,7 @@ def test_credentials_in_the_url_are_neither_logged_nor_stored(host, texts, cache
         ("s3cret", "repo"),
     ]:
         url = f"{host.replace('//', f'//{user}@')}/{name}"
-        with pytest.raises(DocshellError, match="Cannot fetch") as error:
+        with pytest.raises(DocshellError, match=r"Cannot (fetch|read)") as error:
             texts(url)
         assert "\n" not in str(error.value)
         said += "".join(traceback.format_exception(error.value))
@@ -226,7 +226,7 @@ def test_credentials_in_the_url_are_neither_logged_nor_stored(host, texts, cache
 @pytest.mark.parametrize(
     ("path", "fix"),
     [
-        ("/docs", "give the URL of its llms.txt or sitemap.xml"),
+        ("/docs", "HTTP 404 Not Found. Check the URL"),
         ("/team/repo/tree/main/docs/en", '/team/repo", ref = "main" and root = "docs/en"'),
     ],
 )

@@ -27,7 +27,8 @@ def test_credentials_are_not_shown(location, expected):
     [
         ("docs", "folder"),
         ("git@host:team/docs.git", "git"),
-        ("https://host/team/docs", "git"),
+        ("https://host/team/docs", "git or web"),
+        ("https://host/team/docs.git", "git"),
         ("file:///srv/docs.txt", "git"),
         ("https://host/docs/llms.txt?x=1", "web"),
         ("https://host/sitemap_index.xml.gz", "web"),

@@ -11,7 +11,7 @@ import pytest
 from ingest.access.policy import Policy
 from ingest.render.renderer import Renderer
 from ingest.settings import SourceSettings
-from ingest.sources import download, limits, web
+from ingest.sources import download, limits
 from store.errors import DocshellError
 from tests.support.websites import Reply, website
 
@@ -19,7 +19,7 @@ from tests.support.websites import Reply, website
 @pytest.fixture
 def site(monkeypatch):
     monkeypatch.setattr(download, "BACKOFF", 0)
-    with website({"/a.md": "A", "/b.md": "B"}) as site:
+    with website({"/a.md": "A", "/b.md": "B", "/robots.txt": Reply(status=404)}) as site:
         site.index = f"{site.url}/llms.txt"
         site.pages["/llms.txt"] = listing("/a.md", "/b.md")
         yield site
@@ -106,7 +106,7 @@ def test_excluded_pages_are_not_downloaded(site, texts):
     assert list(texts(site.index, include=["api/", "blog/"], exclude=["blog", "z.*"])) == [
         "api/y.html"
     ]
-    assert len(site.served) == 2
+    assert [path for path, _ in site.served] == ["/robots.txt", "/llms.txt", "/api/y"]
     with pytest.raises(DocshellError, match="outside root, include and exclude"):
         texts(site.index, root="nothing")
 
@@ -123,10 +123,10 @@ def test_unchanged_pages_are_not_downloaded_again(site, texts, cache):
     site.pages["/b.md"] = "new"
     site.served.clear()
     assert texts(site.index) == {"a.md": "A", "b.md": "new"}
-    assert sorted(site.served) == [("/a.md", 304), ("/b.md", 200), ("/llms.txt", 304)]
+    assert sorted(site.served[1:]) == [("/a.md", 304), ("/b.md", 200), ("/llms.txt", 304)]
     assert len(list(cache.rglob("*"))) == files_before
     assert texts(site.index, reuse=True) == {"a.md": "A", "b.md": "new"}
-    assert len(site.served) == 3
+    assert len(site.served) == 4
 
 
 @pytest.mark.parametrize(("served_at", "status"), [("00:00:09", 304), ("00:00:00", 200)])
@@ -246,7 +246,7 @@ def test_retry_after_is_waited_out(site, texts, monkeypatch, wait):
     site.pages["/llms.txt"] = listing("/a.md")
     site.pages["/a.md"] = lambda request: busy if sum(slept) < 7 else "A"
     assert texts(site.index) == {"a.md": "A"}
-    assert site.served[1:] == [("/a.md", 429), ("/a.md", 200)]
+    assert site.served[2:] == [("/a.md", 429), ("/a.md", 200)]
 
 
 @pytest.mark.parametrize(("headers", "at_most"), [({"Retry-After": "3600"}, 8), ({}, 3 * 32)])
@@ -255,7 +255,7 @@ def test_a_site_that_turns_us_away_is_left_in_peace(site, opened, headers, at_mo
     site.pages["*"] = Reply(status=503, headers=headers)
     with opened(site.index) as files:
         assert len(files.unreadable) == 200
-    assert len(site.served) - 1 <= at_most
+    assert len(site.served) - 2 <= at_most
 
 
 def test_eight_pages_are_downloaded_at_a_time(site, texts):
@@ -305,12 +305,12 @@ def test_credentials_reach_the_site_and_nothing_else(site, opened, cache):
         (listing("https://example.com/a.md"), r"It links to https://example\.com/a\.md"),
         (sitemap("/a.md", "/b.md")[:-30], "not well-formed"),
         (Reply(gzip.compress(b" " * 2000)), "larger than"),
-        (listing("/a.md", "/b.md", "/c.md"), "lists over 2 pages"),
+        (listing("/a.md", "/b.md", "/c.md"), "has over 2 pages"),
     ],
 )
 def test_a_list_that_cannot_be_used_is_an_error(site, texts, monkeypatch, index, message):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1000)
-    monkeypatch.setattr(web, "MAX_PAGES", 2)
+    monkeypatch.setattr(limits, "MAX_PAGES", 2)
     site.pages["/llms.txt"] = index
     with pytest.raises(DocshellError, match=message):
         texts(site.index)

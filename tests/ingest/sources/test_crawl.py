@@ -1,0 +1,183 @@
+"""A site that is given by its address."""
+
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from ingest.sources import bounds, download, limits, web
+from store.errors import DocshellError
+from tests.ingest.sources.test_web import listing, redirect, sitemap
+from tests.support.websites import Reply, website
+
+SHELL = '<html><body><noscript>Turn it on.</noscript><div id="app"></div><script src="a.js">'
+
+
+def page(title, *links, head=""):
+    anchors = "".join(f'<a href="{link}">link</a>' for link in links)
+    return f"<html><head>{head}</head><body><nav>{anchors}</nav><main><h1>{title}</h1></main>"
+
+
+def canonical(url):
+    return f'<link rel="canonical" href="{url}">'
+
+
+@pytest.fixture
+def site(monkeypatch):
+    monkeypatch.setattr(download, "BACKOFF", 0)
+    pages = {
+        "/guide": redirect("/guide/"),
+        "/guide/": page("Home", "a.html#top"),
+        "/guide/a.html": page("A", "deep/b.html", "./"),
+        "/guide/deep/b.html": page("B"),
+    }
+    with website(pages) as site:
+        site.start = f"{site.url}/guide/"
+        yield site
+
+
+ALL = {"guide/index.html", "guide/a.html", "guide/deep/b.html"}
+
+
+def asked(site):
+    return {path for path, _ in site.served}
+
+
+@pytest.mark.parametrize("start", ["/guide/", "/guide", "/guide/a.html"])
+def test_links_are_followed(site, texts, start):
+    assert set(texts(site.url + start)) == ALL
+
+
+def test_a_crawl_stays_under_its_host_and_path(site, opened):
+    with website({"*": "other"}) as other:
+        ways_out = ["/blog/", "/guidebook/", "%2e%2e/blog/", "..%5Cblog/", f"{other.url}/guide/"]
+        site.pages |= {
+            "/guide/deep/b.html": page("B", "../out", "../away", head=canonical("/blog/")),
+            "/guide/": page("Home", "a.html", *ways_out),
+            "/guide/out": redirect("/blog/"),
+            "/guide/away": redirect(f"{other.url}/guide/"),
+        }
+        with opened(site.start) as files:
+            assert (set(files.stamps), files.unreadable) == (ALL, {})
+            assert files.left_out[f"{site.url}/blog/"] == bounds.OUTSIDE
+        assert other.served == []
+    assert not [path for path in asked(site) if "blog" in path or "book" in path]
+
+
+def test_robots_txt_is_honoured(site, opened, texts):
+    site.pages["/robots.txt"] = "\ufeffUser-agent: *\r\nDisallow: /*/deep/\r\n"
+    site.pages["/guide/a.html"] = page("A", "deep/b.html", "hop")
+    site.pages["/guide/hop"] = redirect("deep/b.html")
+    with opened(site.start) as files:
+        assert files.left_out[f"{site.start}deep/b.html"] == bounds.FORBIDDEN
+    assert "/guide/deep/b.html" not in asked(site)
+    site.pages["/robots.txt"] = "User-agent: *\nDisallow: /\n"
+    with pytest.raises(DocshellError, match="User-agent: docshell"):
+        texts(site.start)
+    site.pages["/robots.txt"] += "\nUser-agent: docshell\nAllow: /\n"
+    assert set(texts(site.start)) == ALL
+
+
+@pytest.mark.parametrize("failing", ["/robots.txt", "/guide/", "/guide/sitemap.xml"])
+def test_a_failure_that_would_remove_pages_fails_the_sync(site, texts, failing):
+    texts(site.start)
+    site.pages[failing] = Reply(status=500)
+    with pytest.raises(DocshellError, match="HTTP 500"):
+        texts(site.start)
+
+
+def test_the_pages_behind_a_failed_one_stay_and_a_deleted_one_goes(site, opened, texts):
+    texts(site.start)
+    site.pages["/guide/a.html"] = Reply(status=500)
+    for _ in range(2):
+        with opened(site.start) as files:
+            assert set(files.stamps) == ALL - {"guide/a.html"}
+            assert list(files.unreadable) == ["guide/a.html"]
+    del site.pages["/guide/a.html"]
+    with opened(site.start) as files:
+        assert (list(files.stamps), files.unreadable) == (["guide/index.html"], {})
+        assert files.left_out[f"{site.start}a.html"] == "broken link"
+
+
+def test_a_sitemap_takes_the_place_of_links(site, opened):
+    site.pages["/guide/sitemap.xml"] = sitemap("/guide/", "/guide/lone.html", "/blog/")
+    site.pages["/guide/lone.html"] = page("Lone")
+    with opened(site.start) as files:
+        assert set(files.stamps) == {"guide/index.html", "guide/lone.html"}
+        assert files.left_out[f"{site.start}a.html"] == web.UNLISTED
+
+
+def test_the_sitemap_of_a_larger_site_only_adds_pages(site, texts):
+    site.pages["/robots.txt"] = f"Sitemap: {site.url}/map.xml\n"
+    site.pages |= {"/map.xml": sitemap("/guide/lone.html"), "/guide/lone.html": page("Lone")}
+    assert set(texts(site.start)) == ALL | {"guide/lone.html"}
+
+
+def test_a_page_is_read_at_its_canonical_address_only(site, texts):
+    site.pages |= {
+        "/guide/": page("Home", "a.html?tab=2", "deep/b.html"),
+        "/guide/a.html?tab=2": page("A", head=canonical("a.html")),
+        "/guide/deep/b.html": page("B", head=canonical("/guide/")),  # a theme's mistake
+    }
+    assert set(texts(site.start)) == ALL
+
+
+def test_a_crawl_ends(site, texts, monkeypatch):
+    site.pages["/guide/deep/b.html"] = page("B", "days?1", "loop/")
+    site.pages["*"] = lambda request: (
+        page(request.path, f"{request.path}1") if "days" in request.path else page("Loop", "loop/")
+    )
+    assert len(texts(site.start)) == 5
+    monkeypatch.setattr(limits, "MAX_PAGES", 4)
+    with pytest.raises(DocshellError, match="over 4 pages"):
+        texts(site.start)
+
+
+def test_a_site_that_needs_javascript_is_named_unless_it_has_twins(site, texts):
+    site.pages = {"/guide/": SHELL}
+    with pytest.raises(DocshellError, match="needs JavaScript"):
+        texts(site.start)
+    site.pages["/guide/llms-full.txt"] = "# One\n\nText\n"
+    assert list(texts(site.start)) == ["guide/one.md"]
+    site.pages |= {"/llms.txt": listing("/guide/index.md"), "/guide/index.md": "Text"}
+    assert texts(site.start) == {"guide/index.md": "Text"}
+
+
+def test_mintlifys_lists_are_followed(site, texts):
+    site.pages |= {
+        "/llms.txt": listing("/_llms/api.md"),
+        "/_llms/api.md": listing("/a.md", "/_llms/api/more.md"),
+        "/_llms/api/more.md": listing("/b.md"),
+        "/a.md": "> ## Documentation Index\n> Fetch the index.\n\n# A",
+        "/b.md": "B",
+    }
+    assert texts(f"{site.url}/llms.txt") == {"a.md": "# A", "b.md": "B"}
+
+
+@pytest.mark.parametrize(
+    "top", ["# {0}\nSource: {1}\n", "---\nurl: {1}\n---\n# {0}\n", "# {0} ({1})\n"]
+)
+def test_llms_full_txt_is_read_as_pages(site, opened, top):
+    body = "\nText\n\n```sh\n# comment\nSource: /no\n```\n\n# Second heading\n\n"
+    whole = "".join(top.format(name, f"{site.url}/docs/{name}") + body for name in "ab")
+    site.pages["/llms-full.txt"] = whole.replace("\n", "\r\n")
+    with opened(f"{site.url}/llms-full.txt") as files:
+        assert files.urls == {f"docs/{name}.md": f"{site.url}/docs/{name}" for name in "ab"}
+        assert f"# a\n{body}" in files.read("docs/a.md").decode()
+
+
+def test_a_twin_is_cited_as_the_page_that_people_open(tmp_path, write, opened):
+    twins = "a.md", "b.md", "c/index.md", "alone.md"
+    files = dict.fromkeys([*twins, "a.html", "b/index.html", "c/index.html"], "Text")
+    folder = write(tmp_path / "site", files | {"llms.txt": listing(*twins)})
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/"
+        try:
+            with opened(url) as site:
+                cited = [site.urls[name].removeprefix(url) for name in twins]
+        finally:
+            server.shutdown()
+    assert cited == ["a.html", "b/", "c/", "alone.md"]

@@ -13,11 +13,12 @@ from langchain_core.tracers.context import register_configure_hook
 
 from agent.answer import Usage
 from agent.chat.account import Account
+from agent.models.errors import NotSetUp, ReportedError, causes
+from agent.models.failures import UNREACHABLE
 from agent.spending import tokens
 
 REPLY_TOKENS = 500
 """Stands for a reply that has yet to come, or that never came whole."""
-NOT_SENT = {"ConnectError", "ConnectTimeout"}
 
 # langchain adds the handler in this variable to every run that starts while it is set.
 _CURRENT: ContextVar["CallMeter | None"] = ContextVar("meter", default=None)
@@ -46,8 +47,10 @@ class CallMeter(AsyncCallbackHandler):
     async def on_chat_model_start(
         self, serialized: Any, messages: list[list[BaseMessage]], *, run_id: UUID, **more: Any
     ) -> None:
-        tools = (more.get("invocation_params") or {}).get("tools", "")
-        sent = sum(map(_size, messages[0])) + tokens(str(tools))
+        call = more["invocation_params"]
+        if call["_type"] != "docshell":
+            return  # A provider's own model, at work inside a call that is already counted.
+        sent = sum(map(_size, messages[0])) + tokens(str(call.get("tools", "")))
         await self._account.begin_call(run_id, Usage(1, sent, REPLY_TOKENS))
 
     async def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
@@ -73,10 +76,9 @@ def _size(message: BaseMessage) -> int:
     return tokens(f"{message.content}{getattr(message, 'tool_calls', '')}")
 
 
-def _was_not_taken(error: BaseException | None) -> bool:
+def _was_not_taken(error: BaseException) -> bool:
     """Providers bill no request that they refuse or never get, so an outage uses up nothing."""
-    if error is None:
-        return False
-    status = getattr(error, "status_code", None) or getattr(error, "code", None)
-    refused = isinstance(status, int) and status >= 400
-    return refused or type(error).__name__ in NOT_SENT or _was_not_taken(error.__cause__)
+    if isinstance(error, ReportedError):
+        return error.status is not None
+    kinds = {kind.__name__ for cause in causes(error) for kind in type(cause).__mro__}
+    return isinstance(error, NotSetUp) or bool(kinds & UNREACHABLE)

@@ -7,8 +7,11 @@ import pytest
 
 from agent.chat.account import SPENT
 from tests.agent.harness import running
+from tests.agent.models.calling import settings_for
+from tests.agent.models.test_providers import as_toml
 from tests.support.models import Reply, call, model_server
-from tests.support.site import eventually, serve
+from tests.support.providers.server import provider_server
+from tests.support.site import eventually, free_port, serve
 
 
 @pytest.fixture
@@ -80,6 +83,17 @@ def test_a_stopped_call_and_a_broken_reply_count_and_a_refused_call_does_not(tmp
         model.script = lambda _: Reply("Every widget is green.", drop=True)
         site.ask()
         assert today(site)["model_calls"] == len(model.requests) > 1
+
+
+def test_a_named_provider_counts_once_and_one_that_is_down_not_at_all(tmp_path, monkeypatch):
+    monkeypatch.setenv("OWN_KEY", "own-key")
+    down = f'[[models]]\nname = "down"\nbase_url = "http://127.0.0.1:{free_port()}"\n'
+    with provider_server() as server:
+        models = down + as_toml(settings_for("anthropic", server))
+        with running(tmp_path, models + "[guardrail]\nenabled = false\n") as site:
+            used = site.ask()["usage"]
+            assert used["cost"] > 0
+            assert {name: today(site)[name] for name in used} == pytest.approx(used)
 
 
 def test_queries_to_an_embedding_endpoint_count_by_every_route(tmp_path):

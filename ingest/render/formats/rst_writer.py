@@ -1,14 +1,16 @@
 """A docutils document as Markdown."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from docutils import nodes
 
+from ingest.render.formats import rst_fields
 from ingest.render.markdown import directives, roles
 from ingest.render.markdown.elements import item, labelled, link, pipe_table
 from ingest.render.reading.reading import Reading
 from ingest.render.text.anchors import docutils as anchor
-from ingest.render.text.placeholders import Anchor, indented
+from ingest.render.text.placeholders import Anchor, Link, indented
 from ingest.values import clean, line
 
 TAB = "\ue009"
@@ -28,6 +30,8 @@ class MarkdownWriter:
         self.reading, self.stash, self.parse = reading, reading.stash, parse
         self.targets: dict[str, str] = {}
         self.substitutions: dict[str, nodes.Element] = {}
+        self.sections: set[str] = set()
+        self.unnamed: Counter[str] = Counter()
         self.level = 0
 
     def learn(self, document: nodes.document) -> None:
@@ -36,6 +40,8 @@ class MarkdownWriter:
         for target in targets:
             for name in target["names"] + target["dupnames"]:
                 self.targets[name] = target.get("refuri") or target.get("refname", "") + "_"
+        for section in document.findall(nodes.section):
+            self.sections.update(section["names"] + section["dupnames"])
         anonymous = (target for target in targets if target.get("anonymous"))
         references = (node for node in document.findall(nodes.reference) if node.get("anonymous"))
         for reference, target in zip(references, anonymous, strict=False):
@@ -76,6 +82,8 @@ class MarkdownWriter:
                 return "\n\n".join(written)
             case nodes.Invisible() | nodes.system_message():
                 return ""
+            case nodes.field_list() if rst_fields.describes_code(node):
+                return rst_fields.convert(node, self.blocks, self.stash)
             case nodes.Element() if isinstance(node, LISTS):
                 return self._list(node)
             case nodes.term() | nodes.field_name():
@@ -92,7 +100,7 @@ class MarkdownWriter:
                 body = " ".join(
                     self.block(child) for child in node if not isinstance(child, nodes.label)
                 )
-                return f"[^{''.join(node['names'][:1]) or '*'}]: {body}"
+                return f"[^{clean(''.join(node['names'][:1])) or self._number('note')}]: {body}"
             case nodes.transition():
                 return "---"
             case nodes.line_block():
@@ -103,6 +111,11 @@ class MarkdownWriter:
             case nodes.Element():
                 return self.blocks(node)
         return ""
+
+    def _number(self, series: str) -> str:
+        """Footnotes without names meet their marks by their order."""
+        self.unnamed[series] += 1
+        return f"note-{self.unnamed[series]}"
 
     def _list(self, node: nodes.Element) -> str:
         start = node.get("start", 1)
@@ -129,7 +142,7 @@ class MarkdownWriter:
             case nodes.reference():
                 return self._reference(node)
             case nodes.footnote_reference() | nodes.citation_reference():
-                return f"[^{node.get('refname') or '*'}]"
+                return f"[^{clean(node.get('refname', '')) or self._number('mark')}]"
             case nodes.substitution_reference():
                 return self._substitution(node["refname"])
             case nodes.Element():
@@ -145,7 +158,12 @@ class MarkdownWriter:
                 name, target = target[:-1] or name, self.targets[target[:-1]]
         if target in (label, f"mailto:{label}"):
             return label
-        return link(label, clean(f"#{anchor(name)}" if name and target.endswith("_") else target))
+        if not (name and target.endswith("_")):
+            return link(label, clean(target))
+        if name in self.sections or target == "_":
+            return link(label, f"#{anchor(name)}")
+        # It is not on this page, so it is another page's label or nothing at all.
+        return self.stash(Link(clean(target[:-1]), "ref", self.stash.words(label)))
 
     def _substitution(self, name: str) -> str:
         if definition := self.substitutions.get(name):

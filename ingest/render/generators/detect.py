@@ -4,7 +4,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ingest.files import SourceFiles, under
-from ingest.render.generators import docusaurus, hugo, mintlify, mkdocs, sphinx
+from ingest.render.generators import (
+    docfx,
+    docusaurus,
+    hugo,
+    jekyll,
+    mdbook,
+    mintlify,
+    mkdocs,
+    sphinx,
+    starlight,
+    vitepress,
+)
 from ingest.render.generators.site import Configs, SiteRules
 
 READERS: dict[str, Callable[[str, Configs], list[SiteRules]]] = {
@@ -17,37 +28,53 @@ READERS: dict[str, Callable[[str, Configs], list[SiteRules]]] = {
         for syntax in ("toml", "yaml", "yml", "json")
     },
     "conf.py": sphinx.sites,
+    **dict.fromkeys(vitepress.CONFIGS, vitepress.sites),
+    **dict.fromkeys(starlight.CONFIGS, starlight.sites),
+    "book.toml": mdbook.sites,
+    "docfx.json": docfx.sites,
+    **dict.fromkeys(("_config.yml", "_config.yaml"), jekyll.sites),
 }
 ELSEWHERE = tuple(
     name for name in READERS if name.startswith(("mkdocs.", "docusaurus.", "hugo.", "versions."))
 )
 """The configs that may name a folder outside their own."""
 SAMPLES = frozenset({"test", "tests", "example", "examples", "fixtures", "templates", "vendor"})
+# Both are fixed on purpose: a new format or generator must not move the root, under which access
+# rules name paths.
 ROOT_MARKS = (".md", ".mdx", ".rst")
-"""Fixed on purpose: a new format must not move the root, under which access rules name paths."""
+ROOT_GENERATORS = ("mintlify", "docusaurus", "mkdocs", "hugo", "sphinx")
 
 
 def find_sites(configs: Configs) -> list[SiteRules]:
     """Those with the shallowest config first."""
     files = configs.files
-    names = [
-        name for name in (*files.stamps, *files.unreadable) if name.rpartition("/")[2] in READERS
-    ]
+    names = [name for name in (*files.stamps, *files.unreadable) if _config_name(name) in READERS]
     found: dict[str, SiteRules] = {}
-    for name in sorted(names, key=lambda name: (name.count("/"), name)):
+    for name in sorted(names, key=_precedence):
         for site in sites_of(name, configs):
             if site.folder in configs.folders:
                 found.setdefault(site.folder, site)
     for name in sorted((name for name in files.stamps if name.endswith("/index.rst")), key=len):
         folder = name.rpartition("/")[0]  # Sphinx's root document, whose conf.py may be elsewhere
-        if "index.rst" not in files.stamps and not any(under(folder, other) for other in found):
+        owners = (other for other, site in found.items() if site.generator in ROOT_GENERATORS)
+        if "index.rst" not in files.stamps and not any(under(folder, other) for other in owners):
             found[folder] = sphinx.Sphinx(folder, folder)
     return list(found.values())
 
 
+def _config_name(name: str) -> str:
+    _, folder, rest = name.rpartition(".vitepress/")
+    return folder + rest if folder else name.rpartition("/")[2]
+
+
+def _precedence(name: str) -> tuple[bool, int, str]:
+    """GitHub Pages leaves a _config.yml in many a folder that another generator builds."""
+    return READERS[_config_name(name)] is jekyll.sites, name.count("/"), name
+
+
 def sites_of(name: str, configs: Configs) -> list[SiteRules]:
     failures = len(configs.unsafe)
-    sites = READERS[name.rpartition("/")[2]](name, configs)
+    sites = READERS[_config_name(name)](name, configs)
     if len(configs.unsafe) > failures:  # the file that failed may lie anywhere
         configs.unsafe += [folder for site in sites for folder in (site.base, site.folder)]
     return sites
@@ -73,7 +100,7 @@ def find_root(files: SourceFiles) -> str:
     """The folder of a repository's docs."""
     configs = Configs(replace(files, root=""))
     for site in find_sites(configs):
-        if SAMPLES.isdisjoint(site.base.split("/")):
+        if site.generator in ROOT_GENERATORS and SAMPLES.isdisjoint(site.base.split("/")):
             return site.folder
     prose = [name for name in files.stamps if name.lower().endswith(ROOT_MARKS)]
     for folder in ("docs", "doc", "documentation"):

@@ -31,6 +31,7 @@ class Docusaurus(SiteRules):
     trailing_slash: bool = False
 
     name = "Docusaurus"
+    copies_files = False
     mdx = True
 
     def route(self, name: str, meta: Meta) -> str:

@@ -2,17 +2,18 @@
 
 import posixpath
 import re
-import time
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from itertools import product
 from typing import Any
 
+import bracex
+
 from ingest.access import markers
 from ingest.access.markers import Meta
 from ingest.files import join
+from ingest.render.generators import dates
 from ingest.render.generators.site import Configs, Lookups, SiteRules
 from ingest.render.text import anchors, front_matter, languages
 from ingest.values import decode, falsy, items, line, lowered, table, truthy
@@ -67,7 +68,7 @@ class Hugo(SiteRules):
         meta: Meta = {}
         for block in map(lowered, blocks):
             glob = line(table(block.get("target") or block.get("_target")).get("path")) or "*"
-            if any(fnmatchcase(path, each) for each in glob.strip("{}").split(",")):
+            if any(fnmatchcase(path, each) for each in bracex.expand(glob.lower())):
                 block = lowered(block.get("params")) | block
                 meta |= {key: block[key] for key in CASCADED if key in block}
         return meta
@@ -84,13 +85,8 @@ class Hugo(SiteRules):
         return ""
 
     def embargo(self, meta: Meta, lookups: Lookups) -> str:
-        now = time.time()
-        dates = _date(meta.get("publishdate") or meta.get("date")), _date(meta.get("expirydate"))
-        start, end = (date.timestamp() if date else 0 for date in dates)
-        lookups.expires = min([lookups.expires, *(at for at in (start, end) if at > now)])
-        if start > now:
-            return "not yet published"
-        return "expired" if end and end <= now else ""
+        published = meta.get("publishdate") or meta.get("date")
+        return dates.embargo(published, meta.get("expirydate"), lookups)
 
 
 def sites(name: str, configs: Configs) -> list[SiteRules]:
@@ -148,14 +144,6 @@ def _cascade(data: bytes) -> list[Any]:
     return items(front.meta.get("cascade"))
 
 
-def _date(value: Any) -> datetime | None:
-    try:
-        date = datetime.fromisoformat(line(value))
-    except ValueError:
-        return None
-    return date if date.tzinfo else date.replace(tzinfo=UTC)
-
-
 def _expand(pattern: str, folders: list[str], file: str, meta: Meta) -> str:
     title = anchors.github(line(meta.get("title"))) or file
     slug = line(meta.get("slug"))
@@ -167,6 +155,6 @@ def _expand(pattern: str, folders: list[str], file: str, meta: Meta) -> str:
     }
     tokens |= dict.fromkeys(("filename", "contentbasename"), file)
     tokens |= dict.fromkeys(("slugorfilename", "slugorcontentbasename"), slug or file)
-    if date := _date(meta.get("date")):
+    if date := dates.parse(meta.get("date")):
         tokens |= {"year": f"{date:%Y}", "month": f"{date:%m}", "day": f"{date:%d}"}
     return re.sub(r":(\w+)", lambda found: tokens.get(found[1], ""), pattern)

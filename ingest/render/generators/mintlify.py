@@ -26,6 +26,7 @@ class Mintlify(SiteRules):
     """Pages that only a hidden tab or group lists."""
 
     name = "Mintlify"
+    copies_files = False
     mdx = True
     shows_title = True
 

@@ -1,14 +1,14 @@
 """MkDocs: mkdocs.yml, with `INHERIT`, `exclude_docs` and one project for each language."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from ingest.access.markers import Meta
 from ingest.access.patterns import hiding
-from ingest.files import join
+from ingest.files import join, under
 from ingest.render.generators.navigation import strings
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
@@ -23,6 +23,7 @@ class MkDocs(SiteRules):
     directory_urls: bool = True
     exclude_docs: str = ""
     draft_docs: str = ""
+    theme_folder: str = ""
 
     name = "MkDocs"
 
@@ -36,6 +37,8 @@ class MkDocs(SiteRules):
         return f"/{stem}index.html" if is_index else f"/{stem}.html"
 
     def excludes(self, name: str) -> str:
+        if self.theme_folder and under(name, self.theme_folder):
+            return "theme template"
         return "exclude_docs" if self._excluded(self.relative(name)) else ""
 
     def hides(self, name: str) -> str:
@@ -53,10 +56,12 @@ class MkDocs(SiteRules):
 def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = posixpath.dirname(name)
     config = _load(name, configs, 0)
-    # Extensions are a mapping, or a list of names and one-key mappings.
-    extensions = map(table, items(config.get("markdown_extensions")))
+    extensions = _named(config.get("markdown_extensions"))
     docs = line(config.get("docs_dir")) or "docs"
     text = configs.text(name)
+    theme = join(base, line(table(config, "theme").get("custom_dir")))
+    plugins = _named(config.get("plugins"))
+    handler = table(plugins, "mkdocstrings", "handlers", "python")
     site = MkDocs(
         join(base, docs),
         base,
@@ -66,11 +71,14 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         variables=table(config, "extra"),
         include_folders=tuple(
             join(base, line(folder))
-            for extension in extensions
-            for options in extension.values()
+            for options in extensions.values()
             for folder in items(table(options).get("base_path"))
         ),
         menu=tuple(join(entry.lstrip("/")) for entry in strings(config.get("nav"))),
+        titles=dict(_titles(config.get("nav"))),
+        api_options=table(handler, "options"),
+        labels_headings=not plugins.keys().isdisjoint(("autorefs", "mkdocstrings")),
+        theme_folder="" if under(join(base, docs), theme) else theme,
         directory_urls=not falsy(config.get("use_directory_urls")),
         exclude_docs="\n".join(map(string, items(config.get("exclude_docs")))),
         draft_docs="\n".join(map(string, items(config.get("draft_docs")))),
@@ -97,6 +105,21 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         and join(other, posixpath.basename(name)) not in configs.files.stamps
     )
     return [site, *translations]
+
+
+def _named(entries: Any) -> dict[str, Any]:
+    """Plugins and extensions are a mapping, or a list of names and one-key mappings."""
+    tables = (entry if isinstance(entry, dict) else {line(entry): {}} for entry in items(entries))
+    return {name: options for each in tables for name, options in each.items()}
+
+
+def _titles(nav: Any) -> Iterator[tuple[str, str]]:
+    for entry in items(nav):
+        for title, target in table(entry).items():
+            if isinstance(target, str):
+                yield join(target.lstrip("/")), line(title)
+            else:
+                yield from _titles(target)
 
 
 def _load(name: str, configs: Configs, depth: int) -> dict[str, Any]:

@@ -98,12 +98,20 @@ class SiteRules:
     extlinks: dict[str, tuple[str, str]] = field(default_factory=dict)
     redirects: dict[str, str] = field(default_factory=dict)
     prolog: str = ""
+    api_options: dict[str, Any] = field(default_factory=dict)
+    """The settings of autodoc or mkdocstrings."""
+    labels_headings: bool = False
+    """Whether other pages may refer to a heading without a label of its own."""
     menu: tuple[str, ...] = field(default=(), repr=False)
     """The entries of the config's navigation. It is not in the repr, as it shapes no page."""
+    titles: dict[str, str] = field(default_factory=dict, repr=False)
+    """What the navigation calls each page, by its relative name."""
 
     name: ClassVar[str] = ""
     """The generator's, as its makers write it. Plain Markdown has none."""
     mdx: ClassVar[bool] = False
+    copies_files: ClassVar[bool] = True
+    """Whether the files beside the pages are on the site as they are."""
     shows_title: ClassVar[bool] = False
     """Whether the front matter's title is shown even above a heading of the page's own."""
 
@@ -162,6 +170,10 @@ class SiteRules:
     def inherit(self, name: str, lookups: Lookups) -> Meta:
         """Front matter that a page gets from the folders above it."""
         return {}
+
+    def opening(self, meta: Meta) -> str:
+        """The text that the theme draws from a page's front matter."""
+        return ""
 
     def is_snippet(self, name: str, front: FrontMatter) -> bool:
         """Whether a file that is included whole stops being a page. One with a title does not."""

@@ -25,6 +25,7 @@ class Sphinx(SiteRules):
     exclude_patterns: tuple[str, ...] = ()
 
     name = "Sphinx"
+    copies_files = False
 
     def route(self, name: str, meta: Meta) -> str:
         return f"/{posixpath.splitext(self.relative(name))[0]}.html"
@@ -82,12 +83,22 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
             if isinstance(pair, tuple | list) and len(pair) == 2
         },
         prolog=string(config.get("rst_prolog")) + "\n\n" + string(config.get("rst_epilog")),
+        api_options=_autodoc(config, text),
+        labels_headings="autosectionlabel" in text,
         root_doc=line(config.get("root_doc") or config.get("master_doc")) or "index",
         exclude_patterns=tuple(
             line(each).rstrip("/") for each in items(config.get("exclude_patterns"))
         ),
     )
     return [site]
+
+
+def _autodoc(config: dict[str, Any], text: str) -> dict[str, Any]:
+    options = {key: value for key, value in config.items() if key.startswith("auto")}
+    return options | {
+        "napoleon": "napoleon" in text or "numpydoc" in text,
+        "skips_members": "autodoc-skip-member" in text,
+    }
 
 
 def _literals(text: str) -> dict[str, Any]:

@@ -6,10 +6,17 @@ from collections.abc import Callable
 from ingest.render.markdown import html
 from ingest.render.markdown.elements import Block, Element, admonition, item, labelled, link, tight
 from ingest.render.reading.reading import Reading
-from ingest.values import falsy, items, line
+from ingest.values import falsy, items, line, string
 
 Component = Callable[[Element, Reading], str]
 TITLES = ("title", "label", "heading", "header", "summary", "headline")
+VERSIONS = ("v", "version", "since", "until")
+STATING = re.compile(
+    r"v|since|until|from|in|on|for|name|value|date|status|stage|type|kind|level|tier|plans?|os"
+    r"|platforms?|editions?|products?|features?|roles?|keys|min|max|default|.*version"
+)
+"""The attributes that say something. Others set the looks, or may never be shown."""
+WORDLESS = re.compile(r"(?i)icon|logo|toc|cardlist|spacer|divider|separator|fragment|^br$")
 
 
 def boxed(kind: str, title: str, body: str) -> Block:
@@ -21,16 +28,34 @@ def boxed(kind: str, title: str, body: str) -> Block:
 
 
 def unknown(element: Element, reading: Reading) -> str:
-    title = link(element.get(*TITLES), element.get("href", "to", "url", "link"))
+    title = link(
+        element.get(*TITLES, "file-name", "filename"), element.get("href", "to", "url", "link")
+    )
     notes = element.get("description", "subtitle"), element.body, element.get("caption", "hint")
     body = "\n\n".join(filter(None, notes))
+    if (version := element.get(*VERSIONS)) and (title or body):
+        body = f"({_spelled(element.tag.name)} {version}) {body}".strip()
     if title:
         return labelled(title, body)
     if element.get("src") and not body:
         return html.image(element.get("alt"), element.get("src"))
     if "\n" in "".join(element.parts):
         return Block(body)
-    return link(body or element.get("text", "alt", "content", "message"), element.get("href", "to"))
+    words = body or element.get("text", "alt", "content", "message") or _stated(element)
+    return link(words, element.get("href", "to"))
+
+
+def _stated(element: Element) -> str:
+    """What a component with no text says by its name and values, as `<Since v="4.2" />` does."""
+    name = element.tag.name
+    if name[0] == "%" or not element.tag.empty or WORDLESS.search(name):
+        return ""
+    values = (element.get(key) for key in element.attrs if STATING.fullmatch(key))
+    return f"({' '.join(filter(None, (_spelled(name), *values)))})"
+
+
+def _spelled(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[-_.]", " ", name.lstrip("%"))
 
 
 def _callout(element: Element, reading: Reading) -> str:
@@ -87,10 +112,13 @@ def _tooltip(element: Element, reading: Reading) -> str:
 
 
 def _code(element: Element, reading: Reading) -> str:
-    if not element.body or "\0c" in element.body:
+    code = string(element.attrs.get("code"))
+    if element.tag.name == "CodeBlock":
+        code = code or element.body
+    if not code or "\0c" in code:
         return unknown(element, reading)
-    info = f"{element.get('language')} {element.get('title', 'filename')}"
-    return Block(reading.stash.code(reading.stash.words(element.body), info))
+    info = f"{element.get('language', 'lang')} {element.get('title', 'filename')}"
+    return Block(reading.stash.code(reading.stash.words(code), info))
 
 
 def _heading(element: Element, reading: Reading) -> str:
@@ -115,7 +143,7 @@ COMPONENTS: dict[str, Component] = {
     "Step": _step,
     "Update": _update,
     "Tooltip": _tooltip,
-    "CodeBlock": _code,
+    **dict.fromkeys(("CodeBlock", "Code"), _code),
     "Heading": _heading,
     "GitHub.Repo": lambda e, _: Block(link(e.get("repo"), f"https://github.com/{e.get('repo')}")),
     "RequestExample": lambda element, _: labelled("Request", element.body),

@@ -7,29 +7,43 @@ import re
 
 from ingest.render.markdown.elements import admonition, labelled
 from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import indented
 
 OPTIONS = r"(?:\n(?P=indent) {4,}[\w-]+:.*(?:\n(?P=indent) {5,}\S.*|\n(?P=indent) {4}- .*)*)*"
 FENCED = re.compile(
     r"^(?P<indent>[ \t>]*+)(?:"
     rf"/{{3,}}+(?: *(?P<type>[\w-]+) *(?:\|(?P<title>.*))?)?[ \t]*${OPTIONS}"
-    rf"|::: +(?P<object>\w+(?:\.\w+)+)[ \t]*${OPTIONS}"
-    r"|:{3,}+ *(?P<kind>[\w-]*)(?P<rest>.*))",
+    r"|:{3,}+(?!code .*:::) *(?P<kind>[\w-]*)(?P<rest>.*))",
     re.MULTILINE,
 )
+OBJECT = re.compile(r"(?m)^([ \t]*+)::: +(\w+(?:\.\w+)*+)[ \t]*$((?:\n\1[ \t]++\S.*)*+)")
 INDENTED = re.compile(
     r"""([ \t]*+)(?:(?:!!!|\?\?\?\+?) *([\w-]+)(?:[\w -]* "(.*)"| inline(?: end)?| +(\S.*))?"""
     r"""|===[!+]{0,2} +["'](.*)["'])[ \t]*"""
 )
 ALERT = re.compile(r"^([ \t]*+>[ \t>]*+)\[!(\w+)\][+-]?[ \t]*(.*)", re.MULTILINE)
 UNLABELLED = {"details", "tab", "admonition", "caption", "html", "define", "tabs", "code-group"}
+UNLABELLED |= {"raw", "v-pre"}
+DOCFX_ZONES = {"moniker", "zone"}
 NAMES = {"js": "JavaScript", "ts": "TypeScript"}
 
 
 def convert(text: str, reading: Reading) -> str:
     if "!!!" in text or "???" in text or re.search(r"===[!+]{0,2} +[\"']", text):
         text = _indented(text)
-    text = FENCED.sub(lambda found: _fenced(found, reading), text)
+    text = FENCED.sub(_fenced, OBJECT.sub(lambda found: _object(found, reading), text))
     return ALERT.sub(lambda found: found[1] + _label(found[2], found[3]), text)
+
+
+def _object(found: re.Match[str], reading: Reading) -> str:
+    indent, path, options = found.groups()
+    if "." not in path and not (
+        reading.site.generator == "mkdocs" and path in reading.catalog.packages
+    ):
+        return found[0]
+    from ingest.render.markdown.api import mkdocstrings
+
+    return indent + indented(mkdocstrings.convert(path, options, reading) + "\n", indent)
 
 
 def _label(kind: str, title: str) -> str:
@@ -39,17 +53,18 @@ def _label(kind: str, title: str) -> str:
     return labelled(title if kind in UNLABELLED else admonition(kind, title))
 
 
-def _fenced(found: re.Match[str], reading: Reading) -> str:
+def _fenced(found: re.Match[str]) -> str:
     indent = found["indent"]
-    if found["object"]:
-        return f"{indent}API reference: {reading.stash.span(found['object'])}"
-    kind, title = found["type"] or found["kind"], found["title"] or found["rest"] or ""
+    kind, title = found["type"] or found["kind"] or "", found["title"] or found["rest"] or ""
     if not kind and title.strip() and not title.startswith("{.content-"):
         return found[0]
     title = re.sub(r"\{[^{}]*\}$", "", title.strip().removesuffix(":::").strip())
     if title.startswith("[") and title.endswith("]"):
         title = title[1:-1]
     label = _label(kind, "" if kind == "html" else title) if kind else ""
+    if kind.removesuffix("-end") in DOCFX_ZONES:
+        values = ", ".join(re.findall(r'"([^"]*)"', title))
+        label = labelled(f"Applies to: {values}") if values else ""
     blank = indent.rstrip()
     return f"{blank}\n{indent}{label}\n{blank}" if label else blank
 

@@ -13,22 +13,25 @@ from ingest.render.markdown import (
     components,
     conditions,
     containers,
+    crossrefs,
     hidden,
     html,
     icons,
+    includes,
     mdx,
     mkdocs,
     prose,
     references,
     shortcodes,
     tables,
+    variables,
 )
 from ingest.render.markdown.elements import VOID, Block, Element, assemble
 from ingest.render.markdown.scan import Scanner
 from ingest.render.markdown.scope import Scope
 from ingest.render.markdown.tags import SHORTCODE, shortcode
 from ingest.render.reading.reading import Reading
-from ingest.render.text.placeholders import Tag
+from ingest.render.text.placeholders import Badge, Tag
 
 PERCENT_LINE = re.compile(r"(?m)^[ \t>]*+%")
 MYST = re.compile(r"```\{|:::\{\w|\)=\n|\{[a-z]+\}`")
@@ -40,7 +43,7 @@ def markdown(text: str, reading: Reading) -> str:
     scope = Scope(is_mdx, _convert, _is_myst(text, reading))
     text = references.lent(_convert(text, reading, scope), reading)
     text = tables.mended(text, reading)
-    return prose.tidy(f"\n\n{text}\n", reading, scope.mdx)
+    return crossrefs.convert(prose.tidy(f"\n\n{text}\n", reading, scope.mdx), reading, scope.mdx)
 
 
 def elements(text: str, reading: Reading, scope: Scope | None = None) -> str:
@@ -61,9 +64,11 @@ def _is_myst(text: str, reading: Reading) -> bool:
 
 def _convert(text: str, reading: Reading, scope: Scope) -> str:
     def expand(part: str) -> str:
-        part = mkdocs.expand(containers.convert(part, reading), reading, scope)
+        part = includes.expand(containers.convert(part, reading), reading, scope)
+        part = mkdocs.expand(part, reading, scope)
         return elements(part, reading, scope) if "\0t" in part else part
 
+    text = variables.in_liquid(text, reading, scope.names)
     # Hidden parts are expanded too and thrown away, or their snippets would be taken for pages.
     text = conditions.resolve(Scanner(text, reading, scope).scan(), reading, discard=expand)
     return expand(hidden.drop(text, reading, discard=expand)).strip("\n")
@@ -103,6 +108,8 @@ def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> s
     if not element.body and element.in_cell and icons.is_icon(tag.name):
         return icons.meaning(tag.name, element.attrs, True) or element.get("icon", "name")
     result = components.COMPONENTS.get(tag.name, components.unknown)(element, reading)
+    if tag.empty and element.lead.startswith("#") and result:
+        return reading.stash(Badge(" ".join(reading.stash.words(result).split())))
     return Block(result) if not result.strip() and "\n" in tag.written else result
 
 

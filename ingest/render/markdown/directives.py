@@ -1,13 +1,15 @@
 """Sphinx's directives, as reStructuredText and MyST share them."""
 
+import ast
 import csv
 import posixpath
 import re
 import textwrap
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ingest.render.markdown import html
+from ingest.render.markdown import entries, html
 from ingest.render.markdown.elements import admonition, labelled, link, pipe_table
 from ingest.render.markdown.excerpts import excerpt
 from ingest.render.markdown.roles import TITLED
@@ -24,7 +26,7 @@ CODE = word_set(
     "parsed-literal graphviz math productionlist prompt code-tab"
 )
 UNSEEN = word_set(
-    "contents currentmodule default-domain highlight ifconfig index meta rst-class sectnum "
+    "contents default-domain highlight ifconfig index meta rst-class sectnum "
     "tabularcolumns testcleanup testsetup title todo todolist cssclass program sectionauthor "
     "moduleauthor codeauthor comment"
 )
@@ -39,7 +41,12 @@ VERSIONS = {
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
 }
-WRAPPERS = word_set("container grid grid-item div tabs tab-set glossary hlist module only")
+WRAPPERS = word_set("container grid grid-item div tabs tab-set glossary hlist only")
+OBJECTS = word_set(
+    "function class exception method classmethod staticmethod attribute property data decorator"
+)
+DECLARED = {"type": ": ", "value": " = "}
+AUTODOC = frozenset(f"auto{name}" for name in (*OBJECTS, "module"))
 
 
 @dataclass(frozen=True)
@@ -103,14 +110,27 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         title = html.flat(inner(argument))
         body = re.sub(r"(?m)^(?:\^{3,}|\+{3,})$", "", body)
         return labelled(link(title, options.get("link", "")), inner(body))
+    if name in OBJECTS and argument and directive.name in (name, f"py:{name}"):
+        return _object(directive, reading, inner)
     if handler := HANDLERS.get(name):
         return handler(directive, reading, inner)
+    if name not in WRAPPERS and not argument and _is_python(body):
+        return reading.stash.code(textwrap.dedent(body), "python")
     if name in WRAPPERS or not argument:
         return inner(body)
-    signature = reading.stash.span(argument)
     if name.startswith("auto"):
-        return f"API reference: {signature}\n\n{inner(body)}"
-    return f"*{name}* {signature}\n\n{inner(body)}"
+        reading.problems.append(f"Only a build can expand `{name}`. Serve the built site for it.")
+    return f"*{name}* {reading.stash.span(argument)}\n\n{inner(body)}"
+
+
+def _is_python(body: str) -> bool:
+    """Whether an extension's directive holds code, which would be garbled as prose."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(textwrap.dedent(body))
+    except (SyntaxError, ValueError, MemoryError):
+        return False
+    return any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import) for node in tree.body)
 
 
 def _for_html(condition: str) -> bool:
@@ -155,13 +175,13 @@ def _entries(toctree: str) -> Iterator[tuple[str, str]]:
 
 
 def _toctree(directive: Directive, reading: Reading, inner: Convert) -> str:
-    entries = []
+    rows = []
     for label, target in _entries(directive.body):
         if "://" in target:
-            entries.append(f"- {link(label or target, target)}")
+            rows.append(f"- {link(label or target, target)}")
         elif target != "self" and "*" not in target:
-            entries.append(f"- {reading.stash(Link(target, 'doc', label))}")
-    return labelled(directive.options.get("caption", ""), "\n".join(entries))
+            rows.append(f"- {reading.stash(Link(target, 'doc', label))}")
+    return labelled(directive.options.get("caption", ""), "\n".join(rows))
 
 
 def _figure(directive: Directive, reading: Reading, inner: Convert) -> str:
@@ -196,7 +216,44 @@ def _button(directive: Directive, reading: Reading, inner: Convert) -> str:
 
 
 def _summary(directive: Directive, reading: Reading, inner: Convert) -> str:
-    return "\n".join(f"- {reading.stash.span(name.lstrip('~'))}" for name in directive.body.split())
+    from ingest.render.markdown.api import autodoc
+
+    rows = []
+    for name in re.findall(r"(?m)^\s*~?([\w.]+)", directive.body):
+        label = entries.reference(name, f"`{name}`", reading)
+        rows.append(f"- {label} {html.flat(autodoc.summary(name, reading, inner))}".rstrip())
+    if "toctree" in directive.options:
+        reading.problems.append(
+            "Only a build makes the pages of `autosummary`. Serve the built site for them."
+        )
+    return "\n".join(rows)
+
+
+def _autodoc(directive: Directive, reading: Reading, inner: Convert) -> str:
+    from ingest.render.markdown.api import autodoc
+
+    return autodoc.convert(directive.argument, directive.options, directive.body, reading, inner)
+
+
+def _module(directive: Directive, reading: Reading, inner: Convert) -> str:
+    label = entries.module(directive.argument, reading)
+    return "" if "current" in directive.name else f"{label}\n\n{inner(directive.body)}"
+
+
+def _object(directive: Directive, reading: Reading, inner: Convert) -> str:
+    """A Python object that the page itself describes."""
+    kind, options = directive.name.rpartition(":")[2], directive.options
+    name = re.split(r"[\s([]", directive.argument)[0]
+    owner = reading.owner.rpartition(".")[2]
+    path = entries.meanings(name.removeprefix(f"{owner}."), reading)[0]
+    is_class = kind in ("class", "exception")
+    stated = (f"{mark}{options[key]}" for key, mark in DECLARED.items() if options.get(key))
+    signature = f"{kind} " * is_class + directive.argument + "".join(stated)
+    is_indexed = options.keys().isdisjoint(("noindex", "no-index"))
+    signatures = [] if signature == path and is_indexed else [signature]
+    head = entries.head(path, signatures, reading, is_indexed=is_indexed)
+    with entries.inside(path, is_class, reading):
+        return f"{head}\n\n{inner(directive.body)}"
 
 
 HANDLERS: dict[str, Callable[[Directive, Reading, Convert], str]] = {
@@ -212,4 +269,7 @@ HANDLERS: dict[str, Callable[[Directive, Reading, Convert], str]] = {
     "button-ref": _button,
     "button-link": _button,
     "autosummary": _summary,
+    "module": _module,
+    "currentmodule": _module,
+    **dict.fromkeys(AUTODOC, _autodoc),
 }

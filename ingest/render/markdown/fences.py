@@ -3,7 +3,7 @@
 import re
 
 from ingest.access import unseen
-from ingest.render.markdown import directives, mkdocs, tags
+from ingest.render.markdown import directives, includes, mkdocs, variables
 from ingest.render.markdown.blocks import Fenced
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
@@ -13,6 +13,15 @@ from ingest.values import string, table
 DIRECTIVE = re.compile(r" ?\{([a-z][\w:-]+)\}(.*)")
 CELL = re.compile(r" ?\{(?:r|python|julia|ojs|bash|sh|sql|js|mermaid|dot|code-cell)[\s,}]", re.I)
 VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|\{(\w+)\}")
+HIDDEN_RUST = re.compile(r"(?m)^[ \t]*+#(?: .*)?\n|^([ \t]*+#)#")
+"""mdBook hides the lines that start with "# ", and shows "##" as "#"."""
+TWOSLASH = re.compile(
+    r"(?m)\A(?:.*\n)*?[ \t]*// ---cut(?:-before)?---\n|^[ \t]*// @(?!ts-)\w+(?::.*)?\n"
+    r"|^[ \t]*// ---cut-start---\n(?:.*\n)*?(?:[ \t]*// ---cut-end---\n|\Z)"
+    r"|^[ \t]*// ---cut-after---\n(?s:.*)"
+)
+"""What Twoslash compiles but does not show."""
+HIGHLIGHT = re.compile(r" ?(?://|#) \[!code (?:highlight|hl|focus)(?::\d+)?\]")
 
 
 def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
@@ -26,7 +35,13 @@ def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
         return indented(f"\n{text}\n", block.prefix)
     if block.info.strip() == "mdx-code-block":
         return indented(scope.nested(block.body, reading), block.prefix)
-    body = mkdocs.fill(tags.unescaped(block.body), reading)
+    body = includes.fill(mkdocs.fill(variables.in_code(block.body, reading), reading), reading)
+    if reading.site.generator == "mdbook" and re.match(r" ?rust\b", block.info):
+        body = HIDDEN_RUST.sub(lambda found: found[1] or "", body)
+    if "twoslash" in block.info.split():
+        body = TWOSLASH.sub("", body)
+    if reading.site.generator == "vitepress":
+        body = HIGHLIGHT.sub("", body)
     if reading.site.generator == "mintlify":
         body = VARIABLE.sub(lambda found: _value(found, reading, scope), body)
     fence = block.fence

@@ -1,6 +1,7 @@
 """MDX imports: snippets with their props, and the constants that other files export."""
 
 import posixpath
+import re
 from typing import Any
 
 from ingest.render.markdown import script
@@ -72,6 +73,8 @@ def expression(element: Element, reading: Reading, scope: Scope) -> str | None:
 
 
 def _exported(module: str, name: str, reading: Reading) -> Any:
+    if module.endswith("?raw"):  # Vite's way to ask for the same
+        module = RAW + module.removesuffix("?raw")
     if not posixpath.splitext(module)[1] or not (file := _load(module, reading, RAW not in module)):
         return None
     if RAW in module:
@@ -89,5 +92,6 @@ def _exported(module: str, name: str, reading: Reading) -> Any:
 
 def _load(module: str, reading: Reading, snippet: bool) -> Included | None:
     target = module.rpartition("!")[2].removeprefix("@site")
+    target = re.sub(r"\\(.)", r"\1", re.sub("^[~@]/", "/src/", target))
     folders = (reading.site.base, reading.site.folder) if target.startswith("/") else ()
     return reading.include(target, *folders, snippet=snippet)

@@ -14,6 +14,7 @@ COMMENT = re.compile(
     r"\n[ \t>]*+\[(?:[^\]\n]*+\]: *(?:#|<>)|//\]: *(?:[^\s(]\S*+)?)"
     r"""(?:(?: *+\n)? *+(?:\((?:.|\n(?!\n)){0,4000}?\)|".*"|'.*'))? *(?=\n)"""
 )
+CONTENTS = re.compile(r"\n(?:\[TOC\]|\[\[(?:_TOC_|toc)\]\]|(?:[-*]|1\.) .*\n *\{: *toc *\})(?=\n)")
 LABEL = re.compile(r"\n\(([\w .:/-]+)\)= *(?=\n)")
 ABBREVIATION = re.compile(r"\n\*\[([^\]\n]+)\]:")
 ICON = re.compile(r":(?:material|octicons|fontawesome|simple)-[\w-]+:(?:\{[^{}\n]*\})? ?")
@@ -27,12 +28,12 @@ ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6
 
 
 def tidy(text: str, reading: Reading, mdx: bool) -> str:
-    text = ABBREVIATION.sub(r"\n\1:", COMMENT.sub("", text))
+    text = ABBREVIATION.sub(r"\n\1:", CONTENTS.sub("", COMMENT.sub("", text)))
     text = LABEL.sub(lambda found: "\n\n" + reading.stash(Anchor(found[1], True)), text)
     text = ATTRIBUTE_LIST.sub(_attributes, text)
     if mdx:
         text = _outdented(text)
-    text = ICON.sub("", _setext(text)).replace("\n[TOC]\n", "\n").replace("\n[[_TOC_]]\n", "\n")
+    text = ICON.sub("", _setext(text))
     if "\\. " in text or "\\.\n" in text:
         # Written by a converter that escapes everything, which would defeat grep.
         text = "\\\\".join(NEEDLESS.sub("", part) for part in text.split("\\\\"))

@@ -25,18 +25,23 @@ def lent(text: str, reading: Reading) -> str:
     if not reading.definitions:
         return text
     own = _defined(text)
-    others = {label: to for label, to in reading.definitions.items() if label not in own}
+    others = {name: to for name, to in reading.definitions.items() if name not in own}
     return _resolved(text, others, reading)
 
 
+def labels(text: str) -> set[str]:
+    """All that it defines, also inside a list or a quote."""
+    return set(map(label, re.findall(r"\[([^][\n]++)\]:", text)))
+
+
 def _defined(text: str) -> dict[str, str]:
-    return {_label(label): target for label, target in reversed(DEFINITION.findall(text))}
+    return {label(name): target for name, target in reversed(DEFINITION.findall(text))}
 
 
 def _resolved(text: str, targets: dict[str, str], reading: Reading) -> str:
     def spelled(use: re.Match[str]) -> str:
         words = USE.sub(spelled, use[1])  # a badge is an image in a link
-        if not (target := targets.get(_label(use[2] or use[1]))):
+        if not (target := targets.get(label(use[2] or use[1]))):
             return f"[{words}{use[0][len(use[1]) + 1 :]}"
         reading.spend(len(target))
         return f"[{words}]({target})"
@@ -44,5 +49,5 @@ def _resolved(text: str, targets: dict[str, str], reading: Reading) -> str:
     return USE.sub(spelled, text)
 
 
-def _label(written: str) -> str:
+def label(written: str) -> str:
     return " ".join(written.casefold().split())

@@ -2,6 +2,7 @@
 
 import re
 
+from ingest.render.markdown import entries
 from ingest.render.markdown.elements import link
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import Link
@@ -10,6 +11,7 @@ TITLED = re.compile(r"(.*\S)\s*<([^<>]+)>")
 WORDS = {"term", "abbr", "dfn", "sub", "sup", "subscript", "superscript", "index", "title", "t"}
 STRONG = {"guilabel", "menuselection", "strong"}
 CALLABLES = {"func", "meth"}
+OBJECTS = {*CALLABLES, "class", "exc", "attr", "data", "const", "obj", "mod", "deco"}
 STANDARDS = {
     "pep": ("https://peps.python.org/pep-%s/", "PEP %s"),
     "rfc": ("https://datatracker.ietf.org/doc/html/rfc%s", "RFC %s"),
@@ -23,6 +25,8 @@ def convert(name: str, text: str, reading: Reading) -> str:
         TITLED.fullmatch(text[:2000]) if role not in ("code", "literal", "math", "samp") else None
     )
     label, target = found.groups() if found else ("", text)
+    if name.startswith("external"):  # it leads to another project
+        return label or target
     if role in ("doc", "ref", "numref", "any"):
         return reading.stash(Link(target, "doc" if role == "doc" else "ref", label))
     if template := reading.site.extlinks.get(role) or STANDARDS.get(role):
@@ -39,7 +43,11 @@ def convert(name: str, text: str, reading: Reading) -> str:
         return label or f"#{target}"
     if role in ("octicon", "fa", "fas", "fab"):
         return ""
-    if label or role in ("file", "code", "literal", "samp", "command", "kbd", "download"):
+    if role in ("file", "code", "literal", "samp", "command", "kbd", "download"):
         return reading.stash.span(label or target)
     shown = target.rpartition(".")[2].lstrip("~") if target[0:1] == "~" else target.lstrip("!.")
-    return reading.stash.span(shown + "()" * (role in CALLABLES and not shown.endswith(")")))
+    span = reading.stash.span(label or shown + "()" * (role in CALLABLES and shown[-1:] != ")"))
+    if role not in OBJECTS or target.startswith("!") or " " in target or not span:
+        return span
+    path = target.lstrip("~").removesuffix("()")
+    return entries.reference(path, reading.stash.words(span), reading)

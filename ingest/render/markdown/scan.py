@@ -9,7 +9,17 @@ import html
 import re
 from dataclasses import replace
 
-from ingest.render.markdown import blocks, comments, conditions, fences, roles, script, tags
+from ingest.render.markdown import (
+    blocks,
+    comments,
+    conditions,
+    fences,
+    includes,
+    roles,
+    script,
+    tags,
+    variables,
+)
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import PREFIX, Code, Expression, Tag
@@ -35,6 +45,7 @@ RUN_ON = {"script", "style", "template", "%comment"}
 NAMED_IN_PROSE = re.compile(r"[\s.,:)|*\"][^\n={]{0,2000}+(?<![;>])\n|\n(?=\n|\Z)")
 """The rest of the line after a tag that a sentence only names: words, with no sign of code."""
 PERCENT_COMMENT = re.compile(r"% (?!of |is )")
+INCLUDE = re.compile(includes.VITEPRESS_INCLUDE)
 VERBATIM = {"pre", "%highlight", "%code-toggle", "%mermaid", "%raw"}
 
 
@@ -114,7 +125,7 @@ class Scanner:
         written = text[start:end]
         prefix = " " * margin if written.startswith(" " * margin) else ""
         code = re.sub(f"(?m)^{prefix}", "", written)
-        return f"\n\n{prefix}{self.stash(Code(tags.unescaped(code)))}", end
+        return f"\n\n{prefix}{self.stash(Code(variables.in_code(code, self.reading)))}", end
 
     def _module(self, start: int) -> tuple[str, int] | None:
         if found := script.IMPORT.match(self.text, start):
@@ -144,7 +155,7 @@ class Scanner:
         found = self._find(f"(?<!`)`{{{start - at}}}(?!`)", start, self.paragraph_end)
         if not found:
             return self.text[at:start], start
-        span = tags.unescaped(self.text[at : found.end()])
+        span = variables.in_code(self.text[at : found.end()], self.reading)
         if "\n" in span:
             span = re.sub(r"\n[ \t]*(?:> ?)*", " ", span)
         return self.stash(span), found.end()
@@ -159,6 +170,10 @@ class Scanner:
     def _angle(self, at: int) -> tuple[str, int] | None:
         if tag := conditions.tag(self.text, at):
             return self._tag(tag, at)
+        if self.reading.site.generator in ("vitepress", "") and (
+            found := INCLUDE.match(self.text, at)
+        ):
+            return found[0], found.end()
         if comment := self._comment(at):
             return comment
         tag = tags.element(self.text, at, self.brackets)
@@ -294,4 +309,4 @@ class Scanner:
         info = (
             tag.attrs.get("0", "") if tag.name == "%highlight" else f"text {name}" if name else ""
         )
-        return self.stash.code(tags.unescaped(body), info)
+        return self.stash.code(variables.in_code(body, self.reading), info)

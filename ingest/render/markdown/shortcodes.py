@@ -3,11 +3,11 @@
 import posixpath
 import re
 
-from ingest.render.markdown import components, html
-from ingest.render.markdown.elements import Block, Element, labelled
+from ingest.render.markdown import components, html, variables
+from ingest.render.markdown.elements import Block, Element, labelled, link
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
-from ingest.values import line, lowered, table
+from ingest.values import line
 
 CALLOUTS = {"note", "tip", "info", "warning", "caution", "important", "danger"}
 BOXES = {"alert", "callout", "hint", "notice", "admonition", "pageinfo"}
@@ -21,14 +21,17 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
     name, first = element.tag.name[1:], element.get("0")
     if element.tag.closes:
         return ""
+    is_liquid = element.tag.written.startswith("{%")
+    if is_liquid and name in ("link", "post_url"):
+        return posixpath.join("/", "_posts" * (name == "post_url"), first)
+    if is_liquid and name in ("embed", "file") and (address := element.get("url", "src")):
+        return Block(link(html.flat(element.body) or address, address))
     if name in ("ref", "relref", "link"):
         return element.get("path", "0")
     if name in INCLUDES and (target := element.get("0", "file", "path", "page")):
         return Block(_include(target, element, reading, scope))
     if name == "param":
-        *path, last = first.lower().split(".")
-        places = reading.meta, lowered(reading.meta.get("params")), reading.site.variables
-        return next((text for at in places if (text := line(table(at, *path).get(last)))), "")
+        return variables.param(first, reading)
     if name in ("figure", "img", "image"):
         picture = html.image(element.get("alt"), element.get("src", "0"))
         parts = picture, element.get("title"), element.get("caption"), element.get("attr")
@@ -40,7 +43,7 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
         return labelled(element.get(*components.TITLES, "name", "tabname", "0"), element.body)
     if name == "youtube":
         return components.COMPONENTS["%youtube"](element, reading)
-    if element.tag.written.startswith("{%"):
+    if is_liquid:
         return components.unknown(element, reading) if closed or name in CONTROL else None
     # The template is unknown, but `{{< new-in 0.146 >}}` says something by its words alone.
     words = " ".join(line(value) for key, value in element.attrs.items() if key.isdigit())
@@ -53,7 +56,7 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
 
 def _include(target: str, element: Element, reading: Reading, scope: Scope) -> str:
     site = reading.site
-    folders = [site.folder, site.base]
+    folders = [*site.include_folders, site.folder, site.base]
     folders += [posixpath.join(top, name) for top in folders for name in ("_includes", "includes")]
     stem = target.rstrip("/")
     spellings = target, f"{stem}.md", f"{stem}/index.md", f"{stem}/_index.md"
@@ -62,6 +65,6 @@ def _include(target: str, element: Element, reading: Reading, scope: Scope) -> s
     if not (file := reading.include(target, *folders, snippet=is_prose)):
         return ""
     if is_prose:
-        return scope.included(file, reading, {}).strip()
+        return scope.included(file, reading, element.attrs).strip()
     language = element.get("lang") or posixpath.splitext(target)[1][1:]
     return reading.stash.code(file.text, language)

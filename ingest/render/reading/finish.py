@@ -3,11 +3,21 @@
 import posixpath
 import re
 
+from ingest.render.reading.catalog import Kind
 from ingest.render.reading.reading import Reading
 from ingest.render.reading.unlinked import SLOT, UnlinkedPage
 from ingest.render.text import languages
 from ingest.render.text.anchors import Anchors, docutils
-from ingest.render.text.placeholders import MARK, PREFIX, Anchor, Code, Link, continued, indented
+from ingest.render.text.placeholders import (
+    MARK,
+    OBJECT,
+    PREFIX,
+    Anchor,
+    Code,
+    Link,
+    continued,
+    indented,
+)
 from ingest.values import line
 from store.chunk import plain
 from store.page import Heading
@@ -15,6 +25,7 @@ from store.page import Heading
 HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t]+([^\n]*)")
 EXPLICIT = re.compile(r"\\?\{:? *(?:\.[\w-]+ +)*#([^\s{}]+)[^{}]*\}$")
 ANCHOR = re.compile(r"\0a(\d+);")
+BADGE = re.compile(r"\0b\d+;")
 LABELLED = re.compile(r"\n((?:\0a\d+;\s*+)++)((?<=\n)#{1,6} .*)?")
 PAYLOAD = r"data:[\w/+.-]*+(?:;[\w=-]++)*+,"
 INLINE_DATA = re.compile(rf"\]\(\s*<?(?:{PAYLOAD}|attachment:)(?:[^()]++|\([^()]*+\))*+\)")
@@ -43,18 +54,22 @@ def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
     restorer = _Restorer(reading)
     headings: list[Heading] = []
     labels: dict[str, tuple[str, str]] = {}
-    lines = 0
+    lines = section = 0
     for index, (heading, (markup, words, anchor)) in enumerate(zip(found, parsed, strict=True)):
         if not anchor and not (made_title and index == 0):
             anchor = anchors.next(words)
-        headings.append(Heading(lines + 1, len(heading[1]), anchor, words))
+        depth = max((piece.depth for piece in _anchors(heading[2], reading)), default=0)
+        section = section if depth else len(heading[1])
+        level = min(section + depth, 6)
+        headings.append(Heading(lines + 1, level, anchor, words))
         following = found[index + 1].start() if index + 1 < len(found) else len(text)
         body = text[heading.end() : following]
         body = _labels(heading[2], body, headings[-1], labels, reading)
         body = QUOTED_BLANKS.sub(r"\n\1", BLANKS.sub("\n\n", body + "\n"))
         if following == len(text):
             body = body.rstrip() + "\n"
-        lines += restorer.add(f"{heading[1]} {markup}{body}")
+        lines += restorer.add(f"{'#' * level} {markup}{body}")
+    labels = _implied_labels(headings, reading) | labels
     page, links, language = "".join(restorer.parts), tuple(restorer.links), languages.detect(text)
     return UnlinkedPage(headings[0].text, page, links, tuple(headings), labels, language)
 
@@ -103,38 +118,45 @@ def _titled(text: str, reading: Reading, given: str) -> tuple[str, bool]:
     stated = given or line(meta.get("title"))
     first = HEADING.search(text)
     title = ""
-    if first and first[1] == "#" and _heading(first[2], reading)[1]:
+    listed = reading.site.titles.get(reading.site.relative(reading.name), "")
+    words = _heading(first[2], reading)[1] if first else ""
+    if first and words and (first[1] == "#" or words == _heading(listed, reading)[1]):
         opens = not ANCHOR.sub("", text[: first.start()]).strip()
-        same = _heading(first[2], reading)[1].lower() == _heading(stated, reading)[1].lower()
+        same = words.lower() == _heading(stated, reading)[1].lower()
         if not stated or same or (opens and not given and not reading.site.shows_title):
             above = text[: first.start()]
             title = first[2] + "".join(found[0] for found in ANCHOR.finditer(above) if opens)
             text = ("" if opens else above) + "\n" * (not opens) + text[first.end() :]
     made = not title
     if made:
-        title = stated or line(meta.get("sidebartitle") or meta.get("linktitle"))
+        title = stated or listed or line(meta.get("sidebartitle") or meta.get("linktitle"))
         title, text = title or file_title(reading.name), "\n" + text
+    if opening := reading.site.opening(meta):
+        text = f"\n\n{reading.embedded('md', opening)}\n{text}"
     description = "" if given else line(meta.get("description"))
     if description and not text.lstrip().startswith(description):
         text = "\n\n" + "\\" * description.startswith(("#", "```")) + description + "\n" + text
     # A label belongs to the heading under it.
-    return LABELLED.sub(_onto_heading, f"\n# {title}{text}"), made
+    return LABELLED.sub(lambda found: _onto_heading(found, reading), f"\n# {title}{text}"), made
 
 
-def _onto_heading(found: re.Match[str]) -> str:
-    return f"\n\n{found[2]}{''.join(found[1].split())}" if found[2] else found[0]
+def _onto_heading(found: re.Match[str], reading: Reading) -> str:
+    """Where a generator gives each heading an id, an <a id> above one is for old links."""
+    has_own = reading.site.name and reading.catalog.kind_of(reading.name) is Kind.MARKUP
+    marks = ANCHOR.finditer(found[1])
+    moved = (mark[0] for mark in marks if not has_own or reading.stash.pieces[int(mark[1])].label)
+    return f"\n\n{found[2]}{''.join(moved)}" if found[2] else found[0]
 
 
 def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
     """Its Markdown, its words, and the id that its author gave it."""
-    pieces = (reading.stash.pieces[int(number)] for number in ANCHOR.findall(source))
-    anchor = next((piece.name for piece in pieces if not piece.label), "")
+    anchor = next((piece.name for piece in _anchors(source, reading) if not piece.label), "")
     source = ANCHOR.sub("", source).strip()
     if source.endswith("#") and source.rstrip("#").endswith(" "):
         source = source.rstrip("#").rstrip()
     if source.endswith("}") and (found := EXPLICIT.search(source, max(len(source) - 500, 0))):
         anchor, source = found[1], source[: found.start()].rstrip()
-    words = source[:1000]
+    words = BADGE.sub("", source[:1000])
     if MARKUP.search(words):
         words = re.sub(r"!?\[([^][]*)\](?:\([^()]*\)|\[[^][]*\])", r"\1", words)
         parts = re.split(r"`+ ?([^`]*?) ?`+", reading.stash.words(words))
@@ -148,11 +170,29 @@ def _labels(
     title: str, body: str, heading: Heading, labels: dict[str, tuple[str, str]], reading: Reading
 ) -> str:
     for source, own in ((title, True), (body, False)):
-        for number in ANCHOR.findall(source):
-            if (piece := reading.stash.pieces[int(number)]).label:
+        for piece in _anchors(source, reading):
+            if piece.name.startswith(OBJECT):
+                labels.setdefault(piece.name, (heading.anchor, heading.text))
+            elif piece.label:
                 anchor = heading.anchor if own else docutils(piece.name)
                 labels[piece.name.lower()] = (anchor, heading.text)
     return ANCHOR.sub("", body)
+
+
+def _implied_labels(headings: list[Heading], reading: Reading) -> dict[str, tuple[str, str]]:
+    """DocFX's `uid`, and the headings for Sphinx's autosectionlabel and MkDocs' autorefs."""
+    labels = (
+        {OBJECT + uid: ("", headings[0].text)} if (uid := line(reading.meta.get("uid"))) else {}
+    )
+    page = posixpath.splitext(reading.site.relative(reading.name))[0]
+    for heading in reversed(headings) if reading.site.labels_headings else ():
+        names = OBJECT + heading.anchor, heading.text.lower(), f"{page}:{heading.text}".lower()
+        labels |= dict.fromkeys(names, (heading.anchor, heading.text))
+    return labels
+
+
+def _anchors(source: str, reading: Reading) -> list[Anchor]:
+    return [reading.stash.pieces[int(number)] for number in ANCHOR.findall(source)]
 
 
 class _Restorer:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ingest.access import api_markers, markers, secrets
 from ingest.access.file_paths import Rule, demanded
@@ -27,6 +27,8 @@ MAX_INCLUDES = 1000
 MAX_DEPTH = 30
 BODY_MARKER = re.compile(r"(?i)robots|searchable|openapi|swagger")
 """Only a file with one of these words can be hidden by more than its front matter."""
+DOTTED = re.compile(r"(?:^|/)\.(?!gitbook/includes/)")
+"""Dot files are for tools and may be secret. Only GitBook keeps its reusable text among them."""
 
 
 class Included(NamedTuple):
@@ -65,6 +67,7 @@ class Reading:
         self.hidden = ""
         self.problems: list[str] = []
         self.missing: list[str] = []
+        self.missing_objects: list[str] = []
         self.rules: dict[str, Access] = {}
         """Every access rule that decided something."""
         self.config_hides: dict[str, str] = {}
@@ -75,6 +78,10 @@ class Reading:
         """The targets of the reference links that included files define, by label."""
         self.contents: list[str] = []
         """The entries of the page's tables of contents, as written."""
+        self.module = self.owner = ""
+        """The paths of the module and the class that an API reference is describing."""
+        self.modules: dict[str, Any] = {}
+        """The Python modules that were looked for, by path."""
         self.is_abridged = False
         """Whether the page is the file itself, less some hidden parts."""
         self._is_trial = False
@@ -141,7 +148,7 @@ class Reading:
         inside = self.catalog.files.inside
         for folder in (*beside, *folders):
             name = posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
-            is_listed = under(name, inside) and "/." not in f"/{name[len(inside) :]}"
+            is_listed = under(name, inside) and not DOTTED.search(name[len(inside) :])
             if is_listed and self.lookups.exists(name):
                 return name
         return None

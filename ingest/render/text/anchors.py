@@ -36,6 +36,12 @@ def mintlify(text: str) -> str:
     return re.sub(r"-{2,}", "-", re.sub(r"""[]!"#$%()*,:;<=>?@[\\^`{|}~]""", "", text)).strip("-")
 
 
+def vitepress(text: str) -> str:
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+    slug = re.sub(r"""[][\s~`!@#$%^&*()_+={}|\\;:"'“”‘’<>,.?/-]+""", "-", text).strip("-")
+    return re.sub(r"^(?=\d)", "_", slug).lower()
+
+
 SLUGS: dict[str, Callable[[str], str]] = {
     "github": github,
     "mintlify": mintlify,
@@ -43,6 +49,7 @@ SLUGS: dict[str, Callable[[str], str]] = {
     "mkdocs-unicode": unicode,
     "pymdownx": github,
     "docutils": docutils,
+    "vitepress": vitepress,
 }
 
 

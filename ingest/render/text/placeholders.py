@@ -11,6 +11,8 @@ from typing import Any
 MARK = re.compile(r"\0[a-z](\d+);")
 PREFIX = r"(?:[ \t>]|[-*+:][ \t]|\d{1,9}[.)][ \t])*+"
 """Indentation, quote marks and list markers: what may stand before a block on its first line."""
+OBJECT = "object:"
+"""Starts the label of an entry in an API reference. Only in such a label does case matter."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +28,10 @@ class Code:
 class Link:
     target: str
     kind: str = ""
-    """Empty for the target of a Markdown link. A "doc" or a "ref" stands for a whole link."""
+    """Empty for the target of a Markdown link. "doc", "ref", "wiki" and "object" are whole links.
+
+    An object's target is the paths that it may have, with spaces between them.
+    """
     label: str = ""
 
 
@@ -35,6 +40,12 @@ class Anchor:
     name: str
     label: bool = False
     """Whether other pages may refer to it by name alone, as in Sphinx."""
+    depth: int = 0
+    """For an entry of an API reference: how far its heading stands below that of its section."""
+
+
+class Badge(str):
+    """Words beside a heading that are no part of its anchor."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +67,7 @@ class Expression:
 
 
 Piece = str | Code | Link | Anchor | Tag
-LETTERS = {str: "s", Code: "c", Link: "l", Anchor: "a", Tag: "t"}
+LETTERS = {str: "s", Badge: "b", Code: "c", Link: "l", Anchor: "a", Tag: "t"}
 
 
 class Stash:

@@ -2,6 +2,7 @@
 
 import logging
 import posixpath
+import re
 from urllib.parse import quote, unquote
 
 from ingest.access.file_paths import Rule
@@ -18,6 +19,11 @@ from store.chunk import digest
 from store.page import Page
 
 log = logging.getLogger(__name__)
+FORGES = {"github.com": "blob", "gitlab.com": "-/blob", "bitbucket.org": "src"}
+"""What stands between a repository's address and a file's, on each host."""
+FORGE = re.compile(
+    rf"(?:\w+://)?(?:[^/]*@)?({'|'.join(map(re.escape, FORGES))})[:/]([\w./-]+?)(?:\.git)?/?"
+)
 
 
 def read(name: str, catalog: Catalog, rule: Rule) -> tuple[FileRecord, list[UnlinkedPage]]:
@@ -34,9 +40,13 @@ def read(name: str, catalog: Catalog, rule: Rule) -> tuple[FileRecord, list[Unli
         if not isinstance(error, Unreadable):
             reading.lookups.expires = 0  # the fault may pass, so try again next time
     if reading.missing:
-        first, *more = dict.fromkeys(reading.missing)
-        others = f" and {len(more)} more" if more else ""
-        reading.problems.append(f"Cannot include {first}{others}: not among the source's files.")
+        names = _some(reading.missing)
+        reading.problems.append(f"Cannot include {names}: not among the source's files.")
+    if reading.missing_objects:
+        reading.problems.append(
+            f"Cannot include the docstring of {_some(reading.missing_objects)}: not among the "
+            "source's files. Give a source with the Python package in it, or the built site."
+        )
     if reading.hidden:
         record.entries, record.failed, drafts = (), False, []
         is_unintended = reading.hidden in (front_matter.BROKEN, PRIVATE_KEY)
@@ -57,6 +67,11 @@ def recalled(page: Page, name: str, catalog: Catalog) -> PageRecord:
     return PageRecord(*facts, links=(), labels={}, draft="")
 
 
+def _some(names: list[str]) -> str:
+    first, *more = dict.fromkeys(names)
+    return f"{first} and {len(more)} more" if more else first
+
+
 def _explain(error: Exception) -> str:
     if isinstance(error, Unreadable):
         return str(error)
@@ -74,6 +89,16 @@ def _route(name: str, meta: Meta, catalog: Catalog) -> str:
     return site.prefix + (site.route(name, meta) if is_built else "/" + site.relative(name))
 
 
+def _file_url(name: str, catalog: Catalog) -> str:
+    """For code and data: where the repository shows the file, or else where the site has a copy."""
+    site, source = catalog.site(name), catalog.source
+    if found := FORGE.fullmatch(source.location):
+        return f"https://{found[1]}/{found[2]}/{FORGES[found[1]]}/" + quote(
+            f"{source.ref or 'HEAD'}/{name}"
+        )
+    return f"{site.url}/{quote(site.relative(name))}" if site.url and site.copies_files else ""
+
+
 def _entry(draft: UnlinkedPage, reading: Reading) -> PageRecord:
     name, site, meta = reading.name, reading.site, reading.meta
     path = reading.catalog.paths.own(name)
@@ -89,6 +114,8 @@ def _entry(draft: UnlinkedPage, reading: Reading) -> PageRecord:
         aliases = tuple(
             site.prefix + posixpath.join("/", alias) for alias in site.aliases(name, meta)
         )
+    else:
+        url = _file_url(name, reading.catalog)
     stated = languages.tag(line(meta.get("lang") or meta.get("language") or meta.get("locale")))
     groups = draft.groups or reading.groups
     facts = path, draft.title, route, url, aliases, groups, stated, draft.language

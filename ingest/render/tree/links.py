@@ -6,7 +6,7 @@ A page that some reader of the linking page may not read is passed over as if it
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
@@ -15,6 +15,8 @@ from ingest.render.formats.table import suffixes
 from ingest.render.generators.site import SiteRules
 from ingest.render.markdown.elements import destination
 from ingest.render.reading.catalog import Catalog, Kind
+from ingest.render.text import anchors
+from ingest.render.text.placeholders import OBJECT
 from ingest.render.tree.records import FileRecord, PageRecord
 from store.chunk import plain
 from store.page import Access, covers
@@ -68,13 +70,19 @@ class Targets:
         self.routes: dict[str, list[Placed]] = defaultdict(list)
         self.files: dict[str, list[Placed]] = defaultdict(list)
         self.labels: dict[str, list[Placed]] = defaultdict(list)
+        self.titles: dict[str, list[Placed]] = defaultdict(list)
+        self.objects: dict[str, list[str]] = defaultdict(list)
+        """The labels of an API's entries, by the last part of their paths."""
         for page in pages:
             if page.entry.route:
+                self.titles[page.entry.title.lower()].append(page)
                 self.keys[key := _key(page.name)].append(page)
                 self.files[key.rpartition("/")[2]].append(page)
                 self.routes[_key(unquote(page.entry.route))].append(page)
             for label in page.entry.labels:
                 self.labels[label].append(page)
+                if label.startswith(OBJECT):
+                    self.objects[label.rpartition(".")[2]].append(label)
         for page in pages:
             for alias in page.entry.aliases:
                 self.routes[_key(alias)].append(page)
@@ -86,16 +94,19 @@ class Targets:
             kind, written, label = link.kind, link.target, link.label.replace("\n", " ")
             address, mark, anchor = _parts(written)
             found, exists = self._find(address, kind, page)
-            if found and found.entry.labels.get(address.lower()) and kind != "doc":
-                anchor, title = found.entry.labels[address.lower()]
+            title = found.entry.title if found else written
+            if found and (name := self._label(found, address, kind)):
+                anchor, title = found.entry.labels[name]
                 mark = "#" * bool(anchor)
-            else:
-                title = found.entry.title if found else written
+            elif found and kind == "wiki":
+                anchor = anchors.SLUGS[found.catalog.site(found.name).anchors](anchor)
             where = destination(_escaped(found.entry.path) + mark + anchor) if found else written
             if kind:
                 where = f"[{label or title}]({where})" if found else label or written
             filled.append(where)
-            if not exists and address and not ASSET.search(address) and "://" not in address:
+            # A name may be another project's, as may a document with a prefix such as "python:".
+            is_ours = "://" not in address if not kind else kind == "doc" and ":" not in address
+            if is_ours and not exists and address and not ASSET.search(address):
                 broken.append(written)
         return filled, list(dict.fromkeys(broken))
 
@@ -103,6 +114,20 @@ class Targets:
         """The files that the page's links lead to."""
         found = (self._find(_parts(link.target)[0], link.kind, page) for link in page.entry.links)
         return {other.name for other, _ in found if other}
+
+    def _label(self, found: Placed, address: str, kind: str) -> str:
+        """The label of the page that the link names, if it names one."""
+        names = self._objects(address) if kind == "object" else [address.lower(), OBJECT + address]
+        labels = found.entry.labels if kind not in ("doc", "wiki") else {}
+        return next((name for name in names if name in labels), "")
+
+    def _objects(self, paths: str) -> Iterator[str]:
+        for path in paths.split():
+            if path.startswith("."):
+                named = self.objects.get(path.rpartition(".")[2], ())
+                yield from (label for label in named if label.endswith(path))
+            else:
+                yield OBJECT + path
 
     def _find(self, address: str, kind: str, page: Placed) -> tuple[Placed | None, bool]:
         exists = False
@@ -114,8 +139,14 @@ class Targets:
 
     def _candidates(self, address: str, kind: str, page: Placed) -> Iterator[Placed]:
         folder = page.name.rpartition("/")[0]
+        if kind == "object":
+            yield from self._labelled(self._objects(address), page)
+            return
+        if kind == "wiki":
+            yield from self._wiki(address, folder, page)
+            return
         if kind == "ref":
-            yield from self.labels.get(address.lower(), ())
+            yield from self._labelled((address.lower(), OBJECT + address), page)
         if exact := self.names.get(f"{folder}/{address}" if folder else address):
             yield exact
         site = page.catalog.site(page.name)
@@ -126,6 +157,24 @@ class Targets:
             yield from self._absolute(address, site, page)
         else:
             yield from self._relative(address, site, folder, page)
+
+    def _labelled(self, labels: Iterable[str], page: Placed) -> Iterator[Placed]:
+        """Each version and language has the same labels, so the page's own comes first."""
+        folder = page.catalog.site(page.name).folder
+        for label in labels:
+            pages = self.labels.get(label, ())
+            yield from sorted(
+                pages, key=lambda other: (other is not page, not under(other.name, folder))
+            )
+
+    def _wiki(self, address: str, folder: str, page: Placed) -> Iterator[Placed]:
+        """By a file's name, wherever it lies, or by a title. GitHub's wikis write "-" for " "."""
+        for name in address, address.replace(" ", "-"):
+            yield from self.by_name(folder, name)
+            key = _key(name)
+            named = self.files.get(key.rpartition("/")[2], ())
+            yield from (other for other in named if f"/{_key(other.name)}".endswith(f"/{key}"))
+        yield from self.titles.get(address.lower(), ())
 
     def _relative(
         self, address: str, site: SiteRules, folder: str, page: Placed

@@ -18,7 +18,7 @@ from tests.ingest.render.support import body, everything, render, text
         ("Run::\n\n    a\n      b", "Run:\n\n```\na\n  b\n```"),
         (".. note:: See x_ and\n   |y|.\n\n.. _x: https://x.example\n.. |y| replace:: why", "**Note:**\n\nSee [x](https://x.example) and\nwhy."),
         (".. versionadded:: 2.0\n   Now.", "**Added in version 2.0**\n\nNow."),
-        (".. py:function:: f(a)\n\n   Does.\n\n   :param a: One.", "*function* `f(a)`\n\nDoes.\n\n- **param a**\n\n  One."),
+        (".. py:function:: f(a)\n\n   Does.\n\n   :param a: One.", "## `f`\n\n`f(a)`\n\nDoes.\n\n**Parameters:**\n\n- `a`: One."),
         (".. secret\n   secret\n\n.. only:: internal\n\n   secret\n\n.. only:: not latex\n\n   Shown.", "Shown."),
         ("==  ==\na   b\n==  ==\n1   2\n==  ==", "| a | b |\n| --- | --- |\n| 1 | 2 |"),
         (".. list-table::\n\n   * - a\n     - b\n   * - 1\n     - ``2``", "| a | b |\n| --- | --- |\n| 1 | `2` |"),

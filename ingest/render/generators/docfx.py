@@ -1,0 +1,59 @@
+"""DocFX: the files that docfx.json builds, and where it puts them."""
+
+import posixpath
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ingest.access.markers import Meta
+from ingest.files import join, under
+from ingest.render.generators import globs
+from ingest.render.generators.site import Configs, SiteRules
+from ingest.values import items, line, table
+
+
+class FileSet(NamedTuple):
+    source: str
+    destination: str
+    files: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+    def place(self, name: str) -> str:
+        """Where it puts a file, if it has it."""
+        path = posixpath.relpath(name, self.source or ".")
+        is_chosen = under(name, self.source) and globs.matches(path, self.files)
+        is_built = is_chosen and not globs.matches(path, self.exclude)
+        return join(self.destination, path) if is_built else ""
+
+
+@dataclass(frozen=True)
+class DocFX(SiteRules):
+    content: tuple[FileSet, ...] = ()
+
+    name = "DocFX"
+    copies_files = False
+
+    def route(self, name: str, meta: Meta) -> str:
+        return f"/{posixpath.splitext(self._place(name))[0]}.html"
+
+    def excludes(self, name: str) -> str:
+        return "" if self._place(name) else "not in docfx.json"
+
+    def _place(self, name: str) -> str:
+        return next(filter(None, (each.place(name) for each in self.content)), "")
+
+
+def sites(name: str, configs: Configs) -> list[SiteRules]:
+    base = posixpath.dirname(name)
+    build = table(configs.load(name, "content"), "build")
+    output = join(base, line(build.get("output") or build.get("dest")) or "_site")
+    if under(configs.files.inside, output):
+        return []  # the source is the built site
+    content = tuple(_file_set(base, entry) for entry in items(build.get("content")))
+    url = line(table(build, "sitemap").get("baseUrl"))
+    return [DocFX(base, base, url=url, content=content or (FileSet(base, "", ("**",), ()),))]
+
+
+def _file_set(base: str, entry: Any) -> FileSet:
+    entry = entry if isinstance(entry, dict) else {"files": entry}
+    files, exclude = (tuple(map(line, items(entry.get(key)))) for key in ("files", "exclude"))
+    return FileSet(join(base, line(entry.get("src"))), line(entry.get("dest")), files, exclude)

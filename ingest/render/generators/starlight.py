@@ -1,0 +1,51 @@
+"""Starlight: the docs collection of an Astro project, by the literal settings in its config."""
+
+import posixpath
+from dataclasses import dataclass
+
+from ingest.access.markers import Meta
+from ingest.files import join
+from ingest.render.generators.javascript import Script
+from ingest.render.generators.site import Configs, SiteRules
+from ingest.render.text import anchors, languages
+from ingest.values import line, table
+
+CONFIGS = tuple(f"astro.config.{extension}" for extension in ("mjs", "js", "ts", "mts"))
+
+
+@dataclass(frozen=True)
+class Starlight(SiteRules):
+    ending: str = "/"
+
+    name = "Starlight"
+    copies_files = False
+    shows_title = True
+
+    def route(self, name: str, meta: Meta) -> str:
+        slug = "/".join(map(anchors.github, self.stem(name, ("index",)).split("/")))
+        slug = (line(meta.get("slug")) or slug).strip("/")
+        return f"/{slug}{self.ending}" if slug not in ("", "index") else "/"
+
+    def excludes(self, name: str) -> str:
+        return "snippet" if "/_" in "/" + self.relative(name) else ""
+
+    def opening(self, meta: Meta) -> str:
+        hero = table(meta, "hero")
+        parts = table(meta, "banner").get("content"), hero.get("title"), hero.get("tagline")
+        return "\n\n".join(filter(None, map(line, parts)))
+
+
+def sites(name: str, configs: Configs) -> list[SiteRules]:
+    base = posixpath.dirname(name)
+    config = Script(configs.text(name, may_hide=False))
+    host, path = config.text("site").rstrip("/"), config.text("base").strip("/")
+    language = config.text("**", "root", "lang") or config.text("**", "defaultLocale")
+    ending = "" if config.text("trailingSlash") == "never" else "/"
+    site = Starlight(
+        join(base, config.text("srcDir") or "src", "content/docs"),
+        base,
+        url=host and f"{host.removesuffix(f'/{path}')}/{path}",
+        default_language=languages.tag(language),
+        ending=".html" if config.text("build", "format") == "file" else ending,
+    )
+    return [site]

@@ -1,0 +1,96 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests.ingest.render.support import public, render, text
+
+CODE = '''
+raise SystemExit("never run")
+
+class Base:
+    def pour(self):
+        """Pours."""
+
+class Kettle(Base):
+    """Boils water.
+
+    Args:
+        litres: How much.
+    """
+
+    #: The limit.
+    limit: int = 100
+
+    def __init__(self, litres: float, *, eco=False): ...
+
+    def boil(self, to=100) -> bool:
+        """Boils."""
+
+    def _drain(self):
+        """SECRET"""
+'''
+PACKAGE = {"src/kettle/__init__.py": "from ._core import *", "src/kettle/_core.py": CODE}
+SPHINX = {
+    "docs/conf.py": "extensions = ['sphinx.ext.napoleon']",
+    "docs/api.rst": "API\n===\n.. module:: kettle\n.. autoclass:: Kettle\n   :inherited-members:",
+    "docs/use.rst": ":meth:`kettle.Kettle.boil` and :class:`int`",
+}
+MKDOCS = {
+    "mkdocs.yml": "plugins: [mkdocstrings]",
+    "docs/api.md": "# API\n\n::: kettle.Kettle\n    options:\n      inherited_members: true",
+    "docs/use.md": "[`kettle.Kettle.boil()`][kettle.Kettle.boil] and [`int`][]",
+}
+SITES = pytest.mark.parametrize(("site", "suffix"), [(SPHINX, "rst"), (MKDOCS, "md")])
+
+
+@SITES
+def test_entries_have_signatures_anchors_and_links(site, suffix):
+    rendering = render({**PACKAGE, **site}, root="docs")
+    page = text(rendering, f"/api.{suffix}")
+    assert "Kettle(litres: float, *, eco=False)`" in page
+    for part in ("`boil(to=100) -> bool`", "- litres: How much.", "Pours.", "The limit."):
+        assert part in page
+    assert "SECRET" not in page and not rendering.problems
+    levels = {each.anchor: each.level for each in rendering.pages[f"/api.{suffix}"].headings}
+    assert (levels["kettle.Kettle"], levels["kettle.Kettle.boil"]) == (2, 3)
+    link = f"[`kettle.Kettle.boil()`](/api.{suffix}#kettle.Kettle.boil) and `int`"
+    assert link in text(rendering, f"/use.{suffix}")
+
+
+@SITES
+def test_docstrings_pass_the_checks_of_an_include(site, suffix):
+    files = {**PACKAGE, **site}
+    assert "Boils" not in public(files, {"/src": ["staff"]}, root="docs")
+    assert "Boils" not in public(files, exclude=["_core.py"], root="docs")
+
+
+@SITES
+@pytest.mark.parametrize("package", [{}, {"kettle.py": "def ("}])
+def test_object_that_cannot_be_read_is_reported(site, suffix, package):
+    assert "Cannot include the docstring" in render({**site, **package}).problems[-1].message
+
+
+@pytest.mark.parametrize(
+    ("site", "docstring"),
+    [
+        (SPHINX, "SECRET\n\n        :meta private:"),
+        (SPHINX, "Boils.\n\n        .. only:: internal\n\n           SECRET"),
+        (MKDOCS, "Boils. <!-- SECRET -->"),
+    ],
+)
+def test_hidden_text_in_a_docstring_stays_hidden(site, docstring):
+    code = CODE.replace('"""Boils."""', f'"""{docstring}\n        """')
+    shown = public({**site, "kettle.py": code})
+    assert "Pours." in shown and "SECRET" not in shown
+
+
+def test_modules_that_import_each_other_whole_are_searched_once():
+    imports = "".join(f"from .m{n} import *\n" for n in range(20))
+    files = {f"kettle/{name}.py": imports for name in ("__init__", *(f"m{n}" for n in range(20)))}
+    assert "Cannot include the docstring" in render({**files, **MKDOCS}).problems[0].message
+
+
+def test_griffe_is_not_loaded_without_a_directive():
+    code = "import sys, ingest.render.renderer; sys.exit('griffe' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -53,6 +53,10 @@ class Crawl:
             elif report:
                 self.visit.leave_out(link, reason)
 
+    def is_on_site(self, url: str) -> bool:
+        """Whether it may be asked for just as it is written."""
+        return list(map(str, self.on_site(str(self.downloader.address), [url]))) == [url]
+
     def admits(self, url: httpx.URL) -> bool:
         """Whether it is worth a request. If not, the reason is noted."""
         if reason := self.bounds.refusal(url) or names.why_no_page(url, self.bounds.top):

@@ -25,6 +25,8 @@ def find(crawl: Crawl, last: Visit) -> dict[str, str]:
         return twin.url
 
     twins = [copy for copy in crawl.visit.pages.values() if copy.url.endswith(".md")]
+    # An llms-full.txt may give addresses on another site, which is never asked.
+    twins = [copy for copy in twins if crawl.is_on_site(copy.url)]
     with ThreadPool(CONCURRENCY) as pool:
         found = zip(twins, pool.map(original, twins, chunksize=1), strict=True)
     return {twin.url: url for twin, url in found if url}

@@ -84,7 +84,11 @@ def name_parts(whole: Copy, crawl: Crawl) -> None:
             name = stem = built.page_key(stem) or "index"
         while f"{name}.md" in visit.pages:
             name = f"{stem}-{next(numbers)}"
-        cited = part.address if "://" in part.address else str(stated if part.address else file)
+        cited = (
+            part.address
+            if part.address.startswith("http")
+            else str(stated if part.address else file)
+        )
         digest = keep(part.text.encode(), folder)
         visit.pages[f"{name}.md"] = Copy(cited, digest, "text/markdown", None, {})
         visit.order.append(f"{name}.md")

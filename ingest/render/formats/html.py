@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import urljoin
 
 from lxml.html import HtmlElement
 
@@ -47,6 +49,8 @@ def read(reading: Reading) -> list[UnlinkedPage]:
         reading.hidden = reading.hidden or reason
         return []
     main = _simplified(root, reading)
+    if url := reading.catalog.files.urls.get(reading.name):
+        _make_links_whole(main, urljoin(url, root.xpath("string(//base/@href)")))
     meta = {"lang": root.get("lang")}
     if main.find(".//h1") is None:
         meta["title"] = html_page.title(root, main)
@@ -76,6 +80,13 @@ def _simplified(root: HtmlElement, reading: Reading) -> HtmlElement:
     html_anchors.raise_definitions(main)
     html_anchors.free_headings(main)
     return main
+
+
+def _make_links_whole(main: HtmlElement, base: str) -> None:
+    """A link to a page that the source does not have still works on the site."""
+    for link in main.xpath(".//a[@href][not(starts-with(@href, '#'))]"):
+        with suppress(ValueError):
+            link.set("href", urljoin(base, link.get("href").strip()))
 
 
 def _content(node: HtmlElement, reading: Reading) -> Iterator[str]:

@@ -147,8 +147,6 @@ def _is_chrome(node: HtmlElement, main: HtmlElement) -> bool:
     tag, names = node.tag, classes(node)
     if tag in CHROME_TAGS or node.get("role") in CHROME_ROLES or not CHROME.isdisjoint(names):
         return True
-    if "data-pagefind-ignore" in node.attrib:  # kept out of the site's own search
-        return True
     if not FOR_SCREEN_READERS.isdisjoint(names):
         return not node.xpath("ancestor::td")  # there it says what an icon means
     if tag == "a" and node.get("href", "").startswith("#"):

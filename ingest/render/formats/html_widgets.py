@@ -4,7 +4,7 @@ import re
 
 from lxml.html import HtmlElement, builder
 
-from ingest.render.formats.html_page import classes, words
+from ingest.render.formats.html_page import HEADINGS, classes, words
 from ingest.render.markdown import icons
 from ingest.render.markdown.elements import admonition
 from ingest.values import word_set
@@ -131,7 +131,7 @@ def _kind(box: HtmlElement) -> str:
 
 
 def _is_title(node: HtmlElement) -> bool:
-    is_heading = node.tag[0] == "h" and node.tag[1:].isdecimal()
-    return node.tag == "summary" or (
-        not is_heading and bool(BOX_TITLE.search(node.get("class", "")))
-    )
+    """A heading stays a heading, and what has blocks in it is more than a title."""
+    if next(node.iter("pre", "table", "li", *HEADINGS), None) is not None:
+        return False
+    return node.tag == "summary" or bool(BOX_TITLE.search(node.get("class", "")))

@@ -38,6 +38,12 @@ class Element:
     body: str = ""
     count: int = 0
     """How many numbered children it has had."""
+    in_cell: bool = field(init=False)
+    """Of a Markdown table or an HTML one."""
+
+    def __post_init__(self) -> None:
+        is_cell = self.tag.name.lower() in ("td", "th") or "|" in self.lead
+        self.in_cell = is_cell or bool(self.parent and self.parent.in_cell)
 
     def get(self, *keys: str) -> str:
         """The first of these attributes that has text."""
@@ -55,12 +61,6 @@ class Element:
     @property
     def in_table(self) -> bool:
         return self.lead.lstrip().startswith("|")
-
-    @property
-    def in_cell(self) -> bool:
-        """Of a Markdown table or an HTML one."""
-        is_cell = self.tag.name.lower() in ("td", "th")
-        return is_cell or "|" in self.lead or bool(self.parent and self.parent.in_cell)
 
 
 def assemble(

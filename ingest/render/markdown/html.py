@@ -37,7 +37,7 @@ HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 TABLE = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})
 NAMES = BLOCKS | INLINE | CODE | LABELS | MEDIA | HEADINGS | TABLE | WRAPPED.keys()
 NAMES |= STRUCK | {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
-LINE_OF_TEXT = re.compile(rf"(?m)^({PREFIX}(?:#+ )?)(\S.*?) *$")
+LINE_OF_TEXT = re.compile(rf"(?m)^({PREFIX}(?:#+ )?)(\S.*)")
 
 
 def render(element: Element, reading: Reading) -> str:

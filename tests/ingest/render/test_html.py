@@ -45,6 +45,10 @@ TABS = "**Gas**\n\nValve\n\n**Coil**\n\nSwitch"
             "<td><ul><li>a<li>b</ul></table></div>",
             "**Tip:**\n\n- a\n- b",
         ),
+        (
+            '<div class="admonition tip"><div class="titled"><pre>a\nb</pre></div></div>',
+            "**Tip:**\n\n```\na\nb\n```",
+        ),
         ('<meta name="description" content="Slogan"><p>Text', "Text"),
     ],
 )

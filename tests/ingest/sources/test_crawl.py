@@ -1,13 +1,18 @@
 """A site that is given by its address."""
 
+import socket
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from ingest.access.policy import Policy
+from ingest.render.renderer import Renderer
+from ingest.settings import SourceSettings
 from ingest.sources import bounds, download, limits, web
 from store.errors import DocshellError
+from tests.ingest.render.support import text
 from tests.ingest.sources.test_web import listing, redirect, sitemap
 from tests.support.websites import Reply, website
 
@@ -63,6 +68,16 @@ def test_a_crawl_stays_under_its_host_and_path(site, opened):
             assert files.left_out[f"{site.url}/blog/"] == bounds.OUTSIDE
         assert other.served == []
     assert not [path for path in asked(site) if "blog" in path or "book" in path]
+
+
+def test_a_link_out_of_the_path_leads_to_the_site(site, opened, tmp_path):
+    site.pages["/guide/"] = '<h1>Home</h1><a href="a.html#top">in</a> <a href="../blog/">out</a>'
+    with opened(site.start) as files:
+        sources = [(SourceSettings(location=site.start), files)]
+        rendering = Renderer(tmp_path).render(sources, Policy({}), {})
+    links = f"[in](/guide/a.html#top) [out]({site.url}/blog/)"
+    assert links in text(rendering, "/guide/index.html")
+    assert not rendering.pages["/guide/index.html"].broken_links
 
 
 def test_robots_txt_is_honoured(site, opened, texts):
@@ -165,6 +180,17 @@ def test_llms_full_txt_is_read_as_pages(site, opened, top):
     with opened(f"{site.url}/llms-full.txt") as files:
         assert files.urls == {f"docs/{name}.md": f"{site.url}/docs/{name}" for name in "ab"}
         assert f"# a\n{body}" in files.read("docs/a.md").decode()
+
+
+def test_an_address_in_llms_full_txt_on_another_site_is_not_asked(site, opened):
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        address = f"http://127.0.0.1:{other.getsockname()[1]}/a.md"
+        site.pages["/llms-full.txt"] = f"# A\nSource: {address}\n\nText"
+        with opened(f"{site.url}/llms-full.txt") as files:
+            assert files.urls == {"a.md": address}
+        other.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            other.accept()
 
 
 def test_a_twin_is_cited_as_the_page_that_people_open(tmp_path, write, opened):

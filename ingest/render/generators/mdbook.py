@@ -26,7 +26,9 @@ class MdBook(SiteRules):
         return f"/{stem}.html" if posixpath.basename(stem) else f"/{stem}index.html"
 
     def excludes(self, name: str) -> str:
-        is_stray = extension(name) in ("md", "txt") and self.relative(name) not in self.titles
+        is_stray = (
+            extension(name) in ("md", "txt", "html") and self.relative(name) not in self.titles
+        )
         return "not in SUMMARY.md" if is_stray else ""
 
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ingest.access.markers import Meta
 from ingest.files import join, under
@@ -80,7 +81,8 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         for extension in EXTENSIONS
     )
     config = Script(";\n".join([text, *map(configs.text, parts)]))
-    if (exclude := config.texts("**", "srcExclude")) is None:
+    exclude = config.texts("**", "srcExclude")
+    if exclude is None or (".", "srcExclude") in pairwise(config.tokens):
         configs.fail(name, Unreadable("Write its `srcExclude` as a list of strings"), unsafe=True)
     rewrites = config.children("rewrites")
     if config.starts("rewrites") and not (rewrites and all(rewrites.values())):

@@ -22,7 +22,9 @@ from ingest.values import line
 from store.chunk import plain
 from store.page import Heading
 
-HEADING = re.compile(r"\n {0,3}(#{1,6})[ \t]+([^\n]*)")
+HEADING = re.compile(r"\n {0,3}(?:(?:> )++(?=##))?(#{1,6})[ \t]+([^\n]*)")
+SHORT_NOTE = re.compile(r"""(\n[ \t>]*+\[\^[^]\n]++\]):(?= *+\S++ *+(?:\n|["'(]))""")
+"""A footnote that has the shape of a link's definition, and would vanish as one."""
 EXPLICIT = re.compile(r"\\?\{:? *(?:\.[\w-]+ +)*#([^\s{}]+)[^{}]*\}$")
 ANCHOR = re.compile(r"\0a(\d+);")
 BADGE = re.compile(r"\0b\d+;")
@@ -44,7 +46,7 @@ LEAD = re.compile(PREFIX)
 
 
 def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
-    text = _without_payloads(f"\n{text}\n")
+    text = SHORT_NOTE.sub(r"\1", _without_payloads(f"\n{text}\n"))
     text = TARGET.sub(lambda found: _slot(found, reading), text)
     text, made_title = _titled(text, reading, title)
     found = list(HEADING.finditer(text))
@@ -68,7 +70,8 @@ def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
         body = QUOTED_BLANKS.sub(r"\n\1", BLANKS.sub("\n\n", body + "\n"))
         if following == len(text):
             body = body.rstrip() + "\n"
-        lines += restorer.add(f"{'#' * level} {markup}{body}")
+        quotes = heading[0].lstrip().partition("#")[0]
+        lines += restorer.add(f"{quotes}{'#' * level} {markup}{body}")
     labels = _implied_labels(headings, reading) | labels
     page, links, language = "".join(restorer.parts), tuple(restorer.links), languages.detect(text)
     return UnlinkedPage(headings[0].text, page, links, tuple(headings), labels, language)

@@ -38,6 +38,7 @@ def vitepress(settings=""):
             },
             "plan.md",
         ),
+        ({VITEPRESS: "config.srcExclude = ['plan.md']"}, "plan.md"),
         (BOOK, "src/plan.md"),
         (BOOK, "notes/plan.md"),
         ({"astro.config.mjs": ASTRO}, "src/content/docs/_plan.md"),
@@ -152,12 +153,22 @@ def test_of_dot_folders_only_gitbooks_includes_are_read():
         ({"_b.md": "WORDS"}, "a.mdx", "import B from './\\_b.md'\n\n<B />", "WORDS"),
         ({}, "a.mdx", '<Since v="4.2" />', "(Since 4.2)"),
         ({}, "a.md", 'Use it <Experimental token="SECRET" />.', "Use it (Experimental)."),
-        ({}, "a.md", "Hot.[^1]\n\n[^1]: Very", "Hot.[^1]\n\n[^1]: Very"),
-        ({}, "a.rst", "A [#]_ B [#]_\n\n.. [#] x\n.. [#] y", "[^note-1]: x\n\n[^note-2]: y"),
+        ({}, "a.rst", "A [#]_ B [#]_\n\n.. [#] x\n.. [#] y", "[^note-1] x\n\n[^note-2] y"),
     ],
 )
 def test_page_says_what_the_site_shows(config, name, written, shown):
     assert text(render({**config, name: written}), f"/{name}").endswith(f"\n{shown}\n")
+
+
+def test_short_footnote_stays_in_its_passage():
+    (chunk,) = render({"a.md": "Hot.[^1]\n\n[^1]: Optional."}).chunks.values()
+    assert "Optional." in chunk.passage
+
+
+def test_heading_in_a_quote_has_its_anchor():
+    rendering = render({"a.md": "# A\n\n> ### Aside\n> Words."})
+    assert rendering.pages["/a.md"].headings[1].anchor == "aside"
+    assert text(rendering, "/a.md") == "# A\n\n> ### Aside\n> Words.\n"
 
 
 def test_braces_in_a_cascade_hide_only_what_they_name():

@@ -1,6 +1,7 @@
 """DocFX: the files that docfx.json builds, and where it puts them."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +9,11 @@ from ingest.access.markers import Meta
 from ingest.files import join, under
 from ingest.render.generators import globs
 from ingest.render.generators.site import Configs, SiteRules
-from ingest.values import items, line, table
+from ingest.values import Unreadable, items, line, parse, table
+
+COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
+LENIENT = re.compile(rf'("(?:[^"\\\n]|\\.)*+")|{COMMENT}|,(?=(?:\s|{COMMENT})*+[]}}])')
+"""A string, or else a comment or a trailing comma, which DocFX allows in its JSON."""
 
 
 class FileSet(NamedTuple):
@@ -44,7 +49,11 @@ class DocFX(SiteRules):
 
 def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = posixpath.dirname(name)
-    build = table(configs.load(name, "content"), "build")
+    try:
+        build = table(parse(LENIENT.sub(r"\1", configs.text(name)) or "{}", "json"), "build")
+    except Unreadable as error:
+        configs.fail(name, error, unsafe=True)
+        build = {}
     output = join(base, line(build.get("output") or build.get("dest")) or "_site")
     if under(configs.files.inside, output):
         return []  # the source is the built site

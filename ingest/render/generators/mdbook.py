@@ -44,7 +44,7 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
     }
     language = languages.tag(line(book.get("language")))
     site = MdBook(folder, base, default_language=language, menu=tuple(titles), titles=titles)
-    if not (summary or configs.unsafe):
-        return []
+    if not titles:
+        configs.problems.setdefault(name, f"{join(folder, 'SUMMARY.md')} lists no chapters.")
     # Beside the chapters lie their listings and the project's notes, which are not in the book.
     return [site, MdBook(base, base)] if under(base, configs.files.root) else [site]

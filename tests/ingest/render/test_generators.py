@@ -40,6 +40,7 @@ def vitepress(settings=""):
         ),
         ({VITEPRESS: "config.srcExclude = ['plan.md']"}, "plan.md"),
         (BOOK, "src/plan.md"),
+        ({"book.toml": "[book]"}, "src/plan.md"),
         (BOOK, "notes/plan.md"),
         ({"astro.config.mjs": ASTRO}, "src/content/docs/_plan.md"),
         ({"docfx.json": DOCFX}, "wip/plan.md"),
@@ -79,7 +80,11 @@ def test_addresses(config, name, front, address):
 
 def test_docfx_and_mdbook_addresses():
     for files, path, address in (
-        ({"docfx.json": DOCFX, "a/b.md": "B"}, "/a/b.md", "/docs/a/b.html"),
+        (
+            {"docfx.json": DOCFX[:-1] + ", // lenient\n}", "a/b.md": "B"},
+            "/a/b.md",
+            "/docs/a/b.html",
+        ),
         ({**BOOK, "src/a.md": "A"}, "/src/a.md", "/a.html"),
     ):
         page = render(files, site_url="https://x.example").pages[path]

@@ -9,6 +9,8 @@ from pathlib import Path
 from benchmarks.page import rewrite, row, table
 
 NAMES = (
+    "answers",
+    "claims",
     "shell",
     "shell_fidelity",
     "search",

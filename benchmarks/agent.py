@@ -1,54 +1,76 @@
 """What the agent adds to a model's own time, and whether conversations stay apart under load.
 
-A real `docshell serve` holds the `ray` docs, with a stand-in embedder. A scripted model server
-replies at once: first with a search, then with an answer that cites the first hit. So a turn's
-whole wall time, taken at the client, is an upper bound on the overhead: it includes two model
-calls, the topic check, the map, the search, the citation check and storing the turn. The peer is
-deepagents' default agent with the same search tool and model server, called in process, which does
-none of the checking or storing. For the load, 50 callers at once each hold a streamed conversation
-of three turns. A turn is crossed if its model call or its stored conversation holds another
-caller's question, and lost if it has no cited answer or is not stored. This measures no model's
-answers.
+A real `docshell serve` has the `ray` docs, with the default embedder. The model is scripted, so
+this measures no model's answers. It repeats the first passage that it was given, and cites it. With
+a model that replies at once, a turn's wall time at the client is an upper bound on the overhead: the
+map, the search, the topic check, the model call, the check of claims and storing the turn.
+
+The peer is deepagents' default agent over the same docs and model server, called in process. It
+checks and stores nothing. With its own tools it takes three calls (grep, read, answer), and given
+docshell's search it takes two. For the load, 50 callers at once each have a streamed conversation of
+three turns. A turn is crossed if its model call or its stored conversation has another caller's
+question, and lost if it has no cited answer or is not stored.
 """
 
 import asyncio
+import json
 import re
 import statistics
-import tempfile
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import httpx
-import langsmith
 from deepagents import create_deep_agent
 from langchain_core.messages import HumanMessage
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 from benchmarks.figure import Figure
-from evals.questions import read_questions
-from tests.support.embeddings import embedding_server
-from tests.support.models import Reply, model_server
-from tests.support.site import configure, serving
+from benchmarks.sites import synced
+from docshell import DocsBackend
+from evals.questions import Question, read_questions
+from tests.support.models import Reply, call, model_server
+from tests.support.site import serving
 
 CALLERS, TURNS, WARM_UP = 50, 3, 5
 STREAM = {"Accept": "text/event-stream"}
 
 
 def run(data: Path) -> Iterator[Figure]:
-    questions = [each.text for each in read_questions(data / "ray/questions.jsonl").questions][:105]
-    with (
-        tempfile.TemporaryDirectory() as name,
-        embedding_server() as embedder,
-        model_server() as model,
-    ):
-        folder = Path(name)
-        (folder / "docs").symlink_to(data / "ray/docs")
-        configure(folder, {}, embedder, f"{model.toml}[chat]\nquestions_per_minute = 0\n")
-        with serving(folder, env={"LANGSMITH_TRACING": "false"}) as site:
-            yield from asyncio.run(_measure(site, model, questions))
+    asked = read_questions(data / "ray/questions.jsonl").questions
+    with model_server(_script) as model:
+        folder = synced(data, "ray", f"{model.toml}[chat]\nquestions_per_minute = 0\n")
+        with serving(folder, "--no-sync", env={"DOCSHELL_RATE_PER_MINUTE": "0"}) as site:
+            yield from _first_calls(site, model, asked)
+            yield from asyncio.run(_measure(site, model, [each.text for each in asked[:105]]))
+
+
+def _first_calls(site: Any, model: Any, asked: Sequence[Question]) -> Iterator[Figure]:
+    found, sizes = [], []
+    for question in asked:
+        model.requests.clear()
+        site.client.post("/query", json={"message": question.text}).raise_for_status()
+        first = model.seen()[0]
+        found.append(any(f"/{gold}#L" in first.passages for gold in question.gold))
+        sizes.append(len(json.dumps(first.body, ensure_ascii=False)))
+    yield Figure("A gold page is in the first call", "ray", 100 * statistics.fmean(found), "%")
+    yield Figure("The largest first request", "ray", max(sizes), "characters")
+
+
+def _script(request: Any) -> Reply:
+    """The fewest calls with which each agent can answer."""
+    if request.passages:
+        passage = request.passages.split("\n\n")[0]
+        lines = re.findall(r"(?m)^\d+: (.*)", passage)
+        words = re.findall(r"\b[A-Za-z][a-z]+\b", " ".join(lines))[:30]
+        return Reply(f"{' '.join(words)}. [1]({passage.split()[1]})")
+    steps = [call("search", query=request.question)]
+    if "search" not in request.tools:
+        steps = [call("grep", pattern="num_cpus"), call("read_file", file_path="/index.md")]
+    return [*steps, Reply("It is so.")][len(request.results)]
 
 
 async def _measure(site: Any, model: Any, questions: list[str]) -> list[Figure]:
@@ -56,15 +78,11 @@ async def _measure(site: Any, model: Any, questions: list[str]) -> list[Figure]:
 
         async def ours(question: str, headers: dict[str, str] | None = None) -> None:
             reply = await client.post("/query", json={"message": question}, headers=headers)
-            if '"citations": [{' not in reply.text or '"model": "scripted"' not in reply.text:
-                raise RuntimeError(f"No cited answer: {reply.text}")
+            reply.raise_for_status()
 
         plain = await _times(ours, questions)
         streamed = await _times(lambda question: ours(question, STREAM), questions)
-        with langsmith.tracing_context(enabled=False):
-            peer = statistics.median(
-                await _times(_default_agent(client, model.base_url), questions)
-            )
+
         model.requests.clear()
         started = time.perf_counter()
         stored = await asyncio.gather(
@@ -73,41 +91,54 @@ async def _measure(site: Any, model: Any, questions: list[str]) -> list[Figure]:
         seconds = time.perf_counter() - started
         texts = [str(request.messages) for request in model.requests] + list(map(str, stored))
 
-        async def first_token(question: str) -> None:
+        async def until(event: str, question: str) -> None:
             body = {"message": question}
             async with client.stream("POST", "/query", json=body, headers=STREAM) as reply:
                 async for line in reply.aiter_lines():
-                    if line == "event: token":
+                    if line == f"event: {event}":
                         return
-            raise RuntimeError("The stream had no text")
+            raise RuntimeError(f"The stream had no {event}")
 
-        model.script, model.guardrail = _after(0.2, "It is so."), _after(0.3, '{"on_topic": true}')
-        waited = statistics.median(await _times(first_token, questions[:15]))
+        model.script, model.guardrail = _slow(_script), _slow(model.guardrail)
+        passages = await _times(partial(until, "passages"), questions[:45])
+        few = questions[: WARM_UP + 10]
+        slow = statistics.median(await _times(ours, few))
+        peers = {
+            name: statistics.median(
+                await _times(_default_agent(site.url, model.base_url, search), few)
+            )
+            for name, search in (("default deep agent", False), ("the same with search", True))
+        }
         model.script = model.guardrail = lambda _: Reply(status=503)
         started = time.perf_counter()
-        await first_token(questions[0])
+        await until("token", questions[0])
         outage = time.perf_counter() - started
+
     crossed = sum(len(set(re.findall(r"caller(\d+)x", text))) > 1 for text in texts)
     lost = CALLERS * TURNS - sum(bool(turn["citations"]) for turns in stored for turn in turns)
-    turn, load = "A turn of two model calls", f"{CALLERS} conversations at once"
+    turn, load = "A turn with an instant model", f"{CALLERS} conversations at once"
     return [
-        Figure(f"{turn}, p50", "ray", statistics.median(plain), "ms", "default deep agent", peer),
+        *(
+            Figure("An answer at 1 s a model call, p50", "ray", slow, "ms", *peer)
+            for peer in peers.items()
+        ),
+        Figure("Passages shown, p95", "ray", statistics.quantiles(passages, n=20)[-1], "ms"),
+        Figure(f"{turn}, p50", "ray", statistics.median(plain), "ms"),
         Figure(f"{turn}, p95", "ray", statistics.quantiles(plain, n=20)[-1], "ms"),
         Figure(f"{turn}, streamed, p50", "ray", statistics.median(streamed), "ms"),
         Figure(f"{load}, all {CALLERS * TURNS} turns", "ray", seconds, "s"),
         Figure(f"{load}, lost", "ray", lost, "turns"),
         Figure(f"{load}, crossed", "ray", crossed, "turns"),
-        Figure("First token, with a 200 ms model and a 300 ms topic check", "ray", waited, "ms"),
         Figure("Passages, when the model fails with 503", "ray", outage, "s"),
     ]
 
 
-def _after(seconds: float, text: str) -> Callable[[object], str]:
-    def script(_: object) -> str:
-        time.sleep(seconds)
-        return text
+def _slow(script: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def after_a_second(request: Any) -> Any:
+        time.sleep(1)
+        return script(request)
 
-    return script
+    return after_a_second
 
 
 async def _times(ask: Callable[[str], Awaitable[object]], questions: list[str]) -> list[float]:
@@ -119,13 +150,10 @@ async def _times(ask: Callable[[str], Awaitable[object]], questions: list[str]) 
     return times[WARM_UP:]
 
 
-def _default_agent(client: httpx.AsyncClient, url: str) -> Callable[[str], Awaitable[object]]:
-    async def search(query: str) -> str:
-        """Search the docs."""
-        return (await client.post("/search", json={"query": query, "k": 6})).text
-
+def _default_agent(site: str, url: str, search: bool) -> Callable[[str], Awaitable[object]]:
+    docs = DocsBackend(site)
     model = ChatOpenAI(model="scripted", base_url=url, api_key=SecretStr("none"))
-    agent = create_deep_agent(model, [search])
+    agent = create_deep_agent(model, [docs.search] if search else [], backend=docs)
     return lambda question: agent.ainvoke({"messages": [HumanMessage(question)]})
 
 

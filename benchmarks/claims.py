@@ -21,6 +21,9 @@ from agent.docs import LineRange, PageReply
 from agent.grounding.check import Checker
 from agent.grounding.evidence import Evidence
 from benchmarks.figure import Figure
+from fsserver.search.search import search
+from fsserver.snapshot.view import View
+from tests.support.snapshots import make_snapshot
 
 VALUE = re.compile(
     r"(?<![\w.,/:#=-])(?<!Step )(?P<number>\d+(?:,\d{3})*)(?![.)] |[\w/])"
@@ -31,6 +34,12 @@ VALUE = re.compile(
 
 def run(data: Path) -> Iterator[Figure]:
     rated = list(map(json.loads, (data / "mtrag/rated.jsonl").read_text().splitlines()))
+    docs = {
+        f"/{n}.md": file.read_text() for n, file in enumerate((data / "mtrag/docs").rglob("*.md"))
+    }
+    view = View(make_snapshot(docs))
+    for case in rated:
+        case["rarity"] = search(view, case["conversation"][-1]["text"], mode="keyword").rarity
     times, flagged = [], {}
     for case in rated:
         start = time.process_time()
@@ -52,7 +61,7 @@ def evidence_of(case: dict[str, Any]) -> Evidence:
     read = [LineRange(page.file, "", 1, page.text.count("\n") + 1) for page in pages]
     asked = [turn["text"] for turn in case["conversation"] if turn["speaker"] == "user"]
     answered = [turn["text"] for turn in case["conversation"] if turn["speaker"] != "user"]
-    return Evidence(pages, read, (), asked, answered)
+    return Evidence(pages, read, (), asked, answered, case["rarity"])
 
 
 def is_flagged(case: dict[str, Any], answer: str) -> bool:

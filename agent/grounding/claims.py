@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from agent.grounding.echoes import NEAR_NAME, NEAR_NUMBER, lacking_near
 from agent.grounding.evidence import Evidence, Statement
 from agent.grounding.names import (
     ADDRESSES,
@@ -27,7 +28,7 @@ ELSEWHERE = 0.9
 @dataclass(frozen=True)
 class Support:
     missing: tuple[str, ...]
-    """Its values that the evidence lacks, or gives for something else."""
+    """Its values that the evidence lacks or gives for something else, or what it gives none for."""
     size: int
     """The number of its terms."""
     share: float
@@ -43,18 +44,28 @@ def support_of_sentence(sentence: str, evidence: Evidence, translated: bool) -> 
     own = terms(QUANTITY.sub(" ", ADDRESSES.sub(" ", claim_in(sentence))))
     # A bare "30 seconds" is about whatever was asked.
     subject = own if len(own) > 2 else own | terms(evidence.question)
+    names = names_in_prose(sentence)
     missing = [
         *(a for a in addresses_in(sentence) if not _has_address(evidence, a)),
-        *(name for name in names_in_prose(sentence) if not _has_name(evidence, name)),
+        *(name for name in names if not _has_name(evidence, name)),
         *(q for q in quotations_in(sentence) if not _has_quotation(evidence, q, translated)),
     ]
     numbers = list(sources_of_numbers(sentence, subject, evidence))
-    missing += [written for written, source in numbers if not source]
-    sources = [source for _, source in numbers if source]
+    missing += [written for written, places in numbers if not places]
+    sources = [places[0] for _, places in numbers if places]
+    new = [name for name in names if name.lower() not in evidence.conversation.lower()]
+    places = [s for s in evidence.statements if any(name in s.text for name in new)]
+    if not missing and not translated:
+        counted = [place for _, some in numbers for place in some]
+        # After "the option is:" the value comes in a block of its own.
+        anywhere = evidence.statements if sentence.endswith((" is:", " are:")) else []
+        needed = NEAR_NUMBER if counted and not places else NEAR_NAME
+        around = own - (terms(" ".join(new)) - terms(evidence.question))
+        missing += lacking_near(counted + places + anywhere, needed, around, evidence)
     fits = [
         (evidence.fit(statement, own) + evidence.fit(statement, subject), statement)
-        for statement in evidence.statements
-        if not sources and not own.isdisjoint(statement.terms)
+        for statement in places or evidence.statements
+        if not sources and (places or not own.isdisjoint(statement.terms))
     ]
     best, statement = max(fits, key=lambda pair: (pair[0], bool(pair[1].file)), default=(0, None))
     also = tuple((s.file, s.line) for fit, s in fits if fit >= NEARLY * best)

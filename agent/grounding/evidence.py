@@ -4,7 +4,7 @@ import asyncio
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from agent.grounding.links import LINK
 from agent.grounding.quantities import Quantity, quantities, units_named
 from agent.grounding.words import language, phrase, terms
 
-NEARBY = 300
+NEARBY = 400
 """Characters before and after a statement within which its subject may be named."""
 STATEMENT_END = re.compile(r"(?<=[a-z)`]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
@@ -31,7 +31,7 @@ class Statement:
     text: str
     terms: frozenset[str]
     around: str
-    """The page's title, the headings above it, and its table's header or its neighbours."""
+    """The page's path and title, the headings above, and its table's header or neighbours."""
     around_terms: frozenset[str]
 
     @cached_property
@@ -62,11 +62,12 @@ class Evidence:
         other: Sequence[str] = (),
         asked: Sequence[str] = (),
         answered: Sequence[str] = (),
+        rarity: Mapping[str, float] | None = None,
     ) -> None:
         """`other` is what the model was shown besides pages.
 
         `asked` is what the user wrote, and ends with the question. `answered` has what earlier
-        answers were found to support.
+        answers were found to support. `rarity` is that of the question's words in the docs.
         """
         self.pages = {page.file: page for page in pages}
         self.lines = {file: page.text.split("\n") for file, page in self.pages.items()}
@@ -76,6 +77,7 @@ class Evidence:
             if (page := self.pages.get(lines.file)) and page.digest == lines.digest:
                 last = min(lines.last, len(self.lines[page.file]))
                 self.read.setdefault(page.file, set()).update(range(lines.first, last + 1))
+        self.rarity = rarity or {}
         self.other = "\n".join(other)
         self.conversation = "\n".join([*asked, *answered])
         self.question = asked[-1] if asked else ""
@@ -160,7 +162,7 @@ class Evidence:
         for at, (n, text, own) in enumerate(pieces):
             before = pieces[at - 1] if at else (-9, "", own)
             if n - before[0] > 2 or text.startswith("#"):
-                trail = "\n".join(self._trail(file, n))
+                trail = "\n".join([file.rpartition(".")[0], *self._trail(file, n)])
             if not text.lstrip().startswith("|"):
                 near = [*_within(pieces, at, -1), *_within(pieces, at, 1)]
             else:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Set
 from dataclasses import replace
+from functools import partial
 
 from agent.grounding.evidence import Evidence, Statement
 from agent.grounding.names import ADDRESSES
@@ -26,47 +27,56 @@ FIGURE_OF_SPEECH = re.compile(r"(?i)^(?:one|once|single|both|first|一)$|^an? |[
 
 def sources_of_numbers(
     sentence: str, subject: Set[str], evidence: Evidence
-) -> Iterator[tuple[str, Statement | None]]:
-    """Each number that needs a source, as written, with its source if it has one."""
+) -> Iterator[tuple[str, list[Statement]]]:
+    """Each number that needs a source, as written, with the statements that give it, best first."""
     sentence = NO_AMOUNT.sub(" ", ADDRESSES.sub(" ", sentence))
     claimed = list(quantities(sentence))
     for quantity in claimed:
-        before, after = quantity.before, quantity.after
-        clause = terms(f"{CLAUSE_END.split(before)[-1]} {CLAUSE_END.split(after)[0]}")
-        source = _source(quantity, clause if len(clause) > 2 else subject, claimed, evidence)
-        if source and not FIGURE_OF_SPEECH.search(quantity.written):
-            yield quantity.written, source
-        elif _needs_source(quantity, evidence):
-            yield quantity.written, None
+        before, after = CLAUSE_END.split(quantity.before), CLAUSE_END.split(quantity.after)
+        clause = terms(f"{before[-1]} {after[0]}")
+        about = clause if len(clause) > 2 else subject
+        stating = [s for read, s in evidence.quantities if _states(read, s, quantity)]
+        stating.sort(key=partial(evidence.fit, about=about), reverse=True)
+        # A bare number that a command printed is a count, which no page can contradict.
+        counted = any(not statement.file and not statement.terms for statement in stating)
+        if (
+            stating
+            and not counted
+            and _is_misplaced(quantity, stating[0], about, claimed, evidence)
+        ):
+            stating = []
+        if (stating and not FIGURE_OF_SPEECH.search(quantity.written)) or _needs_source(
+            quantity, evidence
+        ):
+            yield quantity.written, stating
 
 
-def _source(
-    quantity: Quantity, about: Set[str], claimed: list[Quantity], evidence: Evidence
-) -> Statement | None:
-    stating = [s for read, s in evidence.quantities if _states(read, s, quantity)]
-    if not stating:
-        return None
-    best = max(stating, key=lambda statement: evidence.fit(statement, about))
-    if any(not statement.file and not statement.terms for statement in stating):
-        return best  # A command counted it.
-    fit = evidence.fit(best, about)
+def _is_misplaced(
+    quantity: Quantity,
+    source: Statement,
+    about: Set[str],
+    claimed: list[Quantity],
+    evidence: Evidence,
+) -> bool:
+    """Whether a statement that fits the claim better gives another number."""
+    agreeing = Counter(
+        id(s) for read, s in evidence.quantities if any(map(read.same_number, claimed))
+    )
+    if agreeing[id(source)] >= len(claimed) > 1:
+        return False
+    fit, whole = evidence.fit(source, about), evidence.weight(about)
     copied = [(read, s) for read, s in evidence.quantities if read.settings & quantity.settings]
     if not any(quantity.same_number(read) for read, _ in copied) and any(
         evidence.fit(statement, about) > fit for _, statement in copied
     ):
-        return None
-    agreeing = Counter(
-        id(s) for read, s in evidence.quantities if any(map(read.same_number, claimed))
-    )
-    if agreeing[id(best)] >= len(claimed) > 1:
-        return best
+        return True
     rivals = (
         evidence.fit(statement, about)
         for read, statement in evidence.quantities
         if id(statement) not in agreeing and _is_comparable(read, quantity)
     )
-    rival, whole = max(rivals, default=0), evidence.weight(about)
-    return None if rival >= CLOSE * whole and rival - fit > LEAD * whole else best
+    rival = max(rivals, default=0)
+    return rival >= CLOSE * whole and rival - fit > LEAD * whole
 
 
 def _states(read: Quantity, statement: Statement, claimed: Quantity) -> bool:

@@ -25,6 +25,8 @@ UNIT_NAMES = {
     ("size", 2**20): "mb mib mi megabyte",
     ("size", 2**30): "gb gib gi gigabyte",
     ("size", 2**40): "tb tib ti terabyte",
+    ("characters", 1): "character char 文字 字符",
+    ("tokens", 1): "token",
     ("share", 0.01): "% ％ percent",
     ("dollars", 1): "$ usd dollar",
     ("dollars", 0.01): "cent",

@@ -46,4 +46,5 @@ class TurnReading:
             other=[COUNTS.sub("", self.map), self.instructions, *self.output],
             asked=[*(answer.question for answer in earlier), question],
             answered=supported,
+            rarity=self.found[question].rarity if question in self.found else None,
         )

@@ -33,6 +33,7 @@ DECLINE = re.compile(
 CONTRAST = re.compile(r"(?i)[;,—]?\s(?:but|however|though|although|so)\b|;")
 POINTER = re.compile(
     r"""(?ix)\b(?:nearest|closest|related|relevant)\b | ^\W*(?:see|sources?|references?)\b
+      | \b(?:consult|contact)(?:ing)?\ (?:with\ )?(?:an?|your|the|our)\b
       | \bfor\ (?:more|further|full)\ (?:details|information)
       | \b(?:let\ me\ know|feel\ free|hope\ \w+\ helps|happy\ to\ help|sorry|apologi[sz]e)\b
       | \?\W*$ | ？$"""

@@ -14,8 +14,8 @@ from agent.turn import CURRENT
 
 PASSAGE_CHARS = 11_000
 """With the prompt, the map and the tools, a first request stays under 16,000 characters."""
-CHARS_PER_WINDOW_TOKEN = 0.75
-"""The passages take about a quarter of a small window, which leaves room to talk and read on."""
+SMALL_WINDOW, FEWEST_CHARS = 4000, 2500
+"""Passages get a character for each token beyond that window: about a third of the extra room."""
 
 
 class Briefing(Middleware):
@@ -24,7 +24,7 @@ class Briefing(Middleware):
     def __init__(self, role: str, window: int, with_search: bool) -> None:
         self._role = role
         self._prompt, self._question = prompt(role), prompt("question")
-        self._chars = min(PASSAGE_CHARS, int(window * CHARS_PER_WINDOW_TOKEN)) * with_search
+        self._chars = min(PASSAGE_CHARS, max(window - SMALL_WINDOW, FEWEST_CHARS)) * with_search
         self._method = prompt("method" if with_search else "method_shell").template.strip()
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:

@@ -68,7 +68,7 @@ class Request:
 
     @property
     def question(self):
-        return self.turn[0]["content"].rpartition(QUESTION)[2]
+        return self.turn[0]["content"].rpartition(QUESTION)[2].partition("\n\nAnswer ")[0]
 
     @property
     def passages(self):

@@ -50,11 +50,11 @@ RETRIES = "/pages/guide/jobs.md#L5-L6"
 WAITS = "Each retry waits 5 seconds"
 
 
-def check(text, question="Tell me about jobs", page=JOBS):
+def check(text, question="Tell me about jobs", page=JOBS, rarity=None):
     headings = tuple(PageHeading(*heading, heading[2].title()) for heading in HEADINGS)
     pages = [PageReply("/guide/jobs.md", "Jobs", "", "d", "r", page, headings)]
     read = [LineRange("/guide/jobs.md", "d", 1, 24)]
-    return Checker(Evidence(pages, read, asked=[question])).check(text)
+    return Checker(Evidence(pages, read, asked=[question], rarity=rarity)).check(text)
 
 
 @pytest.mark.parametrize(
@@ -261,3 +261,19 @@ def test_a_number_passes_exactly_when_it_is_the_docs_own(real, claimed, form):
     assert (
         check(f"A worker takes {form.format(claimed)} jobs.", page=page).status == "answered"
     ) == (real == claimed)
+
+
+@pytest.mark.parametrize(
+    ("subject", "rarity", "status"),
+    [("Kafka", 8, "partial"), ("Kafka", 2, "answered"), ("failed", 8, "answered")],
+)
+@pytest.mark.parametrize("value", ["5 seconds", "`max_retries`"])
+def test_the_question_repeated_around_another_things_value_is_marked(
+    subject, rarity, status, value
+):
+    question, rarities = (
+        f"What is the retry wait of a {subject} job?",
+        {"retry": 3, "wait": 3, subject: rarity},
+    )
+    checked = check(f"The retry wait of a {subject} job is {value}.", question, rarity=rarities)
+    assert checked.status == status

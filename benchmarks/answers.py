@@ -1,0 +1,47 @@
+"""Answers of a real but small model: SmolLM2-1.7B-Instruct at 4 bits, on llama.cpp.
+
+It cannot call tools and seldom admits that it does not know, so expect more of a larger one. The
+model-labelled questions in `benchmarks/questions` are about `ray`, `flask` and `jest`: 60 with one
+right value, and 21 that the docs do not answer. Nothing was tuned on them. `docshell eval answers
+--judge exact` scores them. An answer is right if it has the value outside any marked part, and cited
+if a citation has the value or names a gold page. It is wrong with no warning if it is neither right
+nor declines, and has no marked part. One-shot RAG gives the same model docshell's top five passages,
+and shows what it writes. `DOCSHELL_TEST_MODEL_URL` names the model's server, and its window is 8,000.
+"""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+from benchmarks.figure import Figure
+from benchmarks.sites import synced
+from tests.support.site import DOCSHELL
+
+SYSTEMS = {"agent": "docshell", "rag": "One-shot RAG"}
+QUESTIONS = sorted(Path(__file__).with_name("questions").glob("*.jsonl"))
+
+
+def run(data: Path) -> Iterator[Figure]:
+    if not (url := os.environ.get("DOCSHELL_TEST_MODEL_URL")):
+        raise SystemExit("Set DOCSHELL_TEST_MODEL_URL to the model's server.")
+    toml = f'[[models]]\nname = "small"\nbase_url = "{url}"\ncontext_window = 8000\n'
+    for system, title in SYSTEMS.items():
+        # The files are equally long, so the mean of their scores is the score of all questions.
+        runs = [_scores(synced(data, file.stem, toml), file, system) for file in QUESTIONS]
+        measures = {
+            "Right, of 60": [run["correct"] for run in runs],
+            "Right and cited, of 60": [run["correct_cited"] for run in runs],
+            "Wrong with no warning, of 81": [1 - run["right_or_warned"] for run in runs],
+        }
+        for name, shares in measures.items():
+            yield Figure(name, title, 100 * fmean(shares), "%")
+
+
+def _scores(folder: Path, questions: Path, system: str) -> dict[str, float]:
+    command = ["eval", "answers", str(questions), "--judge", "exact", "--system", system, "--json"]
+    result = subprocess.run([*DOCSHELL, *command], cwd=folder, check=True, stdout=subprocess.PIPE)
+    (folder / f"answers-{system}.json").write_bytes(result.stdout)
+    return json.loads(result.stdout)[system]

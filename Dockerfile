@@ -1,7 +1,7 @@
 FROM python:3.12-slim AS build
 COPY . /src
 RUN python -m venv /opt/docshell \
-    && /opt/docshell/bin/pip install --no-cache-dir "/src[opensearch,pdf,postgres]"
+    && /opt/docshell/bin/pip install --no-cache-dir "/src[bedrock,office,ollama,openrouter,opensearch,pdf,postgres]"
 
 FROM python:3.12-slim
 RUN apt-get update \

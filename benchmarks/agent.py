@@ -2,13 +2,13 @@
 
 A real `docshell serve` has the `ray` docs, with the default embedder. The model is scripted, so
 this measures no model's answers. It repeats the first passage that it was given, and cites it. With
-a model that replies at once, a turn's wall time at the client is an upper bound on the overhead: the
-map, the search, the topic check, the model call, the check of claims and storing the turn.
+a model that replies at once, a turn's wall time at the client is an upper bound on the overhead:
+the map, the search, the topic check, the model call, the check of claims and storing the turn.
 
 The peer is deepagents' default agent over the same docs and model server, called in process. It
 checks and stores nothing. With its own tools it takes three calls (grep, read, answer), and given
-docshell's search it takes two. For the load, 50 callers at once each have a streamed conversation of
-three turns. A turn is crossed if its model call or its stored conversation has another caller's
+docshell's search it takes two. For the load, 50 callers at once each have a streamed conversation
+of three turns. A turn is crossed if its model call or its stored conversation has another caller's
 question, and lost if it has no cited answer or is not stored.
 """
 

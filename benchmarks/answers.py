@@ -3,10 +3,11 @@
 It cannot call tools and seldom admits that it does not know, so expect more of a larger one. The
 model-labelled questions in `benchmarks/questions` are about `ray`, `flask` and `jest`: 60 with one
 right value, and 21 that the docs do not answer. Nothing was tuned on them. `docshell eval answers
---judge exact` scores them. An answer is right if it has the value outside any marked part, and cited
-if a citation has the value or names a gold page. It is wrong with no warning if it is neither right
-nor declines, and has no marked part. One-shot RAG gives the same model docshell's top five passages,
-and shows what it writes. `DOCSHELL_TEST_MODEL_URL` names the model's server, and its window is 8,000.
+--judge exact` scores them. An answer is right if it has the value outside any marked part, and
+cited if a citation has the value or names a gold page. It is wrong with no warning if it is neither
+right nor declines, and has no marked part. One-shot RAG gives the same model docshell's top five
+passages, and shows what it writes. `DOCSHELL_TEST_MODEL_URL` names the model's server, and its
+window is 8,000.
 """
 
 import json

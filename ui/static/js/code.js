@@ -2,6 +2,7 @@
 
 import { copyButton } from "./copy.js";
 import { h } from "./dom.js";
+import { t } from "./words.js";
 
 const LONGEST_HIGHLIGHTED = 20_000;
 const ALIASES = { mdx: "markdown", jsonc: "json", json5: "json", pycon: "python-repl", env: "ini" };
@@ -18,7 +19,7 @@ export function codeBlock(text, info) {
       "div.code-bar",
       {},
       h("span", {}, language || "text"),
-      copyButton("Copy the code", () => code.textContent),
+      copyButton(t("Copy the code"), () => code.textContent),
     ),
     h("pre", { tabindex: 0, dir: "ltr" }, code),
   );

@@ -1,11 +1,12 @@
 // A button that copies text.
 
 import { announce, fill, h, icon, iconButton } from "./dom.js";
+import { t } from "./words.js";
 
 export function copyButton(label, text) {
   const button = iconButton("copy", label, async () => {
     const copied = await copy(text(), button);
-    announce(copied ? "Copied" : "The browser refused to copy");
+    announce(copied ? t("Copied") : t("The browser refused to copy"));
     fill(button, icon(copied ? "check" : "circle-alert"));
     setTimeout(() => fill(button, icon("copy")), 1500);
   });

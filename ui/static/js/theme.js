@@ -2,6 +2,7 @@
 
 import { byId, fill, icon } from "./dom.js";
 import { recall, remember } from "./storage.js";
+import { t } from "./words.js";
 
 const system = matchMedia("(prefers-color-scheme: dark)");
 const button = byId("theme");
@@ -12,7 +13,8 @@ const other = () => ((chosen ? chosen === "dark" : system.matches) ? "light" : "
 export function setTheme(theme) {
   chosen = ["light", "dark"].includes(theme) ? theme : recall("localStorage", "theme");
   document.documentElement.style.colorScheme = chosen ?? "";
-  button.ariaLabel = button.title = `Switch to the ${other()} theme`;
+  button.ariaLabel = button.title =
+    other() === "dark" ? t("Switch to the dark theme") : t("Switch to the light theme");
   fill(button, icon(other() === "dark" ? "moon" : "sun"));
 }
 

@@ -1,0 +1,27 @@
+// The words of the template and the chat: in simplified Chinese, traditional Chinese and Japanese.
+
+export default {
+  "Skip to the question box": ["跳到提问框", "跳到提問框", "質問欄へ移動"],
+  Menu: ["菜单", "選單", "メニュー"],
+  Search: ["搜索", "搜尋", "検索"],
+  "New chat": ["新对话", "新對話", "新しいチャット"],
+  "Close the chat": ["关闭对话", "關閉對話", "チャットを閉じる"],
+  Close: ["关闭", "關閉", "閉じる"],
+  "Chats and pages": ["对话和页面", "對話與頁面", "チャットとページ"],
+  Sidebar: ["侧边栏", "側邊欄", "サイドバー"],
+  Chats: ["对话", "對話", "チャット"],
+  Pages: ["页面", "頁面", "ページ"],
+  Admin: ["管理", "管理", "管理"],
+  Chat: ["对话", "對話", "チャット"],
+  "Ask the docs": ["向文档提问", "向文件提問", "ドキュメントに質問"],
+  "Suggested questions": ["推荐问题", "建議問題", "質問の例"],
+  "Your question": ["你的问题", "你的問題", "質問"],
+  "Ask a question…": ["输入问题…", "輸入問題…", "質問を入力…"],
+  Send: ["发送", "傳送", "送信"],
+  Stop: ["停止", "停止", "停止"],
+  Page: ["页面", "頁面", "ページ"],
+  "Search the docs": ["搜索文档", "搜尋文件", "ドキュメントを検索"],
+  "Search the docs…": ["搜索文档…", "搜尋文件…", "ドキュメントを検索…"],
+  "Close the search": ["关闭搜索", "關閉搜尋", "検索を閉じる"],
+  Results: ["结果", "結果", "検索結果"],
+};

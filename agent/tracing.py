@@ -35,6 +35,11 @@ class Tracing:
         self._project = _setting("PROJECT") or "docshell"
         self._project_id: UUID | None = None
 
+    @property
+    def project(self) -> str | None:
+        """Where traces go, if they are on."""
+        return self._project if self.client else None
+
     @contextmanager
     def run(self) -> Iterator[None]:
         with langsmith.tracing_context(

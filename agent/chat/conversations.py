@@ -5,24 +5,23 @@ import json
 import secrets
 import time
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
 
 from agent.answer import Answer
+from agent.chat import questions
 from agent.chat.database import Database
+from agent.chat.questions import iso
 from agent.errors import ChatError
 
 # A row is written when its turn starts, and gets its answer when the turn ends.
-SCHEMA = """
+SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS docshell_turns (
     id TEXT PRIMARY KEY,
     conversation TEXT NOT NULL,
     owner TEXT NOT NULL,
     at DOUBLE PRECISION NOT NULL,
     question TEXT NOT NULL,
-    uncited INTEGER NOT NULL DEFAULT 0,
-    refused INTEGER NOT NULL DEFAULT 0,
     vote INTEGER NOT NULL DEFAULT 0,
     comment TEXT,
     answer TEXT
@@ -38,6 +37,7 @@ CREATE TABLE IF NOT EXISTS docshell_sizes (
 );
 CREATE INDEX IF NOT EXISTS docshell_sizes_asker ON docshell_sizes (asker, bytes);
 CREATE INDEX IF NOT EXISTS docshell_sizes_conversation ON docshell_sizes (conversation);
+{questions.SCHEMA}
 """
 MAX_STORED = 20_000_000
 """Bytes, of one asker. Past it their oldest conversations go."""
@@ -45,18 +45,8 @@ MAX_CONVERSATION = 5_000_000
 ROW_BYTES = 2500
 """For a turn's ids, and the comment that may come with a vote."""
 MAX_LISTED = 200
-MAX_UNANSWERED = 5000
 TITLE = 80
 VISITOR = "visitor:"
-
-
-@dataclass(frozen=True)
-class Unanswered:
-    question: str
-    time: str
-    reason: str
-    """Either "no citation" or "thumbs down"."""
-    comment: str | None
 
 
 @dataclass(frozen=True)
@@ -123,18 +113,21 @@ class Conversations:
             return owner, conversation, id
         raise _missing("conversation")
 
-    async def finish(self, id: str, answer: Answer) -> None:
-        uncited = answer.status == "not_found" or (
-            not answer.citations and answer.status != "small_talk"
+    async def finish(
+        self, id: str, answer: Answer, seconds: float | None = None, trace: str | None = None
+    ) -> None:
+        """`seconds` is the time to answer, and `trace` the LangSmith project that has the run."""
+        record, counted = json.dumps(answer.record), questions.Finished(id, answer, seconds, trace)
+        size = len(record) + len(counted.words.encode(errors="replace"))
+        await asyncio.to_thread(
+            self._database.write,
+            (
+                "UPDATE docshell_turns SET at = ?, answer = ? WHERE id = ?",
+                [(time.time(), record, id)],
+            ),
+            ("UPDATE docshell_sizes SET bytes = bytes + ? WHERE turn = ?", [(size, id)]),
+            *questions.counting([counted]),
         )
-        record = json.dumps(answer.record)
-        await self._run(
-            "UPDATE docshell_turns SET at = ?, uncited = ?, refused = ?, answer = ? WHERE id = ?",
-            *(time.time(), int(uncited), int(answer.status == "refused")),
-            *(record, id),
-        )
-        sql = "UPDATE docshell_sizes SET bytes = bytes + ? WHERE turn = ?"
-        await self._run(sql, len(record), id)
 
     async def entries(self, owner: str, conversation: str) -> list[StoredAnswer]:
         rows = await self._select("conversation = ? AND owner = ? ORDER BY at", conversation, owner)
@@ -156,31 +149,20 @@ class Conversations:
             *(owner, MAX_LISTED),
         )
         return [
-            {"id": id, "title": " ".join(question.split())[:TITLE], "updated": _iso(at)}
+            {"id": id, "title": " ".join(question.split())[:TITLE], "updated": iso(at)}
             for id, at, question in rows
         ]
 
     async def delete(self, owner: str, conversation: str) -> None:
-        sql = "DELETE FROM docshell_turns WHERE conversation = ? AND owner = ? RETURNING id"
-        if not await self._run(sql, conversation, owner):
+        sql = "SELECT conversation FROM docshell_turns WHERE conversation = ? AND owner = ?"
+        if not await self._delete_all(sql, conversation, owner):
             raise _missing("conversation")
-        await self._run("DELETE FROM docshell_sizes WHERE conversation = ?", conversation)
 
     async def vote(self, id: str, vote: int, comment: str | None) -> None:
         sql = "UPDATE docshell_turns SET vote = ?, comment = ? WHERE id = ?"
-        await self._run(sql, vote, comment, id)
-
-    async def unanswered(self) -> list[Unanswered]:
-        """Newest first. A refusal is no gap in the docs, whatever its vote."""
-        rows = await self._run(
-            "SELECT question, at, vote, comment FROM docshell_turns"
-            " WHERE refused = 0 AND (uncited = 1 OR vote < 0) ORDER BY at DESC LIMIT ?",
-            MAX_UNANSWERED,
+        await asyncio.to_thread(
+            self._database.write, (sql, [(vote, comment, id)]), *questions.voting(id, vote, comment)
         )
-        return [
-            Unanswered(question, _iso(at), "thumbs down" if vote < 0 else "no citation", comment)
-            for question, at, vote, comment in rows
-        ]
 
     async def expire(self, seconds: float) -> None:
         """Delete each conversation whose last turn is older than this."""
@@ -188,12 +170,16 @@ class Conversations:
             "SELECT conversation FROM docshell_turns GROUP BY conversation HAVING MAX(at) < ?",
             time.time() - seconds,
         )
+        await asyncio.to_thread(self._database.write, questions.expiring())
 
-    async def _delete_all(self, conversations: str, *values: Any) -> None:
-        """`conversations` is a query for their ids."""
+    async def _delete_all(self, conversations: str, *values: Any) -> bool:
+        """Whether there were any. `conversations` is a query for their ids."""
         sql = f"DELETE FROM docshell_turns WHERE conversation IN ({conversations})"
-        for (id,) in set(await self._run(f"{sql} RETURNING conversation", *values)):
-            await self._run("DELETE FROM docshell_sizes WHERE conversation = ?", id)
+        if deleted := set(await self._run(f"{sql} RETURNING conversation", *values)):
+            sizes = "DELETE FROM docshell_sizes WHERE conversation = ?"
+            await asyncio.to_thread(self._database.write, (sizes, list(deleted)))
+            await asyncio.to_thread(self._database.erase_deleted)
+        return bool(deleted)
 
     async def _size(self, column: str, value: str) -> int:
         sql = f"SELECT COALESCE(SUM(bytes), 0) FROM docshell_sizes WHERE {column} = ?"
@@ -204,17 +190,11 @@ class Conversations:
         return await self._run(f"SELECT {columns} FROM docshell_turns WHERE {where}", *values)
 
     async def _run(self, sql: str, *values: Any) -> list[Any]:
-        # Postgres holds no NUL in text.
-        clean = [v.replace("\0", "\ufffd") if isinstance(v, str) else v for v in values]
-        return await asyncio.to_thread(self._database.run, sql, clean)
+        return await asyncio.to_thread(self._database.run, sql, values)
 
 
 def _entry(id: str, conversation: str, at: float, vote: int, answer: str) -> StoredAnswer:
-    return StoredAnswer(id, conversation, _iso(at), vote, Answer.load(json.loads(answer)))
-
-
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+    return StoredAnswer(id, conversation, iso(at), vote, Answer.load(json.loads(answer)))
 
 
 def _missing(what: str) -> ChatError:

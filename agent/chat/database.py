@@ -6,12 +6,15 @@ down stops only what needs it, and only until it is put right.
 
 import sqlite3
 import threading
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 from agent.errors import ChatError
+
+Write = tuple[str, Sequence[Sequence[Any]]]
+"""A statement, and the values for each time that it runs."""
 
 
 class Database(Protocol):
@@ -20,6 +23,12 @@ class Database(Protocol):
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """Blocks. Commits one statement, with `?` for each value, and returns its rows."""
+
+    def write(self, *writes: Write) -> None:
+        """Blocks. Commits all of them or none."""
+
+    def erase_deleted(self) -> None:
+        """Blocks. Wipes deleted text from the files, where that is in our hands."""
 
     def close(self) -> None: ...
 
@@ -32,22 +41,36 @@ class Sqlite:
         self._lock = threading.RLock()
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
-        with self._lock:
-            try:
-                self._connection = self._connection or self._connect()
-                rows = self._connection.execute(sql, values).fetchall()
-            except (OSError, sqlite3.Error) as error:
-                self.close()
-                self.failure = self._explain(error)
-                raise ChatError(self.failure) from error
-            self.failure = None
-            return rows
+        with self._connected() as connection:
+            return connection.execute(sql, _storable(values)).fetchall()
+
+    def write(self, *writes: Write) -> None:
+        with self._connected() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            for sql, rows in writes:
+                connection.executemany(sql, map(_storable, rows))
+
+    def erase_deleted(self) -> None:
+        # The log of writes keeps the old pages until it is emptied.
+        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
             if self._connection:
                 self._connection.close()
             self._connection = None
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            try:
+                self._connection = self._connection or self._connect()
+                yield self._connection
+            except (OSError, sqlite3.Error) as error:
+                self.close()
+                self.failure = self._explain(error)
+                raise ChatError(self.failure) from error
+            self.failure = None
 
     def _connect(self) -> sqlite3.Connection:
         self._file.parent.mkdir(parents=True, exist_ok=True)
@@ -59,7 +82,7 @@ class Sqlite:
             on_failure.callback(connection.close)
             connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                f"PRAGMA secure_delete = ON; {self._schema}"
+                f"PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; {self._schema}"
             )
             on_failure.pop_all()
         return connection
@@ -82,6 +105,24 @@ class Postgres:
         self._pool: Any = None
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        with self._connected() as connection:
+            cursor = connection.execute(sql.replace("?", "%s"), _storable(values))
+            return cursor.fetchall() if cursor.description else []
+
+    def write(self, *writes: Write) -> None:
+        with self._connected() as connection, connection.transaction():
+            for sql, rows in writes:
+                connection.cursor().executemany(sql.replace("?", "%s"), map(_storable, rows))
+
+    def erase_deleted(self) -> None:
+        """Postgres does so when it vacuums."""
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    @contextmanager
+    def _connected(self) -> Iterator[Any]:
         try:
             import psycopg
             import psycopg_pool  # noqa: F401
@@ -90,8 +131,7 @@ class Postgres:
             raise ChatError(self.failure) from None
         try:
             with (self._pool or self._connect()).connection() as connection:
-                cursor = connection.execute(sql.replace("?", "%s"), values)
-                rows = cursor.fetchall() if cursor.description else []
+                yield connection
         except psycopg.Error as error:
             # The driver's own message names hosts and users, and this one reaches visitors.
             self.failure = (
@@ -100,11 +140,6 @@ class Postgres:
             )
             raise ChatError(self.failure) from error
         self.failure = None
-        return rows
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.close()
 
     def _connect(self) -> Any:
         import psycopg
@@ -124,3 +159,13 @@ class Postgres:
                 open=True,
             )
         return self._pool
+
+
+def _storable(values: Sequence[Any]) -> list[Any]:
+    """Postgres holds no NUL in text, and neither database holds half a surrogate pair."""
+    return [
+        v.replace("\0", "\N{REPLACEMENT CHARACTER}").encode(errors="replace").decode()
+        if isinstance(v, str)
+        else v
+        for v in values
+    ]

@@ -17,9 +17,10 @@ import httpx
 from agent.answer import Answer
 from agent.chat.account import SPENT, Account, DailyTokens
 from agent.chat.admission import RateLimit, admit
-from agent.chat.conversations import SCHEMA, VISITOR, Conversations, StoredAnswer, Unanswered
+from agent.chat.conversations import SCHEMA, VISITOR, Conversations, StoredAnswer
 from agent.chat.database import Database, Postgres, Sqlite
 from agent.chat.model_health import ModelHealth
+from agent.chat.questions import Questions, Unanswered
 from agent.docs import Docs, DocsCaller, Sign, absolute
 from agent.errors import ChatError
 from agent.grounding.revocation import visible
@@ -75,6 +76,7 @@ class Chat:
             Postgres(url, SCHEMA) if url else Sqlite(data / "conversations.sqlite", SCHEMA)
         )
         self.conversations = Conversations(self.database)
+        self.questions = Questions(self.database)
         self._docs = docs
         self._sign = sign
         self._daily = daily
@@ -128,8 +130,9 @@ class Chat:
         """The reply to `POST /query`. Cancelling it stops the run."""
         answer = await self._run(question, listener)
         self.model_health.note(answer)
-        await self.conversations.finish(question.answer_id, answer)
         latency = round((time.perf_counter() - question.asked) * 1000)
+        trace = await self._trace_project(answer)
+        await self.conversations.finish(question.answer_id, answer, latency / 1000, trace)
         return answer.reply | question.ids | {"latency_ms": latency}
 
     async def receipts(
@@ -150,7 +153,11 @@ class Chat:
                 self._votes.put_nowait((answer_id, vote, comment, before.vote != 0))
 
     async def unanswered(self) -> list[Unanswered]:
-        return await self.conversations.unanswered()
+        return await self.questions.unanswered()
+
+    async def _trace_project(self, answer: Answer) -> str | None:
+        ran_graph = self.model and not (answer.notice or "").startswith(SPENT)
+        return (await self.assistant()).tracing.project if ran_graph else None
 
     async def _run(self, question: AdmittedQuestion, listener: Listener | None) -> Answer:
         earlier = []
@@ -197,6 +204,8 @@ class Chat:
 
     async def _sweep(self) -> None:
         while True:
+            with suppress(ChatError):  # The database reports its own failure.
+                await self.questions.catch_up()
             await asyncio.sleep(min(SWEEP_SECONDS, self.settings.chat.retention_days * DAY / 10))
             await self._expire()
 

@@ -12,7 +12,7 @@ import numpy as np
 from fastapi import APIRouter, Request
 from pydantic import TypeAdapter
 
-from agent.chat.conversations import Unanswered
+from agent.chat.questions import Unanswered
 from docshell.insights.duplicates import Duplicates, near_duplicates
 from fsserver.search.search import Mode, search
 from fsserver.site import LiveSite

@@ -1,9 +1,4 @@
 import asyncio
-import os
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -13,52 +8,6 @@ from agent.errors import ChatError
 from tests.agent.harness import running
 from tests.support.models import search_then_cite
 from tests.support.site import eventually, free_port
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    psycopg = pytest.importorskip("psycopg")
-    initdb = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None
-    )
-    if not initdb:
-        pytest.skip("Postgres is not installed")
-    # Postgres refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-        options = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL}
-        subprocess.run(
-            [initdb, "-N", "-U", "docs", "-A", "trust", "-E", "UTF8", "data"], check=True, **options
-        )
-        port = free_port()
-        program = Path(initdb).resolve().with_name("postgres")
-        command = [program, "-D", "data", "-F", "-k", "", "-h", "127.0.0.1", "-p", str(port)]
-        url = f"postgresql://docs@127.0.0.1:{port}/postgres"
-
-        def ready():
-            try:
-                return psycopg.connect(url, autocommit=True)
-            except psycopg.OperationalError:
-                return None
-
-        with subprocess.Popen(command, **options) as server:
-            try:
-                with eventually(ready) as connection:
-                    yield url, connection
-            finally:
-                server.terminate()
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def chat(request):
-    """The `[chat]` table, for an empty database."""
-    if request.param == "sqlite":
-        return "[chat]\n"
-    url, connection = request.getfixturevalue("postgres")
-    connection.execute("DROP TABLE IF EXISTS docshell_turns, docshell_sizes, docshell_usage")
-    return f'[chat]\ndatabase_url = "{url}"\n'
 
 
 def test_conversation_outlives_a_restart_until_it_is_deleted(tmp_path, model, chat):
@@ -121,7 +70,7 @@ def test_unanswered_lists_uncited_and_disliked_answers_but_no_refusals(start, mo
         assert site.client.post("/feedback", json=body).status_code == 200
     gaps = asyncio.run(site.app.state.chat.unanswered())
     assert [(gap.question, gap.reason, gap.comment) for gap in gaps] == [
-        ("zzzzzz", "no citation", None),
+        ("zzzzzz", "not found", None),
         ("green", "thumbs down", "green -1"),
     ]
 

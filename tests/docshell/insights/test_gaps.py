@@ -1,6 +1,6 @@
 import numpy as np
 
-from agent.chat.conversations import Unanswered
+from agent.chat.questions import Unanswered
 from docshell.insights.gaps import group
 from tests.support.embeddings import embed
 

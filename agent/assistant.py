@@ -33,10 +33,11 @@ class Assistant:
         self.tracing = Tracing()
 
     @contextmanager
-    def turn(self, docs: Docs, listener: Listener | None = None) -> Iterator[None]:
+    def turn(self, docs: Docs, listener: Listener | None = None) -> Iterator[Turn]:
         """Within this, one run of `graph` reads these docs."""
-        with Turn(docs, Stream(listener), self._seconds).running(), self.tracing.run():
-            yield
+        turn = Turn(docs, Stream(listener), self._seconds)
+        with turn.running(), self.tracing.run():
+            yield turn
 
     async def ask(
         self,
@@ -54,11 +55,10 @@ class Assistant:
         config: RunnableConfig = {}
         if ids:
             config = {"metadata": {"session_id": ids[0]}, "run_id": UUID(ids[1])}
-        with self.turn(docs, listener):
-            state = await self.graph.ainvoke(
-                {"messages": [*messages, HumanMessage(question)]}, config
-            )
-        return Answer.load(state["messages"][-1].response_metadata[KEY])
+        with self.turn(docs, listener) as turn:
+            await self.graph.ainvoke({"messages": [*messages, HumanMessage(question)]}, config)
+        assert turn.answer
+        return turn.answer
 
     async def aclose(self) -> None:
         await self._client.aclose()

@@ -10,6 +10,9 @@ class ChatError(Exception):
 class NoAnswer(Exception):
     """No model gave an answer. The message is for the owner; the asker gets the passages."""
 
+    notice = "No model wrote this answer, because none is available just now."
+    """What the asker is told."""
+
 
 class OffTopic(Exception):
     """The topic check turned the question away. The message is for the asker."""

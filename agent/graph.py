@@ -33,8 +33,6 @@ UNUSED_DEFAULTS = (
     "FilesystemMiddleware",  # Its tools see an empty scratch disk, not the docs.
     "SummarizationMiddleware",  # History does this and the next, for each model's own window.
     "PatchToolCallsMiddleware",
-    "AnthropicPromptCachingMiddleware",  # Each model marks its own prompts for the cache.
-    "BedrockPromptCachingMiddleware",
     "UnsupportedContentMiddleware",  # This and the next are for images and remote parents.
     "_ParentNotifierMiddleware",
 )

@@ -14,10 +14,10 @@ from agent.grounding.speech import is_chatter, is_small_talk
 from agent.turn import Attempt, Turn
 
 NO_MODEL = (
-    "No model wrote this answer, because none is set. To add one, set OPENAI_API_KEY or "
-    "OPENROUTER_API_KEY, or list it under [[models]] in docshell.toml."
+    "No model wrote this answer, because none is set. To add one, set OPENAI_API_KEY, "
+    "ANTHROPIC_API_KEY, GOOGLE_API_KEY or OPENROUTER_API_KEY, or list it under [[models]] in "
+    "docshell.toml."
 )
-NO_REPLY = "No model wrote this answer, because none is available just now."
 UNSUPPORTED = "The model's answer is not shown, because the docs do not support it."
 GREETING = "Ask me anything about these docs."
 PASSAGES, PASSAGE_CHARS = 4, 8000

@@ -47,6 +47,7 @@ class Turn:
     spending: Spending = field(default_factory=Spending)
     verdict: Verdict = "off"
     attempts: list[Attempt] = field(default_factory=list)
+    answer: Answer | None = None
     started: float = field(default_factory=time.monotonic)
 
     @property

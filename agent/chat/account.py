@@ -29,6 +29,7 @@ class TokensSpent(ChatError, NoAnswer):
     """As a ChatError it rests no model, and as a NoAnswer it ends the turn in passages."""
 
     CAUSE = "Today's tokens are used up: see [limits] tokens_per_day."
+    notice = SPENT
 
 
 class Account:

@@ -11,7 +11,6 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph_sdk import Auth
 from starlette.requests import HTTPConnection
 
-from agent.answer import KEY, Answer
 from agent.chat import threads
 from agent.chat.admission import admit
 from agent.chat.metering import CallMeter
@@ -40,26 +39,20 @@ async def graph_for(chat: Chat, config: RunnableConfig) -> AsyncIterator[Compile
         read = (lines.file for lines in turn.reading.lines)
         threads.note_pages(given.get("thread_id"), turn.reading.touched.union(read))
 
-    def after_step(output: Any, is_last: bool) -> None:
+    def after_step(is_last: bool) -> None:
         # This comes before the step's checkpoint, so no text is kept ahead of its page's name.
         note_pages()
-        for answer in _answers(output)[-1:] if is_last and turn.conversation.question else ():
-            threads.note_pages(given.get("thread_id"), answer.pages)
-            chat.model_health.note(answer)
+        if is_last and turn.answer:
+            threads.note_pages(given.get("thread_id"), turn.answer.pages)
+            chat.model_health.note(turn.answer)
 
     async with aclosing(chat.account_for(caller)) as account:
         meter = CallMeter(account, after_step)
-        with assistant.turn(chat.docs_for(caller), listener), meter.running():
-            turn = CURRENT.get()
+        with assistant.turn(chat.docs_for(caller), listener) as turn, meter.running():
             try:
                 yield assistant.graph
             finally:
                 note_pages()
-
-
-def _answers(state: Any) -> list[Answer]:
-    last = (state or {}).get("messages", [])[-1:]
-    return [Answer.load(m.response_metadata[KEY]) for m in last if KEY in m.response_metadata]
 
 
 def _relay(event: str, data: Mapping[str, Any]) -> None:

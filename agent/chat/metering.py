@@ -29,10 +29,8 @@ class CallMeter(AsyncCallbackHandler):
     raise_error = True
     run_inline = True
 
-    def __init__(
-        self, account: Account, after_step: Callable[[Any, bool], None] | None = None
-    ) -> None:
-        """`after_step` gets the output of each step, and whether that is of the whole graph."""
+    def __init__(self, account: Account, after_step: Callable[[bool], None] | None = None) -> None:
+        """`after_step` is told whether the step that has ended is the whole graph."""
         self._account = account
         self._after_step = after_step
 
@@ -69,7 +67,7 @@ class CallMeter(AsyncCallbackHandler):
         self, outputs: Any, *, parent_run_id: UUID | None = None, **_: Any
     ) -> None:
         if self._after_step:
-            self._after_step(outputs, parent_run_id is None)
+            self._after_step(parent_run_id is None)
 
 
 def _size(message: BaseMessage) -> int:

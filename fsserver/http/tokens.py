@@ -95,12 +95,12 @@ class Tokens:
     def sign(self, purpose: Purpose, claims: Claims, seconds: float) -> str:
         # The random id lets one of two tokens with the same claims be revoked alone.
         added = {"exp": int(time.time() + seconds), "jti": secrets.token_hex(8)}
-        return jwt.encode(claims | added, self._key(purpose), "HS256")
+        return jwt.encode(claims | added, self._signing_key(purpose), "HS256")
 
     def read(self, purpose: Purpose, signed: str) -> Claims:
         """Raises BadToken."""
         with _as_bad_token():
-            return jwt.decode(signed, self._key(purpose), ["HS256"], {"require": ["exp"]})
+            return jwt.decode(signed, self._signing_key(purpose), ["HS256"], {"require": ["exp"]})
 
     def new_visitor(self) -> tuple[Caller, str]:
         """A new anonymous caller, and the signed id that proves them later."""
@@ -119,6 +119,9 @@ class Tokens:
 
     def _signed(self, name: str) -> str:
         return f"{name}.{hmac.digest(self._visitor_key, name.encode(), 'sha256').hex()[:32]}"
+
+    def _signing_key(self, purpose: Purpose) -> jwt.Key:
+        return jwt.Key.from_secret(self._key(purpose), "HS256")
 
     def _key(self, purpose: str) -> bytes:
         return hmac.digest(self._secret, purpose.encode(), "sha256")

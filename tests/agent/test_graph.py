@@ -6,10 +6,10 @@ from unittest.mock import Mock
 
 import deepagents.graph
 import pytest
-from langchain.agents.middleware import PIIMiddleware
+from langchain.agents.middleware import AgentMiddleware, PIIMiddleware
 
 from agent.assistant import Assistant
-from agent.graph import UNUSED_DEFAULTS, build_graph
+from agent.graph import build_graph
 from agent.middleware.without import Without
 from agent.settings import AssistantSettings
 from tests.agent.harness import GREEN, PAGES, said
@@ -199,12 +199,17 @@ def test_the_stack_is_the_one_that_the_graph_lists(monkeypatch):
     )
     Assistant(AssistantSettings())
     working = [each.name for each in stacks[-1] if not isinstance(each, Without)]
-    assert working == [
+    ours = [
         *("SubAgentMiddleware", "Outcome", "Opening", "Repair", "Guardrail", "Briefing", "Budget"),
         *("Fallback", "History", "Verification", "Replies", "ToolCalls"),
     ]
-    # One that replaced no default would be appended after ours.
-    assert sum(isinstance(each, Without) for each in stacks[-1]) == len(UNUSED_DEFAULTS)
+    assert working[: len(ours)] == ours
+    # deepagents ends the stack with middleware for single providers, and its releases add more.
+    for each in stacks[-1]:
+        if each.name not in ours:
+            assert not getattr(each, "tools", ()), each.name
+            assert type(each).abefore_model is AgentMiddleware.abefore_model, each.name
+            assert type(each).aafter_model is AgentMiddleware.aafter_model, each.name
 
 
 def test_langchains_own_middleware_works_when_added(start, model, monkeypatch, streamed):

@@ -324,7 +324,8 @@ def test_new_visitor_ids_give_no_more_room_for_threads(site):
 
 def test_a_models_failure_reaches_the_owner(site):
     site.model.script = lambda _: Reply(status=400)
-    sdk(site).runs.wait(None, "docs_agent", input=says("green"))
+    state = sdk(site).runs.wait(None, "docs_agent", input=says("green"))
+    assert "passages" in str(state) and "HTTP 400" not in str(state)
     warnings = site.client.get("/admin/warnings", headers=site.headers(admin=True))
     assert "HTTP 400" in warnings.text
 

@@ -5,8 +5,8 @@ import time
 import httpx2
 import pytest
 
+from agent.errors import NoAnswer
 from agent.models import chain
-from agent.outcome import NO_REPLY
 from agent.stream import REPLACED
 from tests.agent.harness import GREEN, running, said
 from tests.support.models import Reply, model_server, search_then_cite
@@ -101,8 +101,8 @@ def test_only_the_owner_is_told_the_cause_and_the_fix(start, model, monkeypatch,
     model.script = lambda _: Reply("Incorrect API key: wrong-key", status=401)
     site = start('api_key_env = "MY_KEY"\n')
     line = "The API key was refused (HTTP 401): set MY_KEY to a valid key."
-    assert site.ask(headers=site.headers(admin=True))["notice"] == f"{NO_REPLY} {line}"
-    assert site.ask()["notice"] == NO_REPLY
+    assert site.ask(headers=site.headers(admin=True))["notice"] == f"{NoAnswer.notice} {line}"
+    assert site.ask()["notice"] == NoAnswer.notice
     assert line in caplog.text and "wrong-key" not in caplog.text
 
 
@@ -119,7 +119,7 @@ def test_endpoint_that_is_down_is_named_and_not_tried_for_its_other_models(tmp_p
     toml = f'[[models]]\nname = "gone"\nbase_url = "http://127.0.0.1:{free_port()}/v1"\n'
     with running(tmp_path, toml + toml.replace("gone", "beside")) as site:
         notice = site.ask(headers=site.headers(admin=True))["notice"]
-    assert notice == f"{NO_REPLY} gone cannot be reached: check its base_url."
+    assert notice == f"{NoAnswer.notice} gone cannot be reached: check its base_url."
 
 
 def test_last_address_gets_a_second_try_though_it_has_more_models(start, model, monkeypatch):

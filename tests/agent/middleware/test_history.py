@@ -71,7 +71,7 @@ def test_prompt_that_fills_the_window_still_gets_its_answer(start, model):
 
 def test_window_smaller_than_it_was_thought_gets_a_shorter_request(site):
     too_long = Reply("the request exceeds the available context size", status=400)
-    site.model.script = lambda request: too_long if len(sent(request)) > 12_000 else LONG
+    site.model.script = lambda request: too_long if len(sent(request)) > 8000 else LONG
     reply = None
     for _ in range(5):
         reply = site.ask(after=reply)

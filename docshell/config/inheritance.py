@@ -60,7 +60,9 @@ def inherited(source: str, own: IngestSettings, others: Sequence[IngestSettings]
         for each in named or [SourceSettings(location=source)]
     ]
     access = _all_of(tables)
-    sync = own.sync.model_copy(update={"upcoming": tuple(sorted(access.keys() - must_match))})
+    # `upcoming` may also name a pattern of `exclude`.
+    upcoming = set(access).union(*(config.sync.upcoming for config in (own, *others)))
+    sync = own.sync.model_copy(update={"upcoming": tuple(sorted(upcoming - must_match))})
     return {"sources": tuple(sources), "sync": sync} | ({"access": access} if access else {})
 
 

@@ -15,6 +15,8 @@ FORMAT = 1
 
 Rules = dict[str, tuple[str, ...]]
 """An `[access]` table."""
+Exclusions = dict[str, dict[str, bool]]
+"""By mount: each `exclude` pattern, and whether it has ever matched a file."""
 
 
 class Revision(Struct, frozen=True):
@@ -44,6 +46,8 @@ class Carryover(Struct, frozen=True):
     """The same for lately removed restricted pages, by origin, in case they turn up elsewhere."""
     pinned: str = ""
     """After a rollback, the digest of the pages that were rolled back."""
+    exclusions: Exclusions = {}
+    """Those of the last whole sync."""
 
 
 class LogEntry(Struct, frozen=True):

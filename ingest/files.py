@@ -1,8 +1,15 @@
 """What a source hands to the renderer, and how the files in it are named."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+
+FOR_TOOLS = re.compile(
+    r"(?:^|/)\.(?!(?:vitepress(?!/(?:dist|cache)/)|gitbook(?=/(?:includes/|$))|snippets|includes)/)"
+)
+"""Dot files are for tools and may be secret. In a few dot folders, generators keep their configs
+and reusable text. Those are read, but hold no pages. A folder's name is given with its slash."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class SourceFiles:
     """Where each file was downloaded from, for a web source."""
     order: Sequence[str] = ()
     """The names in the order of the llms.txt that lists them, for a web source."""
+    passed_over: Sequence[str] = ()
+    """The names that were not downloaded because of `include` or `exclude`, for a web source."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """Files and folders that exist but could not be fetched or listed, with the reason."""
     left_out: Mapping[str, str] = field(default_factory=dict)
@@ -48,6 +57,11 @@ def join(*parts: str) -> str:
 
 def under(name: str, folder: str) -> bool:
     return not folder or name == folder or name.startswith(folder + "/")
+
+
+def dotted(name: str) -> set[str]:
+    """The parts of a name that start with a dot."""
+    return {part for part in name.split("/") if part.startswith(".")}
 
 
 def upwards(name: str) -> Iterator[str]:

@@ -37,7 +37,7 @@ class SyncSettings(BaseModel, extra="forbid", frozen=True):
     keep: int = Field(default=2, ge=1, le=20)
     """How many revisions the store retains, the head included."""
     upcoming: tuple[TreePath, ...] = ()
-    """The `[access]` rules that may match nothing, because their folders are yet to come."""
+    """The `[access]` rules and `exclude` patterns that may match nothing yet."""
 
 
 class IngestSettings(BaseModel, extra="forbid", frozen=True):

@@ -8,7 +8,7 @@ from posixpath import basename, splitext
 from urllib.parse import unquote
 
 from ingest.access.patterns import hiding
-from ingest.access.policy import folded, prefixes, spellings
+from ingest.access.policy import Policy, folded, prefixes, spellings
 from ingest.settings import IngestSettings, SourceSettings
 from store.format.head import Carryover, Rules
 from store.page import PUBLIC, Page, normal_path
@@ -44,15 +44,21 @@ def unmatched(keys: Collection[str], paths: Collection[str]) -> list[str]:
 
 
 def doubt(
-    rules: Rules, settings: IngestSettings, paths: Collection[str], moved: Mapping[str, str]
+    rules: Rules,
+    settings: IngestSettings,
+    paths: Collection[str],
+    pages: Collection[str],
+    moved: Mapping[str, str],
 ) -> str:
     """Why these rules cannot be trusted, or "". `moved` maps former paths to present ones."""
     excluded = excluded_by(settings.sources)
     for key in unmatched([key for key in rules if key not in settings.sync.upcoming], paths):
         if PUBLIC not in rules[key] and not (excluded(key) or excluded(f"{key}/index.md")):
+            # The rule was meant for pages that would be served, and that no other rule names.
+            free = [path for path in pages if len(Policy(rules).key(path)) <= 1] or pages
             return (
                 f'The [access] rule for "{key}" matches no page, so no page is added or opened. '
-                f'Did you mean "{_nearest(key, paths, moved)}"? If it is yet to come, add '
+                f'Did you mean "{_nearest(key, free, moved)}"? If it is yet to come, add '
                 f'upcoming = ["{key}"] to [sync].'
             )
     return ""
@@ -98,4 +104,6 @@ def _nearest(key: str, paths: Collection[str], moved: Mapping[str, str]) -> str:
     places = sorted({place for path in paths for place in prefixes(path)} - {"/"})
     name = splitext(basename(folded(key)))[0]
     namesakes = [place for place in places if splitext(basename(folded(place)))[0] == name]
-    return get_close_matches(key, namesakes or places or ["/"], 1, cutoff=0)[0]
+    alike = get_close_matches(key, places, 1)
+    same_kind = [place for place in places if bool(splitext(place)[1]) == bool(splitext(key)[1])]
+    return get_close_matches(key, namesakes or alike or same_kind or places or ["/"], 1, 0)[0]

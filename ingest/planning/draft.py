@@ -5,6 +5,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
+
+from ingest.access.exclusions import ExcludeCheck, remembered
 from ingest.access.holds import carried_over, hold_moved
 from ingest.access.moves import Move, find_moves
 from ingest.access.narrowing import new_restrictions, under_policy
@@ -101,7 +104,12 @@ class Drafter:
             moved = {former: place for place in last.holds for former in last.holds[place]}
             moved |= {move.old.path: move.new.path for move in moves}
             why = settings.fault or ("" if options.force else lost_table(settings, last))
-            why = why or doubt(rules, settings, paths, moved)
+            why = why or doubt(rules, settings, paths, pages.keys(), moved)
+            checks = [
+                ExcludeCheck(s, files, last.exclusions.get(s.mount, {})) for s, files in sources
+            ]
+            for check in checks:
+                why = why or check.doubt(ruled_paths(pages), old_paths, settings.sync.upcoming)
             earlier = [Policy(as_meant(each, settings, old_paths)) for each in last.rules if why]
             policy = Policy(rules, carryover.holds, tuple(earlier))
             to_hold = [] if options.force else moves
@@ -111,6 +119,8 @@ class Drafter:
                 rendering, pages = render(replace(policy, holds=carryover.holds))
                 changes = Changes.between(old, pages)
 
+        unchecked = {mount: last.exclusions[mount] for mount in down & last.exclusions.keys()}
+        carryover = structs.replace(carryover, exclusions=unchecked | remembered(checks))
         withdrawn = rendering.withdrawn.union(
             filter(excluded_by(settings.sources), changes.removed)
         )

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-from ingest.files import extension, join, under
+from ingest.files import dotted, extension, join, under
 from ingest.render.flaws import Flaws
 from ingest.render.reading.catalog import Catalog, Kind
 from ingest.render.rendering import Survey
@@ -58,7 +58,7 @@ class Surveyor:
                 if records[name].failed or catalog.in_doubt(name):
                     continue  # It is among the problems.
                 reason = records[name].hidden or "snippet" * bool(records[name].entries)
-            elif under(name, files.root) and "/." not in "/" + catalog.paths.relative(name):
+            elif under(name, files.root) and not dotted(catalog.paths.relative(name)):
                 reason = set_aside.get(name) or _why_not_chosen(name, catalog)
             else:
                 continue

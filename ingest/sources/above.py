@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from ingest.files import SourceFiles, under
+from ingest.files import SourceFiles, dotted, under
 from ingest.render.generators.detect import ELSEWHERE, READERS, sites_of
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.sources.listing import is_skipped
@@ -108,7 +108,7 @@ def _is_output(folder: str, site: SiteRules) -> bool:
 def _parents(folder: Path) -> Iterator[Path]:
     """Up to the top of the checkout. Anyone may write in a sticky folder, such as /tmp."""
     for parent in folder.parents:
-        if os.path.exists(folder / ".git") or is_skipped(folder.name):
+        if os.path.exists(folder / ".git") or is_skipped(folder.name) or dotted(folder.name):
             return
         if parent.stat().st_mode & stat.S_ISVTX:
             return

@@ -38,8 +38,6 @@ class Crawl:
     visit: Visit = field(default_factory=Visit)
     results: dict[httpx.URL, Copy | DownloadError] = field(default_factory=dict)
     outlines: dict[httpx.URL, Outline] = field(default_factory=dict)
-    passed_over: int = 0
-    """How many URLs root, include and exclude have ruled out."""
 
     def on_site(self, base: str, links: Iterable[str], report: bool = False) -> Iterator[httpx.URL]:
         start = httpx.URL(base)
@@ -62,7 +60,8 @@ class Crawl:
         if reason := self.bounds.refusal(url) or names.why_no_page(url, self.bounds.top):
             self.visit.leave_out(url, reason)
             return False
-        self.passed_over += not (is_wanted := self.wanted(url))
+        if not (is_wanted := self.wanted(url)):
+            self.visit.passed_over += names.possible(url)
         return is_wanted
 
     def check_count(self, pages: int) -> None:

@@ -71,7 +71,7 @@ def _list(
             if under(root, name):
                 # Like the top, the root was asked for by name, even if git ignores it.
                 folders.append((name, Ignore() if ignored else ignore))
-            elif not (ignored or is_skipped(name)) and listing.accepts(name):
+            elif not (ignored or is_skipped(name, root)) and listing.accepts(name):
                 folders.append((name, ignore))
         elif ignore.ignores(entry.path) or not listing.accepts(name):
             continue

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ingest.files import SourceFiles, upwards
+from ingest.files import SourceFiles
 from ingest.render.generators.detect import find_root
 from ingest.settings import SourceSettings
 from ingest.sources.limits import check_size
@@ -110,8 +110,7 @@ class _Clone:
             for entry in tree.decode(errors="surrogateescape").split("\0")[:-1]:
                 details, _, name = entry.partition("\t")
                 mode, _, blob, size = details.split()
-                is_tools = any(is_skipped(at, root) for at in upwards(posixpath.dirname(name)))
-                if is_tools or not listing.accepts(name):
+                if is_skipped(posixpath.dirname(name), root) or not listing.accepts(name):
                     continue
                 if mode == _SUBMODULE:
                     listing.left_out[name] = "git submodule"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from ingest.files import SourceFiles, extension, under, upwards
+from ingest.files import FOR_TOOLS, SourceFiles, dotted, extension, under, upwards
 from ingest.sources import built, limits
 from ingest.sources.charset import as_utf8
 from store.errors import DocshellError
@@ -19,8 +19,9 @@ _MAX_HOPS = 8
 
 def is_skipped(folder: str, root: str = "") -> bool:
     """Whether a folder is for tools' files, not docs. The way to `root` is always open."""
-    name = folder.rpartition("/")[2]
-    return (name.startswith(".") or name == "node_modules") and not (folder and under(root, folder))
+    below_root = (at for at in upwards(folder) if not under(root, at))
+    parts = [at.rpartition("/")[2] for at in below_root][::-1]
+    return "node_modules" in parts or bool(FOR_TOOLS.search("/".join(parts) + "/"))
 
 
 def clean_root(root: str | None) -> str:
@@ -58,7 +59,7 @@ class Listing:
 
     def files(self, read: Callable[[str], bytes], root: str, version: str = "") -> SourceFiles:
         """Finish the listing. `read` is asked for real files only, never for a link."""
-        aliases = self._follow_links()
+        aliases = self._follow_links(root)
         self._check_root(root)
         for name, reason in built.repeats(self.stamps).items():
             del self.stamps[name]
@@ -82,7 +83,7 @@ class Listing:
             left_out=self.left_out,
         )
 
-    def _follow_links(self) -> dict[str, str]:
+    def _follow_links(self, root: str) -> dict[str, str]:
         """List what links point to under the links' names.
 
         Only listed files can be reached, so no link leads out, to an ignored file or in a circle.
@@ -96,7 +97,7 @@ class Listing:
                 self.left_out[link] = "link to something outside the source"
             for name in found:
                 alias = link + name[len(target) :]
-                if _is_dot_file(name) and not _is_dot_file(alias):
+                if dotted(name) - dotted(alias) - dotted(root):
                     self.left_out[alias] = "link to a dot file"
                     continue
                 aliases[alias] = name
@@ -118,10 +119,6 @@ class Listing:
             near = get_close_matches(root, folders, n=1)
             fix = f'Did you mean root = "{near[0]}"?' if near else "Set root to the docs folder."
             raise DocshellError(f"No files under {root!r} in {self.place}. {fix}")
-
-
-def _is_dot_file(name: str) -> bool:
-    return posixpath.basename(name).startswith(".")
 
 
 def _at_or_under(names: list[str], target: str) -> list[str]:

@@ -61,14 +61,18 @@ def file_name(url: httpx.URL, suffix: str | None) -> str | None:
     return stem if stem.lower().endswith(_SUFFIXES) else suffix and stem + suffix
 
 
+def possible(url: httpx.URL) -> list[str]:
+    """The names that a page may get, before its content type is known."""
+    return sorted(filter(None, {file_name(url, suffix) for suffix in SUFFIX_OF.values()}))
+
+
 def wanted_by(source: SourceSettings) -> Callable[[httpx.URL], bool]:
     """Tells the URLs that root, include and exclude may let through."""
     top = f"{clean_root(source.root)}/".lstrip("/")
     included, excluded = chooser(source)
 
     def wanted(url: httpx.URL) -> bool:
-        names = filter(None, {file_name(url, suffix) for suffix in set(SUFFIX_OF.values())})
-        inside = (name.removeprefix(top) for name in names if name.startswith(top))
+        inside = (name.removeprefix(top) for name in possible(url) if name.startswith(top))
         return any(included(name) and not excluded(name) for name in inside)
 
     return wanted

@@ -23,6 +23,8 @@ class Visit:
     """For the URL of a Markdown file, that of the page which people open."""
     order: list[str] = field(default_factory=list)
     """The names in the order of the site's llms.txt."""
+    passed_over: list[str] = field(default_factory=list)
+    """The names that root, include and exclude have ruled out."""
     unreadable: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
 

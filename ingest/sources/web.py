@@ -45,6 +45,7 @@ def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[
         root=clean_root(source.root),
         urls=urls,
         order=visit.order,
+        passed_over=visit.passed_over,
         unreadable=visit.unreadable,
         left_out=visit.left_out,
     )
@@ -73,7 +74,9 @@ def _visit(source: SourceSettings, folder: Path, last: Visit) -> Visit:
 
 def _read_list(url: httpx.URL, crawl: Crawl) -> None:
     listed = lists.read(url, crawl)
-    if not (listed or crawl.passed_over) and _find_full_text(url.join("llms-full.txt"), crawl):
+    if not (listed or crawl.visit.passed_over) and _find_full_text(
+        url.join("llms-full.txt"), crawl
+    ):
         return  # some llms.txt files link to nothing else
     crawl.download(listed)
     if _needs_scripts(crawl):
@@ -176,7 +179,7 @@ def _fix(crawl: Crawl) -> str:
             "Its robots.txt forbids them. "
             f"Add the lines `User-agent: {AGENT}` and `Allow: /` to it, or give the docs' folder."
         )
-    if crawl.passed_over:
+    if crawl.visit.passed_over:
         return "Its pages all lie outside root, include and exclude. Check those."
     if elsewhere := [link for link, why in left_out.items() if why == ELSEWHERE]:
         return f"It links to {elsewhere[0]}: give the list on that site."

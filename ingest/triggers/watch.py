@@ -77,7 +77,8 @@ def _watched(folders: Sequence[Path], ignore: Sequence[Path]) -> set[str]:
     found = set(map(str, folders))
     for top in folders if _BY_FOLDER else ():
         for folder, below, _ in os.walk(top):
-            below[:] = [n for n in below if not is_skipped(n) and Path(folder, n) not in ignore]
+            paths = (Path(folder, name) for name in below)
+            below[:] = [path.name for path in paths if path not in ignore and _is_read(path, top)]
             if not UNPRINTABLE.search(folder):
                 found.add(folder)
     return found
@@ -107,10 +108,14 @@ def _matters(path: Path, folders: Sequence[Path], ignore: Sequence[Path]) -> boo
     if _NOISE.search(path.as_posix()) or any(map(path.is_relative_to, ignore)):
         return False
     return any(
-        not any(map(is_skipped, path.relative_to(folder).parts[: None if path.is_dir() else -1]))
-        for folder in folders
-        if path.is_relative_to(folder)
+        path == top or _is_read(path if path.is_dir() else path.parent, top)
+        for top in folders
+        if path.is_relative_to(top)
     )
+
+
+def _is_read(folder: Path, top: Path) -> bool:
+    return not is_skipped("/".join(folder.relative_to(top).parts))
 
 
 def _identity(path: Path) -> tuple[object, ...]:

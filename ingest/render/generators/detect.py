@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ingest.files import SourceFiles, under
+from ingest.files import SourceFiles, dotted, under
 from ingest.render.generators import (
     docfx,
     docusaurus,
@@ -49,12 +49,16 @@ def find_sites(configs: Configs) -> list[SiteRules]:
     """Those with the shallowest config first."""
     files = configs.files
     names = [name for name in (*files.stamps, *files.unreadable) if _config_name(name) in READERS]
+    names += [name for name in files.stamps if name.endswith("/index.rst")]
+    # A config among the snippets is an example.
+    names = [n for n in names if not dotted(n.removesuffix(_config_name(n))) - dotted(files.root)]
+    roots = {name for name in names if name.endswith("/index.rst")}
     found: dict[str, SiteRules] = {}
-    for name in sorted(names, key=_precedence):
+    for name in sorted(set(names) - roots, key=_precedence):
         for site in sites_of(name, configs):
             if site.folder in configs.folders:
                 found.setdefault(site.folder, site)
-    for name in sorted((name for name in files.stamps if name.endswith("/index.rst")), key=len):
+    for name in sorted(sorted(roots), key=len):
         folder = name.rpartition("/")[0]  # Sphinx's root document, whose conf.py may be elsewhere
         owners = (other for other, site in found.items() if site.generator in ROOT_GENERATORS)
         if "index.rst" not in files.stamps and not any(under(folder, other) for other in owners):

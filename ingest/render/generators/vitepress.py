@@ -71,7 +71,7 @@ def _rewritten(path: str, source: str, target: str) -> str:
 
 def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = name.rpartition(".vitepress/")[0].rstrip("/")
-    if under(configs.files.inside, join(base, ".vitepress")):
+    if under(configs.files.root, join(base, ".vitepress")):
         return []  # the source is the built site
     text = configs.text(name)
     # A config is often split into several files.

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from ingest.access import secrets
 from ingest.access.file_paths import FilePaths
 from ingest.access.patterns import chooser, hiding
-from ingest.files import SourceFiles, join, under, upwards
+from ingest.files import SourceFiles, dotted, join, under, upwards
 from ingest.render.generators import unread
 from ingest.render.generators.detect import SAMPLES, find_sites, unconfigured
 from ingest.render.generators.site import Configs, SiteRules
@@ -148,7 +148,7 @@ class Catalog:
             if not self._is_in_tree(name):
                 continue
             relative, kind = self._original(name), self.kind_of(name)
-            if "/." in "/" + relative:
+            if dotted(relative):
                 continue
             if not (self._included(relative) and self._is_document(name, kind)):
                 continue

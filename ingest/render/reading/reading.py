@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ingest.access import api_markers, markers, secrets
 from ingest.access.file_paths import Rule, demanded
 from ingest.access.markers import Meta
-from ingest.files import under
+from ingest.files import FOR_TOOLS, under
 from ingest.render.generators.site import Lookups
 from ingest.render.reading.catalog import Catalog, Kind
 from ingest.render.reading.unlinked import UnlinkedPage
@@ -27,8 +27,6 @@ MAX_INCLUDES = 1000
 MAX_DEPTH = 30
 BODY_MARKER = re.compile(r"(?i)robots|searchable|openapi|swagger")
 """Only a file with one of these words can be hidden by more than its front matter."""
-DOTTED = re.compile(r"(?:^|/)\.(?!gitbook/includes/)")
-"""Dot files are for tools and may be secret. Only GitBook keeps its reusable text among them."""
 
 
 class Included(NamedTuple):
@@ -148,7 +146,7 @@ class Reading:
         inside = self.catalog.files.inside
         for folder in (*beside, *folders):
             name = posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
-            is_listed = under(name, inside) and not DOTTED.search(name[len(inside) :])
+            is_listed = under(name, inside) and not FOR_TOOLS.search(name[len(inside) :])
             if is_listed and self.lookups.exists(name):
                 return name
         return None

@@ -137,3 +137,11 @@ def test_old_version_is_hidden_although_the_source_is_down(project):
     with pytest.raises(DocshellError):
         project.sync()
     assert set(project.served()) == {"/a.md"}
+
+
+def test_nearest_path_is_never_an_excluded_or_a_ruled_one(project):
+    project.tables["sources"][0]["exclude"] = ["internals-old/"]
+    project.tables["access"] = {"/internal": ["staff"], "/internet": ["it"]}
+    project.write(pages("a", "crew/a", "internals-old/b", "internet/c"))
+    with pytest.raises(DocshellError, match='Did you mean "/crew"'):
+        project.sync()

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from git import Repo
 
 from ingest.render.renderer import Renderer
 from ingest.settings import SourceSettings
@@ -50,6 +51,8 @@ def render(cache):
             },
         ),
         ("docs", "_b.md", {"website/docusaurus.config.js": "url: 'https://x.test'"}),
+        ("docs", "b.md", {"docs/.vitepress/config.ts": "export default {srcExclude: ['b.md']}"}),
+        ("docs/sub", "b.md", {"docs/.vitepress/config.js": "x({srcExclude: ['sub/b.md']})"}),
         ("docs/sub", "b.md", {"docs/conf.py": "exclude_patterns = ['sub/b.md']"}),
     ],
 )
@@ -100,3 +103,24 @@ def test_link_is_no_more_open_than_its_target(repo, write, render):
     pages = render(repo, access={"/staff": ["staff"]}).pages
     assert [path for path, page in pages.items() if not page.access] == ["/page.md"]
     assert (pages["/1.md"].includes, pages["/page.md"].includes) == (("/staff/a.md",), ())
+
+
+@pytest.mark.parametrize("ref", [None, "HEAD"])
+def test_generators_dot_folders_are_read_but_hold_no_pages(repo, write, opened, cache, ref):
+    unread = [".vitepress/dist/c.md", ".vitepress/cache/c.md", ".vitepress/.env", ".gitbook/c.md"]
+    parts = [".gitbook/includes/c.md", ".vitepress/c.md", ".snippets/c.md"]
+    files = dict.fromkeys([*unread, "b.md", ".snippets/unused.md"], "secret")
+    files |= {name: f"# Part {n}" for n, name in enumerate(parts)}
+    files |= {".vitepress/config.mts": "export default {srcExclude: ['b.md']}"}
+    files |= {"a.md": "\n\n".join(f'{{% include "{name}" %}}' for name in parts + unread)}
+    write(repo, files | {".snippets/mkdocs.yml": "docs_dir: .."})
+    (repo / "link.md").symlink_to(".snippets/unused.md")
+    git = Repo.init(repo)
+    git.index.add([*files, ".snippets/mkdocs.yml", "link.md"])
+    git.index.commit("Add the docs")
+    with opened(repo, ref=ref) as found:
+        sources = [(SourceSettings(location=str(repo)), found)]
+        rendering = Renderer(cache).render(sources, rules(), {})
+    assert (list(rendering.pages), rendering.survey.generators) == (["/a.md"], {"/": "VitePress"})
+    assert all(f"Part {n}" in everything(rendering) for n in range(3))
+    assert "secret" not in everything(rendering)

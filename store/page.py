@@ -32,6 +32,15 @@ class Heading(NamedTuple):
     text: str
 
 
+class Box(NamedTuple):
+    """The lines of a warning or a tab, the first of which has its label."""
+
+    first: int
+    last: int
+    tone: str
+    """One of "note", "tip", "warning", "danger" and "tab"."""
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     path: str
@@ -58,3 +67,6 @@ class Page:
     broken_links: tuple[str, ...] = ()
     position: int = 0
     """Its place in the site's own navigation, counted from 1; 0 if that does not list it."""
+    boxes: tuple[Box, ...] = ()
+    anchors: tuple[tuple[str, int], ...] = ()
+    """Those that `headings` lacks, each with its line."""

@@ -104,6 +104,8 @@ def routes(reads: Reads) -> APIRouter:
                 "revision": view.snapshot.revision,
                 "text": str(text, "utf-8"),
                 "headings": [heading._asdict() for heading in page.headings],
+                "anchors": dict(page.anchors),
+                "boxes": [box._asdict() for box in page.boxes],
             }
         )
 
@@ -126,7 +128,11 @@ def _json(value: Any, status: int = 200) -> Response:
 
 
 def _listing(view: View) -> Response:
-    listed = [{"file": path, "title": view.page(path).title} for path in view.numbers]
+    pages = [view.page(path) for path in view.numbers]
+    # Counted among the caller's pages, since a gap in the numbers would tell of a hidden one.
+    in_order = sorted((page.position, page.path) for page in pages if page.position)
+    positions = {path: {"position": n} for n, (_, path) in enumerate(in_order, 1)}
+    listed = [{"file": p.path, "title": p.title, **positions.get(p.path, {})} for p in pages]
     return _json({"revision": view.snapshot.revision, "pages": listed})
 
 

@@ -154,4 +154,6 @@ def _page(placed: Placed, targets: Targets, kin: families.Kin, run: Placing) -> 
         archived=kin.archived,
         broken_links=tuple(broken),
         position=placed.position,
+        boxes=draft.boxes,
+        anchors=draft.anchors,
     )

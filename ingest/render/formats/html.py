@@ -57,7 +57,9 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     reading.meta = meta | reading.meta
     text = elements("".join(_content(main, reading)), reading)
     page = finish(re.sub(r"(?m)^ (?=\S)| +$", "", text), reading)
-    real = set(main.xpath(".//@id")) - {html_anchors.NO_ANCHOR}
+    real = set(main.xpath("|".join(f".//{tag}/@id" for tag in html.HEADINGS))) - {
+        html_anchors.NO_ANCHOR
+    }
     headings = (each if each.anchor in real else each._replace(anchor="") for each in page.headings)
     return [replace(page, headings=tuple(headings))]
 
@@ -79,6 +81,7 @@ def _simplified(root: HtmlElement, reading: Reading) -> HtmlElement:
     html_widgets.label_admonitions(main)
     html_anchors.raise_definitions(main)
     html_anchors.free_headings(main)
+    html_anchors.gather_ids(main)
     return main
 
 
@@ -102,11 +105,8 @@ def _content(node: HtmlElement, reading: Reading) -> Iterator[str]:
         elif _is_transparent(child):
             yield from _content(child, reading)
         else:
-            attrs = dict(child.attrib)
-            if name not in html.HEADINGS:
-                attrs.pop("id", None)
             block = "\n" * (name in OWN_LINE)
-            yield block + reading.stash(Tag(name, attrs, empty=name in VOID))
+            yield block + reading.stash(Tag(name, dict(child.attrib), empty=name in VOID))
             if name not in VOID:
                 yield block
                 yield from _content(child, reading)

@@ -8,6 +8,7 @@ from ingest.render.formats.html_page import HEADINGS, classes, words
 
 NO_ANCHOR = "(no anchor)"
 """Stands in for a missing id, so that none is made from the heading's words."""
+TEXT_BLOCKS = ("p", "li", "dt", "dd", "td", "th", "figcaption")
 
 
 def name_headings(main: HtmlElement) -> None:
@@ -57,6 +58,22 @@ def free_headings(main: HtmlElement) -> None:
                     first = entry[0] if len(entry) and not (entry.text or "").strip() else entry
                     first.text = f"{number}. {first.text or ''}"
             box.tag = "div"
+
+
+def gather_ids(main: HtmlElement) -> None:
+    """Move each id that is no heading's to the text that it leads to, with spaces between them."""
+    waiting: list[str] = []
+    for node in main.iter():
+        if node.tag in HEADINGS:
+            continue
+        named = node.attrib.pop("id", None) or (node.get("name") if node.tag == "a" else None)
+        waiting += [named] if named else []
+        if not waiting:
+            continue
+        block = node if node.tag in TEXT_BLOCKS else next(node.iterancestors(*TEXT_BLOCKS), None)
+        if block is not None and block.find("p") is None and words(block):
+            block.set("id", " ".join([block.get("id", ""), *waiting]))
+            waiting.clear()
 
 
 def _section_id(heading: HtmlElement) -> list[str]:

@@ -37,7 +37,7 @@ def label_tabs(main: HtmlElement) -> None:
             # Position comes first, since themes repeat ids from one set of tabs to the next.
             found = placed, by_id.get(target), by_tab.get(tab.get("id"))
             if (panel := next((each for each in found if each is not None), None)) is not None:
-                _label(panel, words(tab))
+                _label(panel, words(tab), "tab")
                 tab.drop_tree()
     for label in main.xpath(".//input[@type='radio']/following-sibling::*[1][self::label]"):
         label.tag = "summary"  # its panel follows it
@@ -58,7 +58,7 @@ def label_admonitions(main: HtmlElement) -> None:
             title = words(box[0])
             box[0].drop_tree()
         box.tag = "div"
-        _label(box, admonition(kind, title))
+        _label(box, admonition(kind, title), kind)
 
 
 def spell_icons(main: HtmlElement) -> int:
@@ -88,7 +88,8 @@ def spell_formulas(main: HtmlElement) -> None:
         formula.text = f"${tex}$"
 
 
-def _label(box: HtmlElement, text: str) -> None:
+def _label(box: HtmlElement, text: str, kind: str) -> None:
+    box.set("data-box", kind)
     label = builder.E.summary(text)
     label.tail, box.text = box.text, None
     box.insert(0, label)

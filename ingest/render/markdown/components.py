@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable
 
 from ingest.render.markdown import html
-from ingest.render.markdown.elements import Block, Element, admonition, item, labelled, link, tight
+from ingest.render.markdown.elements import (
+    Block,
+    Element,
+    admonition,
+    framed,
+    item,
+    labelled,
+    link,
+    tight,
+)
 from ingest.render.reading.reading import Reading
 from ingest.values import falsy, items, line, string
 
@@ -23,8 +32,8 @@ def boxed(kind: str, title: str, body: str) -> Block:
     """A short note reads as one paragraph."""
     label = admonition(kind, title)
     if title or not re.match(r"[^\W\d]|[`[\"]|\0s", body):
-        return labelled(label, body)
-    return Block(f"**{label}** {body}")
+        return framed(kind, labelled(label, body))
+    return framed(kind, f"**{label}** {body}")
 
 
 def unknown(element: Element, reading: Reading) -> str:
@@ -75,7 +84,8 @@ def _tab(element: Element, reading: Reading) -> str:
     named = (
         tab.get("label") for tab in listed if isinstance(tab, dict) and tab.get("value") == value
     )
-    return labelled(element.get(*TITLES) or line(next(named, "")) or value, element.body)
+    label = element.get(*TITLES) or line(next(named, "")) or value
+    return framed("tab", labelled(label, element.body)) if label else Block(element.body)
 
 
 def _field(element: Element, reading: Reading) -> str:
@@ -140,6 +150,7 @@ COMPONENTS: dict[str, Component] = {
     **dict.fromkeys(("FileTree.File", "FileTree.Folder"), _entry),
     **dict.fromkeys(("Tree", "FileTree", "Color"), lambda element, _: tight(element.body)),
     **dict.fromkeys(("LiteYouTubeEmbed", "%youtube"), _video),
+    **dict.fromkeys(("Accordion", "Expandable"), lambda e, r: framed("details", unknown(e, r))),
     "Step": _step,
     "Update": _update,
     "Tooltip": _tooltip,

@@ -7,6 +7,7 @@ import re
 
 from ingest.render.markdown.elements import admonition, labelled
 from ingest.render.reading.reading import Reading
+from ingest.render.text import landmarks
 from ingest.render.text.placeholders import indented
 
 OPTIONS = r"(?:\n(?P=indent) {4,}[\w-]+:.*(?:\n(?P=indent) {5,}\S.*|\n(?P=indent) {4}- .*)*)*"
@@ -31,7 +32,9 @@ NAMES = {"js": "JavaScript", "ts": "TypeScript"}
 def convert(text: str, reading: Reading) -> str:
     if "!!!" in text or "???" in text or re.search(r"===[!+]{0,2} +[\"']", text):
         text = _indented(text)
-    text = FENCED.sub(_fenced, OBJECT.sub(lambda found: _object(found, reading), text))
+    text = OBJECT.sub(lambda found: _object(found, reading), text)
+    marks = _marks(text)
+    text = FENCED.sub(lambda found: _fenced(found, marks.get(found.start(), "")), text)
     return ALERT.sub(lambda found: found[1] + _label(found[2], found[3]), text)
 
 
@@ -53,11 +56,32 @@ def _label(kind: str, title: str) -> str:
     return labelled(title if kind in UNLABELLED else admonition(kind, title))
 
 
-def _fenced(found: re.Match[str]) -> str:
-    indent = found["indent"]
-    kind, title = found["type"] or found["kind"] or "", found["title"] or found["rest"] or ""
+def _parts(found: re.Match[str]) -> tuple[str, str]:
+    return found["type"] or found["kind"] or "", found["title"] or found["rest"] or ""
+
+
+def _marks(text: str) -> dict[int, str]:
+    """For the lines that open and close a labelled box, by their offsets."""
+    marks, opened = {}, []
+    for found in FENCED.finditer(text):
+        kind, title = _parts(found)
+        if (kind or title.strip()) and not kind.endswith("-end"):
+            opened += [] if title.rstrip().endswith(":::") else [found]
+        elif opened and _fenced_label(*_parts(first := opened.pop())):
+            marks[first.start()] = landmarks.opening(_parts(first)[0])
+            marks[found.start()] = landmarks.CLOSES
+    return marks
+
+
+def _fenced(found: re.Match[str], mark: str) -> str:
+    indent, (kind, title) = found["indent"], _parts(found)
     if not kind and title.strip() and not title.startswith("{.content-"):
         return found[0]
+    blank, label = indent.rstrip(), mark + _fenced_label(kind, title)
+    return f"{blank}\n{indent}{label}\n{blank}" if label else blank
+
+
+def _fenced_label(kind: str, title: str) -> str:
     title = re.sub(r"\{[^{}]*\}$", "", title.strip().removesuffix(":::").strip())
     if title.startswith("[") and title.endswith("]"):
         title = title[1:-1]
@@ -65,13 +89,13 @@ def _fenced(found: re.Match[str]) -> str:
     if kind.removesuffix("-end") in DOCFX_ZONES:
         values = ", ".join(re.findall(r'"([^"]*)"', title))
         label = labelled(f"Applies to: {values}") if values else ""
-    blank = indent.rstrip()
-    return f"{blank}\n{indent}{label}\n{blank}" if label else blank
+    return label
 
 
 def _indented(text: str) -> str:
     out = []
     margins: list[int] = []
+    ends: list[str] = []
     for line in text.split("\n"):
         words = line.lstrip(" \t")
         if not words:
@@ -80,12 +104,14 @@ def _indented(text: str) -> str:
         width = len(line[: -len(words)].expandtabs(4))
         while margins and width < margins[-1]:
             margins.pop()
-            out.append("")
+            out += ["", ends.pop(), ""]
         indent = " " * (width - 4 * len(margins))
         if found := INDENTED.fullmatch(line[:2000]):
             title = found[3] or found[4] or found[5] or ""
-            out += ["", indent + _label(found[2] or "tab", title), ""]
+            label = _label(kind := found[2] or "tab", title)
+            out += ["", indent + (label and landmarks.opening(kind) + label), ""]
+            ends.append(label and indent + landmarks.CLOSES)
             margins.append(width + 4)
         else:
             out.append(indent + words if margins else line)
-    return "\n".join(out)
+    return "\n".join(out) + "".join(f"\n\n{end}\n" for end in reversed(ends))

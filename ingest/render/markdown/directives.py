@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ingest.render.markdown import entries, html
-from ingest.render.markdown.elements import admonition, labelled, link, pipe_table
+from ingest.render.markdown.elements import admonition, framed, labelled, link, pipe_table
 from ingest.render.markdown.excerpts import excerpt
 from ingest.render.markdown.roles import TITLED
 from ingest.render.reading.reading import Reading
@@ -35,6 +35,8 @@ TITLED_BOXES = word_set(
     "admonition topic sidebar rubric tab tab-item group-tab dropdown card grid-item-card margin "
     "collapse tabbed table centered"
 )
+FRAMES = dict.fromkeys(("tab", "tab-item", "group-tab", "tabbed", "dropdown", "collapse"), "tab")
+FRAMES |= dict.fromkeys(("admonition", "topic", "sidebar"), "note")
 VERSIONS = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
@@ -102,14 +104,15 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         return labelled(inner(options.get("caption", "")), code)
     if name in NOTES:
         label = admonition(name.replace("seealso", "see also"))
-        return labelled(label, inner(argument + gap + body))
+        return framed(name, labelled(label, inner(argument + gap + body)))
     if name in VERSIONS:
         version, _, words = argument.partition(" ")
-        return labelled(f"{VERSIONS[name]} {version}", inner(words + gap + body))
+        return framed(name, labelled(f"{VERSIONS[name]} {version}", inner(words + gap + body)))
     if name in TITLED_BOXES:
         title = html.flat(inner(argument))
         body = re.sub(r"(?m)^(?:\^{3,}|\+{3,})$", "", body)
-        return labelled(link(title, options.get("link", "")), inner(body))
+        text = labelled(link(title, options.get("link", "")), inner(body))
+        return framed(FRAMES[name], text) if title and name in FRAMES else text
     if name in OBJECTS and argument and directive.name in (name, f"py:{name}"):
         return _object(directive, reading, inner)
     if handler := HANDLERS.get(name):

@@ -8,6 +8,7 @@ from typing import Any
 
 from ingest.render.markdown.comments import IN_SENTENCE
 from ingest.render.reading.reading import Reading
+from ingest.render.text import landmarks
 from ingest.render.text.placeholders import PREFIX, Tag, continued, indented
 from ingest.values import line
 
@@ -174,6 +175,13 @@ def labelled(label: str, body: str = "") -> Block:
     label = label.strip()
     label = label if not label or "**" in label else f"**{label}**"
     return Block(f"{label}\n\n{body}".strip("\n"))
+
+
+def framed(kind: str, text: str) -> Block:
+    """A box that starts with its label, and whose end the reader shows."""
+    if not text.startswith("**"):
+        return Block(text)
+    return Block(f"{landmarks.opening(kind)}{text}\n\n{landmarks.CLOSES}")
 
 
 def admonition(kind: str, title: str = "") -> str:

@@ -10,12 +10,14 @@ from ingest.render.markdown.elements import (
     Block,
     Element,
     destination,
+    framed,
     item,
     labelled,
     link,
     tight,
 )
 from ingest.render.reading.reading import Reading
+from ingest.render.text import landmarks
 from ingest.render.text.placeholders import PREFIX, Anchor
 from ingest.values import word_set
 
@@ -37,6 +39,8 @@ HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 TABLE = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})
 NAMES = BLOCKS | INLINE | CODE | LABELS | MEDIA | HEADINGS | TABLE | WRAPPED.keys()
 NAMES |= STRUCK | {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
+PLAIN_LINE = re.compile(r"\A(?![#|{]|-{3}|--8|\[[^]\n]*\]:|.*\0c).*[^\s\\}]")
+"""A first line after which a mark changes nothing: no heading, row, include, definition or code."""
 LINE_OF_TEXT = re.compile(rf"(?m)^({PREFIX}(?:#+ )?)(\S.*)")
 
 
@@ -44,6 +48,8 @@ def render(element: Element, reading: Reading) -> str:
     name = element.tag.name.lower()
     if name in STRUCK or is_struck(element.attrs):
         element.body = _struck(element.body)
+    if name not in HEADINGS and (ids := element.get("id") or element.get("name") * (name == "a")):
+        element.body = PLAIN_LINE.sub(lambda line: line[0] + landmarks.point(ids), element.body)
     body = element.body
     if name in ("i", "span", "input") and not body and (icon := _icon(name, element)):
         return icon
@@ -51,7 +57,8 @@ def render(element: Element, reading: Reading) -> str:
         if element.get("id") and re.match(r"#{1,6} ", body):
             first, newline, rest = body.partition("\n")
             body = first + reading.stash(Anchor(element.get("id"))) + newline + rest
-        return Block(body)
+        kind = element.get("data-box") or name * (name == "details")
+        return framed(kind, body) if kind else Block(body)
     if name in WRAPPED:
         plain = not body or "\n\n" in body or "\0c" in body or body.startswith(WRAPPED[name])
         return body if plain else f"{WRAPPED[name]}{body}{WRAPPED[name]}"

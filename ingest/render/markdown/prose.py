@@ -4,6 +4,7 @@ import html
 import re
 
 from ingest.render.reading.reading import Reading
+from ingest.render.text import landmarks
 from ingest.render.text.placeholders import Anchor
 
 ATTRIBUTE = r"""(?:[.#][\w:-]++|[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'|[^\s{}]++))"""
@@ -45,7 +46,10 @@ def tidy(text: str, reading: Reading, mdx: bool) -> str:
 def _attributes(found: re.Match[str]) -> str:
     """An id at the end of a heading is left for the heading to read."""
     before = found.string[max(found.start() - 500, 0) : found.start()]
-    return found[0] if before.rpartition("\n")[2].startswith("#") and "#" in found[0] else ""
+    line = before.rpartition("\n")[2]
+    if line.startswith("#") and "#" in found[0]:
+        return found[0]
+    return landmarks.point(" ".join(re.findall(r"[{: ]#([\w:-]+)", found[0]))) if line else ""
 
 
 def _outdented(text: str) -> str:

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from ingest.render.markdown import components, html, variables
-from ingest.render.markdown.elements import Block, Element, labelled, link
+from ingest.render.markdown.elements import Block, Element, framed, labelled, link
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
 from ingest.values import line
@@ -40,7 +40,9 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
         kind = name if name in CALLOUTS else element.get("type", "style", "color", "0") or "note"
         return components.boxed(kind, element.get("title", "1"), element.body)
     if name in TITLED:
-        return labelled(element.get(*components.TITLES, "name", "tabname", "0"), element.body)
+        label = element.get(*components.TITLES, "name", "tabname", "0")
+        text = labelled(label, element.body)
+        return framed("tab", text) if label and name not in ("card", "step") else text
     if name == "youtube":
         return components.COMPONENTS["%youtube"](element, reading)
     if is_liquid:

@@ -6,7 +6,7 @@ import re
 from ingest.render.reading.catalog import Kind
 from ingest.render.reading.reading import Reading
 from ingest.render.reading.unlinked import SLOT, UnlinkedPage
-from ingest.render.text import languages
+from ingest.render.text import landmarks, languages
 from ingest.render.text.anchors import Anchors, docutils
 from ingest.render.text.placeholders import (
     MARK,
@@ -43,6 +43,7 @@ BLANKS = re.compile(r"\n(?:[ \t]++\n|\n(?=[ \t]*+\n))(?:[ \t]*+\n)*+")
 QUOTED_BLANKS = re.compile(r"\n([ \t]*>[ \t>]*\n)(?:[ \t]*>[ \t>]*\n)+")
 MARKUP = re.compile(r"[][\0`*_\\~]")
 LEAD = re.compile(PREFIX)
+LINE_END = re.compile(rf"(?:{landmarks.POINTS}\S*+)?\n")
 
 
 def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
@@ -56,6 +57,7 @@ def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
     restorer = _Restorer(reading)
     headings: list[Heading] = []
     labels: dict[str, tuple[str, str]] = {}
+    waiting: list[str] = []
     lines = section = 0
     for index, (heading, (markup, words, anchor)) in enumerate(zip(found, parsed, strict=True)):
         if not anchor and not (made_title and index == 0):
@@ -66,7 +68,8 @@ def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
         headings.append(Heading(lines + 1, level, anchor, words))
         following = found[index + 1].start() if index + 1 < len(found) else len(text)
         body = text[heading.end() : following]
-        body = _labels(heading[2], body, headings[-1], labels, reading)
+        _labels(heading[2], body, headings[-1], labels, reading)
+        body = _with_points(heading[2], body, waiting, reading)
         body = QUOTED_BLANKS.sub(r"\n\1", BLANKS.sub("\n\n", body + "\n"))
         if following == len(text):
             body = body.rstrip() + "\n"
@@ -74,7 +77,13 @@ def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
         lines += restorer.add(f"{quotes}{'#' * level} {markup}{body}")
     labels = _implied_labels(headings, reading) | labels
     page, links, language = "".join(restorer.parts), tuple(restorer.links), languages.detect(text)
-    return UnlinkedPage(headings[0].text, page, links, tuple(headings), labels, language)
+    boxes, points = landmarks.extract(page)
+    named = {heading.anchor for heading in headings}
+    others = tuple((name, number) for name, number in points if name not in named)
+    page = landmarks.unmarked(page)
+    return UnlinkedPage(
+        headings[0].text, page, links, tuple(headings), labels, language, boxes, others
+    )
 
 
 def file_title(name: str) -> str:
@@ -154,7 +163,7 @@ def _onto_heading(found: re.Match[str], reading: Reading) -> str:
 def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
     """Its Markdown, its words, and the id that its author gave it."""
     anchor = next((piece.name for piece in _anchors(source, reading) if not piece.label), "")
-    source = ANCHOR.sub("", source).strip()
+    source = landmarks.unmarked(ANCHOR.sub("", source)).strip()
     if source.endswith("#") and source.rstrip("#").endswith(" "):
         source = source.rstrip("#").rstrip()
     if source.endswith("}") and (found := EXPLICIT.search(source, max(len(source) - 500, 0))):
@@ -171,7 +180,7 @@ def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
 
 def _labels(
     title: str, body: str, heading: Heading, labels: dict[str, tuple[str, str]], reading: Reading
-) -> str:
+) -> None:
     for source, own in ((title, True), (body, False)):
         for piece in _anchors(source, reading):
             if piece.name.startswith(OBJECT):
@@ -179,7 +188,23 @@ def _labels(
             elif piece.label:
                 anchor = heading.anchor if own else docutils(piece.name)
                 labels[piece.name.lower()] = (anchor, heading.text)
-    return ANCHOR.sub("", body)
+
+
+def _with_points(title: str, body: str, waiting: list[str], reading: Reading) -> str:
+    """Each anchor moves to the first line from it on that has text, or is left `waiting`."""
+    if not waiting and "\0a" not in title + body:
+        return body
+    lines = (title + body).split("\n")
+    for number, text in enumerate(lines):
+        pieces = (piece for piece in _anchors(text, reading) if not piece.name.startswith(OBJECT))
+        names = (docutils(piece.name) if piece.label else piece.name for piece in pieces)
+        waiting += (name for name in names if " " not in name)
+        lines[number] = kept = ANCHOR.sub("", text) if number else ""
+        if not number or kept.strip(" \t>" + landmarks.CLOSES):
+            end = len(kept.rstrip())
+            lines[number] = kept[:end] + landmarks.point(" ".join(waiting)) + kept[end:]
+            waiting.clear()
+    return "\n".join(lines)
 
 
 def _implied_labels(headings: list[Heading], reading: Reading) -> dict[str, tuple[str, str]]:
@@ -210,7 +235,7 @@ class _Restorer:
     def add(self, text: str) -> int:
         text = MARK.sub(self._piece, text)
         self.parts.append(text)
-        return text.count("\n")
+        return landmarks.unmarked(text).count("\n")
 
     def _piece(self, mark: re.Match[str]) -> str:
         piece = self.reading.stash.pieces[int(mark[1])]
@@ -233,5 +258,5 @@ class _Restorer:
         block = (
             code.written if code.written and prefix == code.prefix else indented(code.text, prefix)
         )
-        after = "" if text.startswith("\n", mark.end()) else "\n" + prefix
+        after = "" if LINE_END.match(text, mark.end()) else "\n" + prefix
         return ("" if lead == before else "\n" + prefix) + block + after

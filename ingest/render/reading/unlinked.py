@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ingest.render.text.placeholders import Link
-from store.page import Heading
+from store.page import Box, Heading
 
 SLOT = "\0"
 
@@ -21,6 +21,8 @@ class UnlinkedPage:
     """Sphinx's labels, each with an anchor and a title."""
     language: str = ""
     """As the text itself suggests."""
+    boxes: tuple[Box, ...] = ()
+    anchors: tuple[tuple[str, int], ...] = ()
     groups: tuple[str, ...] = ()
     """For a page that states other groups than its file does."""
     suffix: str = ""

@@ -40,11 +40,13 @@ class TurnReading:
             for answer in earlier
             if answer.status == "answered" and answer.revision == self.revision
         ]
+        # A turn without a revision came from the client, which can write what it likes there.
+        asked = [answer.question for answer in earlier if answer.revision]
         return Evidence(
             await current_pages(docs, read),
             read,
             other=[COUNTS.sub("", self.map), self.instructions, *self.output],
-            asked=[*(answer.question for answer in earlier), question],
+            asked=[*asked, question],
             answered=supported,
             rarity=self.found[question].rarity if question in self.found else None,
         )

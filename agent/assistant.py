@@ -13,6 +13,7 @@ from agent.answer import KEY, Answer
 from agent.docs import Docs
 from agent.graph import build_graph
 from agent.models.wire import model_client
+from agent.prompts import Prompts, load_prompts
 from agent.settings import AssistantSettings
 from agent.stream import Listener, Stream
 from agent.tracing import Tracing
@@ -23,20 +24,23 @@ class Assistant:
     def __init__(
         self,
         settings: AssistantSettings,
+        prompts: Prompts | None = None,
         *,
         search: bool = True,
         extra: Sequence[AgentMiddleware] = (),
     ) -> None:
+        prompts = prompts or load_prompts(settings.prompts)
+        self._origins = prompts.origins
         self._seconds = settings.agent.max_seconds
         self._client = model_client()
-        self.graph = build_graph(settings, self._client, search=search, extra=extra)
+        self.graph = build_graph(settings, self._client, prompts, search=search, extra=extra)
         self.tracing = Tracing()
 
     @contextmanager
     def turn(self, docs: Docs, listener: Listener | None = None) -> Iterator[Turn]:
         """Within this, one run of `graph` reads these docs."""
         turn = Turn(docs, Stream(listener), self._seconds)
-        with turn.running(), self.tracing.run():
+        with turn.running(), self.tracing.run(self._origins):
             yield turn
 
     async def ask(

@@ -24,7 +24,7 @@ from agent.middleware.verification import ReportVerification, Verification
 from agent.middleware.without import Without
 from agent.models.chain import Chain
 from agent.models.factory import chat_model, chat_models, no_model
-from agent.prompts import prompt
+from agent.prompts import Prompts
 from agent.settings import AssistantSettings
 from agent.tools import docs_tools
 
@@ -41,6 +41,7 @@ UNUSED_DEFAULTS = (
 def build_graph(
     settings: AssistantSettings,
     client: httpx2.AsyncClient,
+    prompts: Prompts,
     *,
     search: bool = True,
     extra: Sequence[AgentMiddleware] = (),
@@ -61,16 +62,16 @@ def build_graph(
 
     # Subagents inherit no middleware, so the researcher is given its share.
     researching = [
-        Briefing("research", chain.window, search),
-        Budget(limits),
+        Briefing("research", chain.window, search, prompts),
+        Budget(limits, prompts),
         Fallback(chain),
-        History(chain, remembers=False),
+        History(chain, prompts, remembers=False),
         ReportVerification(),
         Replies(),
         ToolCalls(),
         *extra,
     ]
-    task = prompt("task").template.strip()
+    task = prompts["task"].substitute().strip()
     researcher = create_agent(model, tools, middleware=researching)
     delegating = SubAgentMiddleware(
         backend=StateBackend(),
@@ -81,12 +82,12 @@ def build_graph(
     answering = [
         Outcome(),
         Opening(limits),
-        Repair(),
-        Guardrail(settings.guardrail, judges),
-        Briefing("answer", chain.window, search),
-        Budget(limits),
+        Repair(prompts),
+        Guardrail(settings.guardrail, judges, prompts),
+        Briefing("answer", chain.window, search, prompts),
+        Budget(limits, prompts),
         Fallback(chain),
-        History(chain, remembers=True),
+        History(chain, prompts, remembers=True),
         Verification(chain),
         Replies(),
         ToolCalls(),

@@ -1,5 +1,6 @@
-"""The `[[models]]`, `[guardrail]`, `[agent]` and `[chat]` tables."""
+"""The `[[models]]`, `[guardrail]`, `[agent]`, `[prompts]` and `[chat]` tables."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field, field_validator
@@ -32,6 +33,13 @@ class AgentSettings(Table, frozen=True):
     """Seconds for which a model that failed is skipped."""
 
 
+class PromptSettings(Table, frozen=True):
+    folder: Path | None = None
+    """Its files replace the built-in prompts of the same names."""
+    hub: dict[str, str] = {}
+    """For a prompt's name, the one on LangSmith that replaces it."""
+
+
 class ChatSettings(Table, frozen=True):
     max_message: int = Field(default=8000, ge=1, le=100_000)
     questions_per_minute: int = Field(default=60, ge=0)
@@ -50,6 +58,7 @@ class AssistantSettings(BaseModel, extra="forbid", frozen=True):
     models: tuple[ModelSettings, ...] = ()
     guardrail: GuardrailSettings = GuardrailSettings()
     agent: AgentSettings = AgentSettings()
+    prompts: PromptSettings = PromptSettings()
     chat: ChatSettings = ChatSettings()
 
     def chain(self) -> tuple[ModelSettings, ...]:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from uuid import UUID, uuid5
@@ -41,13 +41,13 @@ class Tracing:
         return self._project if self.client else None
 
     @contextmanager
-    def run(self) -> Iterator[None]:
+    def run(self, prompt_origins: Mapping[str, str]) -> Iterator[None]:
         with langsmith.tracing_context(
             enabled=self.client is not None,
             client=self.client,
             project_name=self._project,
             tags=["docshell", "docs_agent"],
-            metadata={"agent_version": self._version},
+            metadata={"agent_version": self._version, "prompt_origin": dict(prompt_origins)},
         ):
             yield
 

@@ -17,6 +17,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent.chat.langgraph_server import STUDIO, authorization, graph_for
+from agent.errors import ChatError
 from docshell.config.loading import Config, load_config
 from docshell.server.announce import announce
 from docshell.server.app import build_app
@@ -72,6 +73,6 @@ def graph(config: RunnableConfig) -> AbstractAsyncContextManager[CompiledStateGr
 
 try:
     app = _build()
-except DocshellError as error:
+except (DocshellError, ChatError) as error:
     raise SystemExit(str(error)) from None
 auth = authorization(app.state.chat)

@@ -14,6 +14,7 @@ from agent.chat.admission import admit
 from agent.docs import Docs, DocsCaller, Sign
 from agent.models.settings import ModelSettings
 from agent.models.wire import model_client
+from agent.prompts import Prompts
 from agent.settings import AssistantSettings
 from evals.models import Prompted, judge, one_shot
 from evals.report import EvalReport, SystemSummary, leads
@@ -37,6 +38,7 @@ class Setup:
     docs_url: str
     sign: Sign
     caller: DocsCaller
+    prompts: Prompts
 
 
 def choose_models(
@@ -66,6 +68,7 @@ def evaluate_answers(
         **facts,
         "model": setup.model.name,
         "judge": setup.judge.name if setup.judge else EXACT,
+        **{f"{name} prompt": own.origin for name, own in setup.prompts.own.items()},
     }
     for question in () if setup.judge else runner.questions:
         if question.kind == "answerable" and not question.answers:
@@ -98,8 +101,8 @@ async def open_systems(setup: Setup) -> AsyncIterator[tuple[dict[str, Ask], Prom
     async with (
         httpx.AsyncClient(base_url=setup.docs_url, timeout=60, trust_env=False) as server,
         model_client() as client,
-        aclosing(Assistant(settings)) as agent,
-        aclosing(Assistant(settings, search=False)) as shell,
+        aclosing(Assistant(settings, setup.prompts)) as agent,
+        aclosing(Assistant(settings, setup.prompts, search=False)) as shell,
     ):
         docs = Docs(server, setup.sign, setup.caller)
         systems: dict[str, Ask] = {

@@ -9,7 +9,7 @@ from agent.grounding.passages import shown
 from agent.grounding.speech import is_small_talk
 from agent.middleware.calls import Handler, Middleware
 from agent.outcome import first_search
-from agent.prompts import prompt
+from agent.prompts import Prompts
 from agent.turn import CURRENT
 
 PASSAGE_CHARS = 11_000
@@ -21,11 +21,11 @@ SMALL_WINDOW, FEWEST_CHARS = 4000, 2500
 class Briefing(Middleware):
     """The system prompt is the same for every question, so that providers can cache it."""
 
-    def __init__(self, role: str, window: int, with_search: bool) -> None:
+    def __init__(self, role: str, window: int, with_search: bool, prompts: Prompts) -> None:
         self._role = role
-        self._prompt, self._question = prompt(role), prompt("question")
+        self._prompt, self._question = prompts[role], prompts["question"]
         self._chars = min(PASSAGE_CHARS, max(window - SMALL_WINDOW, FEWEST_CHARS)) * with_search
-        self._method = prompt("method" if with_search else "method_shell").template.strip()
+        self._method = prompts["method" if with_search else "method_shell"].substitute().strip()
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()

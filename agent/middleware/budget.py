@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage, SystemMessage
 
 from agent.errors import NoAnswer
 from agent.middleware.calls import Handler, Middleware, reply_of
-from agent.prompts import prompt
+from agent.prompts import Prompts
 from agent.settings import AgentSettings
 from agent.tools import SPENT
 from agent.turn import CURRENT, Turn
@@ -19,9 +19,9 @@ RESEARCH_SHARE = 0.7
 class Budget(Middleware):
     """When one runs out, the model gets a last call, in which it must answer from what it has."""
 
-    def __init__(self, settings: AgentSettings) -> None:
+    def __init__(self, settings: AgentSettings, prompts: Prompts) -> None:
         self._settings = settings
-        self._wrap_up = prompt("wrap_up").template
+        self._wrap_up = prompts["wrap_up"].substitute()
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()

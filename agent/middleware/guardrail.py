@@ -14,7 +14,7 @@ from agent.grounding.speech import is_small_talk
 from agent.grounding.words import language
 from agent.middleware.calls import Handler, Middleware
 from agent.models.chain import Chain, Endpoint
-from agent.prompts import prompt
+from agent.prompts import Prompts
 from agent.settings import GuardrailSettings
 from agent.turn import CURRENT, Turn
 
@@ -30,10 +30,10 @@ REPLY = re.compile(r'"reply"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*
 
 
 class Guardrail(Middleware):
-    def __init__(self, settings: GuardrailSettings, chain: Chain) -> None:
+    def __init__(self, settings: GuardrailSettings, chain: Chain, prompts: Prompts) -> None:
         self._settings = settings
         self._chain = chain
-        self._prompt = prompt("guardrail")
+        self._prompt = prompts["guardrail"]
         self._deciding = True
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:

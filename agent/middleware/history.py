@@ -15,7 +15,7 @@ from agent.answer import Summary
 from agent.middleware.calls import Handler, Middleware
 from agent.models.chain import Chain, Endpoint
 from agent.models.failures import is_too_long
-from agent.prompts import prompt
+from agent.prompts import Prompts
 from agent.spending import BYTES_PER_TOKEN, tokens
 from agent.turn import CURRENT, Conversation
 
@@ -34,10 +34,10 @@ CLEARED = "[Cleared to make room. Run it again if you need it.]"
 
 
 class History(Middleware):
-    def __init__(self, chain: Chain, *, remembers: bool) -> None:
+    def __init__(self, chain: Chain, prompts: Prompts, *, remembers: bool) -> None:
         self._chain = chain
         self._remembers = remembers
-        self._prompt = prompt("summary").template
+        self._prompt = prompts["summary"].substitute()
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         endpoint = self._chain.endpoint_of(request.model)

@@ -6,7 +6,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 from agent.grounding.speech import is_small_talk
 from agent.middleware.calls import Handler, Middleware
 from agent.outcome import is_chat
-from agent.prompts import prompt
+from agent.prompts import Prompts
 from agent.turn import CURRENT, Attempt
 
 STEP = "The draft says something that the docs do not, so the model is correcting it"
@@ -16,8 +16,8 @@ MAX_FAULTS = 8
 class Repair(Middleware):
     """The faulty draft never enters the graph's state, where a LangGraph client would see it."""
 
-    def __init__(self) -> None:
-        self._prompt = prompt("repair")
+    def __init__(self, prompts: Prompts) -> None:
+        self._prompt = prompts["repair"]
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()

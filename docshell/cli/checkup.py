@@ -10,9 +10,11 @@ from typing import Literal
 
 import httpx
 
+from agent.errors import ChatError
 from agent.models.failures import diagnose, own_words
 from agent.models.settings import ModelSettings
 from agent.models.trial import try_model
+from agent.prompts import load_prompts
 from agent.tools import docs_tools
 from docshell.config.loading import Config, load_config
 from store.embedding.embedder import open_embedder
@@ -40,6 +42,8 @@ def findings(config_file: Path | None) -> Iterator[Finding]:
     checks = {"Store": _store, "Embedder": _embedder}
     if config.server.docs_url:
         checks = {"Docs server": _docs_server}
+    if config.prompts.folder or config.prompts.hub:
+        checks["Prompts"] = _prompts
     with ThreadPoolExecutor() as pool:
         parts = [pool.submit(_checked, name, check, config) for name, check in checks.items()]
         tried = pool.submit(asyncio.run, _models(models))
@@ -51,7 +55,7 @@ def _checked(subject: str, check: Callable[[Config], tuple[str, str]], config: C
     """A check gives what it found, and any advice."""
     try:
         found, advice = check(config)
-    except DocshellError as error:
+    except (DocshellError, ChatError) as error:
         return Finding("FAIL", subject, [str(error)])
     return Finding("note" if advice else "ok", subject, [found, *filter(None, [advice])])
 
@@ -73,6 +77,11 @@ def _embedder(config: Config) -> tuple[str, str]:
     vector = open_embedder(config.embedding).documents(["A short test."])[0]
     seconds = time.monotonic() - began
     return f"{config.embedding.model}, {len(vector)} dimensions, in {seconds:.1f} s", ""
+
+
+def _prompts(config: Config) -> tuple[str, str]:
+    own = [f"{name} from {one.origin}" for name, one in load_prompts(config.prompts).own.items()]
+    return ", ".join(own) or "all built in", "" if own else "[prompts] folder holds no prompt."
 
 
 def _docs_server(config: Config) -> tuple[str, str]:

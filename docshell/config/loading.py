@@ -23,6 +23,7 @@ from docshell.config.error_messages import explain
 from docshell.config.file import NAME, Tables, read_tables, sound_tables
 from docshell.config.inheritance import configs_above, configs_below, inherited
 from docshell.config.relocation import adopt_moved_site, present_location
+from docshell.config.slack import SlackSettings
 from docshell.limits.settings import LimitSettings
 from fsserver.fair_share import RateSettings
 from fsserver.settings import AuthSettings, ServerSettings
@@ -55,6 +56,7 @@ class Config(IngestSettings, AssistantSettings, extra="forbid", frozen=True):
     ui: UiSettings = UiSettings()
     rate: RateSettings = RateSettings()
     limits: LimitSettings = LimitSettings()
+    slack: SlackSettings = SlackSettings()
 
     _origin: Origin = PrivateAttr()
 
@@ -198,6 +200,9 @@ def _parsed(tables: Tables, home: Path, name: str) -> Config:
     changes: dict[str, Any] = {"sources": tuple(_located(each, home) for each in config.sources)}
     if config.ui.logo:
         changes["ui"] = config.ui.model_copy(update={"logo": home / config.ui.logo.expanduser()})
+    if config.prompts.folder:
+        folder = home / config.prompts.folder.expanduser()
+        changes["prompts"] = config.prompts.model_copy(update={"folder": folder})
     model = home / Path(config.embedding.model).expanduser()
     if not config.embedding.base_url and (model.is_dir() or config.embedding.model[:1] in ".~"):
         changes["embedding"] = config.embedding.model_copy(update={"model": str(model.resolve())})

@@ -1,4 +1,4 @@
-"""As much of LangSmith's API as an experiment uses, on loopback."""
+"""As much of LangSmith's API as an experiment and the prompt hub use, on loopback."""
 
 import json
 import threading
@@ -21,6 +21,8 @@ class LangSmith(ThreadingHTTPServer):
         self.requests, self.datasets, self.examples = [], [], []
         self.experiments, self.feedback = [], []
         self.runs = defaultdict(dict)
+        self.prompts = {}
+        """Manifests, by "owner/name/tag"."""
 
     def answer(self, method, path, query, body):
         named = {"id": str(uuid.uuid4()), "tenant_id": str(uuid.UUID(int=1)), "created_at": NOW}
@@ -43,6 +45,9 @@ class LangSmith(ThreadingHTTPServer):
                 return next(one for one in self.experiments if one["id"] == id)
             case "GET", ["sessions"]:
                 return []
+            case "GET", ["commits", *address]:
+                manifest = self.prompts.get("/".join(address))
+                return manifest and {"commit_hash": "c0ffee", "manifest": manifest, "examples": []}
             case "POST", ["feedback"]:
                 self.feedback.append(body)
             case "POST", ["runs", "multipart"]:
@@ -63,7 +68,7 @@ class Handler(BaseHTTPRequestHandler):
         url = urlsplit(self.path)
         self.server.requests.append((self.command, url.path))
         reply = self.server.answer(self.command, url.path, dict(parse_qsl(url.query)), self.body())
-        self.send_response(self.server.status)
+        self.send_response(404 if reply is None else self.server.status)
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())
 

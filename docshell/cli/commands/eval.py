@@ -91,6 +91,7 @@ def answers(
 ) -> None:
     """Compare the systems agent, shell and rag. The main score is correct."""
     from agent.docs import DocsCaller
+    from agent.prompts import load_prompts
     from docshell.cli.client import connect
     from docshell.cli.eval_subject import open_subject
     from docshell.cli.progress import progress_bar
@@ -104,6 +105,7 @@ def answers(
     names, floors = chosen(system, SYSTEMS), parse_floors(fail_under or (), SCORES, "correct")
     config, asked = load_config(config_file), read_questions(questions)
     models, caller = choose_models(config, judge), DocsCaller("eval", frozenset(groups or ()))
+    prompts = load_prompts(config.prompts)
     check_writable(html)
     with progress_bar() as embedding:
         subject = open_subject(config, asked.sample(sample), caller.groups, embedding)
@@ -112,7 +114,7 @@ def answers(
         connect(subject.config, chat=False) as server,
     ):
         sign = open_tokens(subject.config).issue
-        setup = Setup(subject.config, *models, str(server.base_url), sign, caller)
+        setup = Setup(subject.config, *models, str(server.base_url), sign, caller, prompts)
         report = evaluate_answers(runner, setup, subject.view, subject.facts, names, jobs)
     finish(report, floors, html, as_json)
 

@@ -36,4 +36,4 @@ def mcp(
             raise DocshellError(site.failure)
         if site.snapshot:
             config.remember()
-        build_server(Reads(site), lambda _: frozenset(groups or ())).run("stdio")
+        build_server(Reads(site), lambda _: frozenset(groups or ()), config.ui.name).run("stdio")

@@ -33,6 +33,8 @@ class LiveSite:
         self._views: Views | None = None
         self.progress: tuple[int, int] | None = None
         """Chunks embedded and chunks to embed, while a sync of our own runs."""
+        self.sync_began: float | None = None
+        """When a sync of our own was asked for or began, until it ends."""
         self.problem: str | None = None
         """Why the last reload failed."""
         self.failure: str | None = None

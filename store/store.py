@@ -18,6 +18,7 @@ from store.chunk_set import ChunkSet
 from store.errors import StoreError
 from store.format.head import Carryover, Head, LogEntry, Revision
 from store.format.trees import Trees
+from store.locking.lease import leased_since, locked_since
 from store.locking.versioned_value import VersionedValue
 from store.settings import StoreSettings
 from store.status import StatusBoard
@@ -41,6 +42,8 @@ class Store:
         self.local = local
         self.trees = Trees(records)
         self.board = StatusBoard(records, local and local / f"{settings.prefix}.status.json")
+        self.lock = local and local / f"{settings.prefix}.sync.lock"
+        self.lease = VersionedValue(records, "lease")
         # Numbered from the clock, so that a store made anew repeats no number of the old one.
         self.versioned = VersionedValue(records, "head", first=lambda: time.time_ns() // 1_000_000)
 
@@ -52,6 +55,10 @@ class Store:
     def read_head(self) -> tuple[int, Head]:
         number, text = self.versioned.read()
         return number, Head.parse(text)
+
+    def syncing_since(self) -> float | None:
+        """When the sync that is under way began, in whichever process."""
+        return locked_since(self.lock) if self.lock else leased_since(self.lease)
 
     def reading(self) -> AbstractContextManager[object]:
         """Keeps the embedded store open, and writers out, over several reads."""

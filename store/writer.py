@@ -20,7 +20,6 @@ from store.errors import EmbeddingError, StoreError
 from store.format import blobs
 from store.format.head import Carryover, Head, LogEntry, Usage
 from store.locking.lease import lease, lock_file
-from store.locking.versioned_value import VersionedValue
 from store.page import Page
 from store.status import now
 from store.store import Store
@@ -76,12 +75,11 @@ class Writer:
                 self._say(f"Waiting for the sync of {holder}.")
             pause()
 
-        if store.local:
-            with lock_file(store.local / f"{store.settings.prefix}.sync.lock", waiting):
+        if store.lock:
+            with lock_file(store.lock, waiting):
                 yield bool(holders)
             return
-        versioned = VersionedValue(store.records, "lease")
-        with lease(versioned, store.settings.lease_seconds, waiting) as token:
+        with lease(store.lease, store.settings.lease_seconds, waiting) as token:
             self._update(lambda _, head: replace(head, writer=token))
             self._token = token
             yield bool(holders)

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import IO, TYPE_CHECKING, Any
@@ -94,6 +95,8 @@ class SyncWorker:
 
     def _handle(self, site: "LiveSite", event: str, details: list[Any]) -> None:
         match event:
+            case "started":
+                site.sync_began = time.time()
             case "preview":
                 site.preview(*details)
                 self._has_previewed = True
@@ -129,6 +132,7 @@ class SyncWorker:
         elif failure and failure != self._failure:
             log.error("%s", inert(failure))
         self._failure = failure
+        site.sync_began = None
         site.settled.set()
 
 

@@ -66,6 +66,7 @@ class WorkerProcess:
 
     def _sync(self) -> None:
         local, self._fetch_due = not self._fetch_due, False
+        self._send("started")
         try:
             report = self._syncer.run(local=local)
         except Stopped:

@@ -1,11 +1,13 @@
 """The routes that operate a server. The gate lets only admin tokens through to them."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Request
 
 from fsserver.site import NOTHING_STORED, LiveSite, NotReady
+from store.page import PUBLIC
 
 
 def routes(site: LiveSite, start_sync: Callable[[], None] | None) -> APIRouter:
@@ -22,13 +24,31 @@ def routes(site: LiveSite, start_sync: Callable[[], None] | None) -> APIRouter:
     def sync() -> dict[str, str]:
         if not start_sync:
             raise HTTPException(409, "This server does not sync. Run `docshell sync` instead.")
+        site.sync_began = site.sync_began or time.time()
         start_sync()
         return {"status": "started"}
 
     @router.get("/status")
     def status() -> dict[str, Any]:
         progress = site.progress and {"done": site.progress[0], "total": site.progress[1]}
-        stored = {**site.store.status(), "log": site.store.log()}
-        return {**stored, "last_error": site.last_sync().last_error, "progress": progress}
+        # This is read first, so that a sync which ends meanwhile is not shown with old results.
+        began = site.sync_began or site.store.syncing_since()
+        return {
+            **site.store.status(),
+            "log": site.store.log(),
+            "last_error": site.last_sync().last_error,
+            "progress": progress,
+            "syncing_seconds": began and max(0, round(time.time() - began)),
+            "served": site.snapshot and site.snapshot.revision,
+        }
+
+    @router.get("/pages", include_in_schema=False)
+    def pages(request: Request) -> dict[str, Any]:
+        """Each path, with the groups that the caller lacks to read it: one from each list."""
+        groups = {PUBLIC, *request.state.caller.groups}
+        return {
+            page.path: [needed for needed in page.access if groups.isdisjoint(needed)]
+            for page in (site.snapshot.pages if site.snapshot else ())
+        }
 
     return router

@@ -23,6 +23,7 @@ class Lease(msgspec.Struct, frozen=True):
     holder: str = ""
     token: str = ""
     expires: float = 0
+    since: float = 0
 
 
 @contextmanager
@@ -39,11 +40,34 @@ def lock_file(path: Path, waiting: Waiting) -> Iterator[None]:
     except OSError as error:
         raise StoreError(f"Cannot write to {path.parent}: {error.strerror}.") from error
     try:
-        with suppress(OSError):  # It only tells a waiting sync whom it waits for.
+        with suppress(OSError):  # It only tells others whom they wait for, and since when.
             holder.write_text(_me())
         yield
     finally:
+        with suppress(OSError):
+            holder.write_text("")
         lock.release()
+
+
+def locked_since(path: Path) -> float | None:
+    """When the holder of the file lock took it. None if it is free."""
+    try:
+        note = path.with_suffix(".holder").stat()
+        if note.st_size:  # A holder that was killed has left its name behind.
+            with FileLock(path, timeout=0.1):
+                pass
+    except Timeout:
+        return note.st_mtime
+    except OSError:
+        pass
+    return None
+
+
+def leased_since(versioned: VersionedValue) -> float | None:
+    """When the holder of the lease took it. None if it is free."""
+    current = msgspec.json.decode(versioned.read()[1] or "{}", type=Lease)
+    # An earlier version does not say when it began.
+    return (current.since or time.time()) if current.expires > time.time() else None
 
 
 @contextmanager
@@ -55,7 +79,8 @@ def lease(versioned: VersionedValue, seconds: float, waiting: Waiting) -> Iterat
         number, value = versioned.read()
         current = msgspec.json.decode(value or "{}", type=Lease)
         if current.token == token or (free_too and current.expires < time.time()):
-            mine = Lease(_me(), token, time.time() + duration if duration else 0)
+            since = current.since if current.token == token else time.time()
+            mine = Lease(_me(), token, time.time() + duration if duration else 0, since)
             if versioned.swap(number, msgspec.json.encode(mine).decode()):
                 return mine
         return current

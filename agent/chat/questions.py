@@ -49,6 +49,11 @@ CREATE TABLE IF NOT EXISTS docshell_cited (
     vote INTEGER NOT NULL,
     PRIMARY KEY (turn, page)
 );
+CREATE TABLE IF NOT EXISTS docshell_evals (
+    turn TEXT PRIMARY KEY REFERENCES docshell_turns (id) ON DELETE CASCADE,
+    at DOUBLE PRECISION NOT NULL,
+    record TEXT NOT NULL
+);
 """
 FIGURES_KEPT = 400 * 86_400
 """Seconds for which a deleted question still counts."""
@@ -86,9 +91,8 @@ class Finished:
 
     @property
     def words(self) -> str:
-        """Passages are left out, as they are the docs' words and would match most searches."""
-        written = "" if self.answer.status == "passages" else self.answer.answer
-        return fold(f"{self.answer.question}\n{written}")
+        """Answers are not searched: by guessing, an admin could read one that is withheld."""
+        return fold(self.answer.question)
 
     @property
     def figures(self) -> tuple[Any, ...]:
@@ -136,11 +140,17 @@ class Questions:
         self._has_caught_up = False
         self._catching_up = asyncio.Lock()
 
-    async def read(self, sql: str, *values: Any) -> list[Any]:
+    async def ready(self) -> None:
         """Waits until the turns that an earlier version stored are counted."""
         if not self._has_caught_up:
             await self.catch_up(again=False)
+
+    async def read(self, sql: str, *values: Any) -> list[Any]:
+        await self.ready()
         return await asyncio.to_thread(self._database.run, sql, values)
+
+    async def write(self, sql: str, *values: Any) -> None:
+        await asyncio.to_thread(self._database.write, (sql, [values]))
 
     async def unanswered(self) -> list[Unanswered]:
         """Every gap's question, newest first."""

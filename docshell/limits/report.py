@@ -29,15 +29,6 @@ def routes(allowance: Allowance) -> APIRouter:
         except ChatError as error:
             raise HTTPException(503, str(error)) from None
 
-    @router.get("/usage")
-    async def usage() -> dict[str, Any]:
-        await allowance.save()
-        days: dict[str, Tally] = defaultdict(Tally)
-        for entry, tally in (await asyncio.to_thread(entries)).items():
-            days[entry.partition(".")[0]] += tally
-        listed = [_day(day, days[day]) for day in sorted(days, reverse=True)]
-        return {"tokens_per_day": allowance.limit, "days": listed}
-
     # These two are for agents that run apart.
     @router.get("/ledger", include_in_schema=False)
     def read(day: str = "") -> dict[str, Any]:
@@ -56,6 +47,14 @@ def routes(allowance: Allowance) -> APIRouter:
     return router
 
 
+def days_used(allowance: Allowance) -> dict[str, Tally]:
+    """Blocks. Raises DocshellError or ChatError."""
+    days: dict[str, Tally] = defaultdict(Tally)
+    for entry, tally in allowance.ledger.read().items():
+        days[entry.partition(".")[0]] += tally
+    return dict(days)
+
+
 def warnings(allowance: Allowance) -> list[str]:
     """Blocks for a moment."""
     allowance.today()
@@ -66,6 +65,7 @@ def add_gauges(allowance: Allowance, metrics: Metrics) -> None:
     metrics.watch(
         "tokens_today", "Tokens used since midnight UTC", lambda: allowance.today().tokens
     )
+    metrics.watch("cost_today", "Their known cost in US dollars", lambda: allowance.today().cost)
     metrics.watch("tokens_per_day", "The limit on them, or 0", lambda: allowance.limit)
     metrics.watch(
         "tokens_spent", "1 while no tokens are left", lambda: allowance.is_spent(anonymous=False)
@@ -78,6 +78,6 @@ def add_gauges(allowance: Allowance, metrics: Metrics) -> None:
     metrics.watch("usage_failing", "1 while usage cannot be kept", lambda: bool(allowance.failure))
 
 
-def _day(day: str, tally: Tally) -> dict[str, Any]:
+def tally_figures(tally: Tally) -> dict[str, Any]:
     used = {k: v for k, v in msgspec.structs.asdict(tally).items() if not k.endswith("reserved")}
-    return {"day": day, "tokens": tally.tokens, **used}
+    return {"tokens": tally.tokens, "model_questions": used.pop("questions"), **used}

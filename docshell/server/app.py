@@ -12,6 +12,8 @@ from agent.chat import routes as chat_routes
 from agent.chat.service import Chat
 from docshell.config.loading import Config
 from docshell.insights import gaps
+from docshell.insights.asked import routes as asked_routes
+from docshell.insights.asked.usage import TodaysQuestions
 from docshell.server.docs_app import build_docs_app, gated_app
 from docshell.server.no_public_page import NoPublicPage
 from docshell.server.proxy import DocsProxy
@@ -53,6 +55,8 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     app.include_router(APIRouter(lifespan=chatting))
     app.include_router(sign_in.routes(app.state.tokens, app.state.revocations))
     app.include_router(chat_routes.routes(chat))
+    app.include_router(asked_routes.routes(chat, app.state.allowance))
+    app.state.metrics.registry.register(TodaysQuestions(chat.database))
     app.include_router(ui_routes.routes(config.ui, config.server.origins))
     return app
 

@@ -56,7 +56,7 @@ def test_a_flood_of_visitors_stays_near_their_half_and_leaves_the_rest(tmp_path,
             list(pool.map(lambda _: site.ask(), range(20)))
         eventually(lambda: site.ask()["notice"] == SPENT)
         used = today(site)
-        assert 10_000 <= used["tokens"] < 10_000 + 1.1 * used["tokens"] / used["questions"]
+        assert 10_000 <= used["tokens"] < 10_000 + 1.1 * used["tokens"] / used["model_questions"]
         assert "Anonymous callers have used their half" in warnings(site)
         assert site.ask(headers=site.headers())["status"] == "answered"
 

@@ -1,0 +1,1 @@
+"""What people asked, for the owner: conversations, totals, exports and eval questions."""

@@ -2,14 +2,23 @@
 
 import { h, icon, notice } from "../dom.js";
 import { renderLine } from "../markdown.js";
+import { failure } from "./live.js";
 import { rows, section, when } from "./parts.js";
 
 const CHANGES = ["added", "changed", "removed"];
 const LEVELS = ["error", "warning", "note"];
+const LONG_MINUTES = 10;
 
 const fact = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
 
-function state({ progress, last_error: error, rolled_back: rolledBack, revision }) {
+/** What `syncFacts` draws, for a status or the error in its place. It changes only when they do. */
+export function syncState(status) {
+  if (status instanceof Error) return { error: { message: status.message } };
+  const { log, problems, findings, syncing_seconds: seconds, ...facts } = status;
+  return { ...facts, minutes: seconds === null ? null : Math.floor(seconds / 60) };
+}
+
+function state({ progress, minutes, last_error: error, rolled_back: rolledBack, revision }) {
   if (progress?.total) {
     const share = Math.floor((100 * progress.done) / progress.total);
     return [
@@ -17,6 +26,8 @@ function state({ progress, last_error: error, rolled_back: rolledBack, revision 
       h("progress", { "aria-label": "Indexing", max: 100, value: share }),
     ];
   }
+  if (minutes !== null)
+    return h("span.state.held", {}, minutes ? `Syncing for ${minutes} min` : "Syncing");
   if (error) return h("span.state.failed", {}, "Failed");
   if (rolledBack) return h("span.state.held", {}, "Rolled back");
   return revision ? h("span.state", {}, "Synced") : h("span.state.held", {}, "First sync");
@@ -33,7 +44,15 @@ const source = ({ location, mount, version }) =>
 const problem = ({ path, message }) =>
   h("div.pair", {}, h("code", {}, path), h("span.muted", {}, message));
 
-export const syncFacts = (status) => [
+export const syncFacts = (status) => (status.error ? failure(status.error) : knownFacts(status));
+
+const knownFacts = (status) => [
+  status.minutes >= LONG_MINUTES &&
+    notice(
+      "warning",
+      `This sync has run for ${status.minutes} minutes, and later changes wait for it. `,
+      "If it gets no further, check its sources and the embedder, or restart the process that runs it.",
+    ),
   status.last_error &&
     notice(
       "error",
@@ -106,7 +125,9 @@ function finding({ kind, level, title, fix, count, places }) {
       h(
         "p.muted",
         {},
-        renderLine(`And ${unlisted.toLocaleString("en")} more, which \`docshell check --all\` lists.`),
+        renderLine(
+          `And ${unlisted.toLocaleString("en")} more, which \`docshell check --all\` lists.`,
+        ),
       ),
   );
 }
@@ -123,7 +144,7 @@ function checkSection({ generators, findings }) {
 }
 
 export const historySections = ({ problems, problem_count: total, log, ...status }) => [
-  status.last_success && checkSection(status),
+  status.checked && checkSection(status),
   total > 0 &&
     section(
       "Problems",

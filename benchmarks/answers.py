@@ -7,7 +7,7 @@ right value, and 21 that the docs do not answer. Nothing was tuned on them. `doc
 cited if a citation has the value or names a gold page. It is wrong with no warning if it is neither
 right nor declines, and has no marked part. One-shot RAG gives the same model docshell's top five
 passages, and shows what it writes. `DOCSHELL_TEST_MODEL_URL` names the model's server, and its
-window is 8,000.
+window is 8,000. Time limits are lifted, so that the figures do not depend on the machine.
 """
 
 import json
@@ -22,16 +22,26 @@ from benchmarks.sites import synced
 from tests.support.site import DOCSHELL
 
 SYSTEMS = {"agent": "docshell", "rag": "One-shot RAG"}
+TOML = """
+[[models]]
+name = "small"
+base_url = "%s"
+context_window = 8000
+timeout = 900
+[agent]
+max_seconds = 900
+[guardrail]
+timeout = 900
+"""
 QUESTIONS = sorted(Path(__file__).with_name("questions").glob("*.jsonl"))
 
 
 def run(data: Path) -> Iterator[Figure]:
     if not (url := os.environ.get("DOCSHELL_TEST_MODEL_URL")):
         raise SystemExit("Set DOCSHELL_TEST_MODEL_URL to the model's server.")
-    toml = f'[[models]]\nname = "small"\nbase_url = "{url}"\ncontext_window = 8000\n'
     for system, title in SYSTEMS.items():
         # The files are equally long, so the mean of their scores is the score of all questions.
-        runs = [_scores(synced(data, file.stem, toml), file, system) for file in QUESTIONS]
+        runs = [_scores(synced(data, file.stem, TOML % url), file, system) for file in QUESTIONS]
         measures = {
             "Right, of 60": [run["correct"] for run in runs],
             "Right and cited, of 60": [run["correct_cited"] for run in runs],

@@ -62,7 +62,7 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
-class Passage(Excerpt):
+class PassageReply(Excerpt):
     file: str
     digest: str
     title: str
@@ -74,7 +74,7 @@ class Passage(Excerpt):
 @dataclass(frozen=True)
 class SearchReply:
     revision: str
-    results: tuple[Passage, ...]
+    results: tuple[PassageReply, ...]
     weak: bool
     notice: str | None
     rarity: dict[str, float]

@@ -16,6 +16,7 @@ NAMES = (
     "search",
     "sync",
     "render",
+    "builds",
     "agent",
     "interfaces",
     "scale",

@@ -16,18 +16,18 @@ conversation, which shows what a change of subject loses.
 """
 
 import json
-import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean, median
 
 from benchmarks.figure import Figure
+from benchmarks.sites import synced
 from evals.baseline import Baseline
 from evals.metrics import rank, rank_scores
 from evals.questions import Question, read_questions
 from fsserver.search.search import MAX_K
-from tests.support.site import DOCSHELL, serving
+from tests.support.site import serving
 
 SETS = ("ray", "aws", "jsquad", "drcd", "cmrc")
 
@@ -36,17 +36,6 @@ def run(data: Path) -> Iterator[Figure]:
     for name in SETS:
         yield from compare(data, name)
     yield from follow_ups(data)
-
-
-def synced(data: Path, name: str, guides: Sequence[str] = ()) -> Path:
-    docs = data / name / "docs"
-    folder = data / ".sites" / name
-    folder.mkdir(parents=True, exist_ok=True)
-    include = json.dumps([f"/{guide}/" for guide in guides])
-    source = f"[[sources]]\nlocation = {json.dumps(str(docs))}\ninclude = {include}\n"
-    (folder / "docshell.toml").write_text(source)
-    subprocess.run([*DOCSHELL, "sync"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return folder
 
 
 def follow_ups(data: Path) -> Iterator[Figure]:
@@ -83,7 +72,8 @@ def compare(data: Path, name: str) -> Iterator[Figure]:
     guides = small.read_text().split() if small.exists() else []
     questions = read_questions(data / name / "questions.jsonl").questions
     weak: dict[str, bool] = {}
-    with serving(synced(data, name, guides), "--no-sync") as site:
+    include = json.dumps([f"/{guide}/" for guide in guides])
+    with serving(synced(data, name, f"include = {include}\n"), "--no-sync") as site:
 
         def pages(query: str, **options: int) -> list[str]:
             receipt = site.client.post("/search", json={"query": query, **options}).json()

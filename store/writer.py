@@ -18,7 +18,7 @@ from store.chunk import Chunk
 from store.chunk_set import ChunkSet
 from store.errors import EmbeddingError, StoreError
 from store.format import blobs
-from store.format.head import Carryover, Head, LogEntry, Usage
+from store.format.head import Carryover, ChunkSetFacts, Head, LogEntry
 from store.locking.lease import lease, lock_file
 from store.page import Page
 from store.status import now
@@ -96,7 +96,7 @@ class Writer:
         def start(_: int, head: Head) -> Head:
             if chunk_set.name in head.usage:
                 return head
-            usage = head.usage | {chunk_set.name: Usage(len(vectors[0]))}
+            usage = head.usage | {chunk_set.name: ChunkSetFacts(len(vectors[0]))}
             generations = max(head.generations, chunk_set.generation + 1)
             return replace(head, building=chunk_set, generations=generations, usage=usage)
 

@@ -48,7 +48,7 @@ class CheckedText:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckedPart:
     part: Part
     """With its citations put right."""
     words: str = ""
@@ -74,7 +74,7 @@ class Checker:
         translated, attribution = self._is_translated(parts), Attribution(self._evidence)
         findings = list(self._findings(parts, attribution, translated))
         if whole:
-            findings.append(Finding(Part("layout", attribution.settle())))
+            findings.append(CheckedPart(Part("layout", attribution.settle())))
 
         worded = [f.support for f in findings if f.part.kind == "sentence" and not translated]
         share = (1 + sum(s.share * s.size for s in worded)) / (1 + sum(s.size for s in worded))
@@ -105,7 +105,7 @@ class Checker:
 
     def _findings(
         self, parts: list[Part], attribution: Attribution, translated: bool
-    ) -> Iterator[Finding]:
+    ) -> Iterator[CheckedPart]:
         gap = ""
         for part in parts:
             if part.kind == "layout":
@@ -122,7 +122,7 @@ class Checker:
             true = not support.missing and (translated or support.share >= CITED)
             # What is owed is settled first, so that no citation seems to back a doubtful sentence.
             ends = "\n" in gap or not true
-            yield Finding(Part("layout", (attribution.settle() if ends else "") + gap))
+            yield CheckedPart(Part("layout", (attribution.settle() if ends else "") + gap))
             gap, cited = "", False
             if part.kind != "code":
                 text, cited = attribution.mend(wording, support)
@@ -132,18 +132,18 @@ class Checker:
             elif true and part.kind == "code":
                 attribution.list_only(support)
             rests = support.sources and (translated or support.share >= RESTS_AT_ALL)
-            yield Finding(
+            yield CheckedPart(
                 part, wording.words, support, bool(rests or (translated and cited)), doubted
             )
         if gap:
-            yield Finding(Part("layout", attribution.settle() + gap))
+            yield CheckedPart(Part("layout", attribution.settle() + gap))
 
 
 def _is_stray(support: Support) -> bool:
     return support.size >= STRAY_TERMS and support.share < STRAY
 
 
-def _status(findings: list[Finding], failed: bool, share: float) -> Status:
+def _status(findings: list[CheckedPart], failed: bool, share: float) -> Status:
     said = [f for f in findings if f.part.kind in ("sentence", "code")]
     opening = next((f for f in said if f.grounded or declines(f.words)), None)
     solid = any(f.grounded and f.support.size > 1 and not f.doubted for f in said)
@@ -171,7 +171,7 @@ def _as_shown(parts: list[str], text: str) -> list[str]:
     return [part if part in text else line for part, line in zip(parts, lines, strict=False)]
 
 
-def _fault(finding: Finding) -> str:
+def _fault(finding: CheckedPart) -> str:
     if missing := finding.support.missing:
         where = "your code" if finding.part.kind == "code" else f'"{finding.words[:200]}"'
         return f"{', '.join(missing[:10])} in {where}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from agent.docs import Excerpt, LineRange, Passage
+from agent.docs import Excerpt, LineRange, PassageReply
 from agent.grounding.citations import target
 
 
@@ -34,12 +34,12 @@ class ShownLines:
         return runs
 
 
-def lines_of(passage: Passage) -> LineRange:
+def lines_of(passage: PassageReply) -> LineRange:
     numbered = passage.numbered
     return LineRange(passage.file, passage.digest, numbered[0][0], numbered[-1][0])
 
 
-def shown(passages: Iterable[Passage]) -> ShownLines:
+def shown(passages: Iterable[PassageReply]) -> ShownLines:
     lines = ShownLines()
     for passage in passages:
         heading = " > ".join(passage.trail)

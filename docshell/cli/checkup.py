@@ -25,19 +25,19 @@ SMALL_WINDOW = 8000
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     verdict: Literal["ok", "note", "FAIL"]
     subject: str
     lines: Sequence[str]
 
 
-def findings(config_file: Path | None) -> Iterator[Finding]:
+def findings(config_file: Path | None) -> Iterator[Diagnosis]:
     try:
         config = load_config(config_file)
     except DocshellError as error:
-        yield Finding("FAIL", "Config", str(error).splitlines())
+        yield Diagnosis("FAIL", "Config", str(error).splitlines())
         return
-    yield Finding("ok", "Config", [str(config.file) if config.file.exists() else "the defaults"])
+    yield Diagnosis("ok", "Config", [str(config.file) if config.file.exists() else "the defaults"])
     models = [*config.chain(), *filter(None, [config.guardrail.model])]
     checks = {"Store": _store, "Embedder": _embedder}
     if config.server.docs_url:
@@ -51,13 +51,13 @@ def findings(config_file: Path | None) -> Iterator[Finding]:
         yield from tried.result()
 
 
-def _checked(subject: str, check: Callable[[Config], tuple[str, str]], config: Config) -> Finding:
+def _checked(subject: str, check: Callable[[Config], tuple[str, str]], config: Config) -> Diagnosis:
     """A check gives what it found, and any advice."""
     try:
         found, advice = check(config)
     except (DocshellError, ChatError) as error:
-        return Finding("FAIL", subject, [str(error)])
-    return Finding("note" if advice else "ok", subject, [found, *filter(None, [advice])])
+        return Diagnosis("FAIL", subject, [str(error)])
+    return Diagnosis("note" if advice else "ok", subject, [found, *filter(None, [advice])])
 
 
 def _store(config: Config) -> tuple[str, str]:
@@ -94,21 +94,21 @@ def _docs_server(config: Config) -> tuple[str, str]:
     return "ready. Run `docshell doctor` there for its store and embedder.", ""
 
 
-async def _models(models: Sequence[ModelSettings]) -> list[Finding]:
+async def _models(models: Sequence[ModelSettings]) -> list[Diagnosis]:
     if not models:
         advice = "Set a provider's API key, or add [[models]] to docshell.toml."
-        return [Finding("note", "Model", ["none, so questions get passages", advice])]
+        return [Diagnosis("note", "Model", ["none, so questions get passages", advice])]
     return await asyncio.gather(*map(_model, models))
 
 
-async def _model(settings: ModelSettings) -> Finding:
+async def _model(settings: ModelSettings) -> Diagnosis:
     subject = f"Model {settings.label}"
     try:
         trial = await try_model(settings, docs_tools(1000, SMALL_WINDOW, with_search=True))
     except Exception as error:
         said = own_words(error, settings)
         fault = diagnose(error, settings).text.replace(": see the server's log", "")
-        return Finding("FAIL", subject, [fault, *([f"It said: {said}"] if said else [])])
+        return Diagnosis("FAIL", subject, [fault, *([f"It said: {said}"] if said else [])])
     window, advice = trial.window, []
     facts = [
         "a streamed tool round trip works" if trial.tools == "used" else "it answers",
@@ -126,4 +126,4 @@ async def _model(settings: ModelSettings) -> Finding:
             "That window leaves little room for passages. Raise it on the server; for Ollama, "
             'set OLLAMA_CONTEXT_LENGTH there, or provider = "ollama" here.'
         )
-    return Finding("note" if advice else "ok", subject, ["; ".join(facts), *advice])
+    return Diagnosis("note" if advice else "ok", subject, ["; ".join(facts), *advice])

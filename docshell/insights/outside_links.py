@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.robotparser import RobotFileParser
 
 import httpx
 from markdown_it import MarkdownIt
+from protego import Protego
 
 from ingest.render.rendering import Rendering
+from ingest.sources.download import AGENT
 from store.status import Finding, Place
 
-AGENT = "docshell"
 HOSTS_AT_ONCE = 8
 PAUSE_SECONDS = 0.5
 """Between two links of one host."""
@@ -30,15 +30,15 @@ SAMPLE_DOMAINS = (
 )
 
 
-class Trial(NamedTuple):
+class LinkTrial(NamedTuple):
     """Of one link. One that works has no `detail`."""
 
     detail: str = ""
     is_dead: bool = False
 
 
-TOO_MANY = Trial("its host asked for fewer requests")
-OUT_OF_TIME = Trial(f"not tried within {TOTAL_SECONDS} seconds")
+TOO_MANY = LinkTrial("its host asked for fewer requests")
+OUT_OF_TIME = LinkTrial(f"not tried within {TOTAL_SECONDS} seconds")
 
 
 def try_outside_links(rendering: Rendering) -> list[Finding]:
@@ -89,9 +89,9 @@ def _address(url: httpx.URL) -> ipaddress.IPv4Address | ipaddress.IPv6Address | 
     return None
 
 
-def _try_host(urls: list[httpx.URL], deadline: float) -> Iterator[tuple[httpx.URL, Trial]]:
-    robots: dict[httpx.URL, RobotFileParser] = {}
-    trial = Trial()
+def _try_host(urls: list[httpx.URL], deadline: float) -> Iterator[tuple[httpx.URL, LinkTrial]]:
+    robots: dict[httpx.URL, Protego] = {}
+    trial = LinkTrial()
     with httpx.Client(headers={"User-Agent": AGENT}, timeout=TIMEOUT_SECONDS) as client:
         for url in urls:
             if time.monotonic() > deadline:
@@ -99,24 +99,22 @@ def _try_host(urls: list[httpx.URL], deadline: float) -> Iterator[tuple[httpx.UR
             elif trial != TOO_MANY:
                 if (rules := url.join("/robots.txt")) not in robots:
                     robots[rules] = _robots(client, rules)
-                is_allowed = robots[rules].can_fetch(AGENT, str(url))
-                trial = _try(client, url) if is_allowed else Trial("robots.txt forbids it")
+                is_allowed = robots[rules].can_fetch(str(url), AGENT)
+                trial = _try(client, url) if is_allowed else LinkTrial("robots.txt forbids it")
             yield url, trial
 
 
-def _robots(client: httpx.Client, url: httpx.URL) -> RobotFileParser:
+def _robots(client: httpx.Client, url: httpx.URL) -> Protego:
     text, deadline = b"", time.monotonic() + TIMEOUT_SECONDS
     plain = {"Accept-Encoding": "identity"}
     with suppress(httpx.HTTPError, ValueError), client.stream("GET", url, headers=plain) as reply:
         for part in reply.iter_raw() if reply.is_success else ():
             if len(text := text + part) > MAX_ROBOTS_BYTES or time.monotonic() > deadline:
                 break
-    rules = RobotFileParser()
-    rules.parse(text.decode(errors="replace").splitlines())
-    return rules
+    return Protego.parse(text.decode("utf-8-sig", "replace"))
 
 
-def _try(client: httpx.Client, url: httpx.URL) -> Trial:
+def _try(client: httpx.Client, url: httpx.URL) -> LinkTrial:
     """Many servers answer HEAD wrongly, so this asks with GET and reads no body."""
     for _ in range(MAX_REDIRECTS + 1):
         time.sleep(PAUSE_SECONDS)
@@ -126,13 +124,15 @@ def _try(client: httpx.Client, url: httpx.URL) -> Trial:
         except httpx.ConnectError as error:
             # A private address may well answer on the reader's own network.
             address = _address(url)
-            return Trial(f"no connection: {error}", is_dead=not (address and address.is_private))
+            return LinkTrial(
+                f"no connection: {error}", is_dead=not (address and address.is_private)
+            )
         except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
-            return Trial(str(error) or type(error).__name__)
+            return LinkTrial(str(error) or type(error).__name__)
         if status == 429:
             return TOO_MANY
         if not further:
-            return Trial(f"HTTP {status}", status in GONE) if status >= 400 else Trial()
+            return LinkTrial(f"HTTP {status}", status in GONE) if status >= 400 else LinkTrial()
         if not _may_try(url := further.url):
-            return Trial("it leads to an address that is never tried")
-    return Trial(f"more than {MAX_REDIRECTS} redirects")
+            return LinkTrial("it leads to an address that is never tried")
+    return LinkTrial(f"more than {MAX_REDIRECTS} redirects")

@@ -74,7 +74,7 @@ def rank(
     if not weights.any():
         return Ranking(iter(()), set(), {}, weak=True)
 
-    corpora, evidence = known.corpora(language), Evidence(view, weights > 0)
+    corpora, evidence = known.corpora(language), PageScores(view, weights > 0)
     own = weighted_terms(" ".join([query, *spelling.completions]))
     weighted = with_earlier(own, earlier)
     postings = view.snapshot.search_index.chunks.postings(hashes(weighted))
@@ -89,7 +89,7 @@ def rank(
     return Ranking(evidence.ordered(weights, known.copies.families), set(own), rarity, weak)
 
 
-class Evidence:
+class PageScores:
     def __init__(self, view: View, shown: np.ndarray) -> None:
         self._shown = shown
         self._layout, self._search_index = view.snapshot.layout, view.snapshot.search_index

@@ -61,7 +61,7 @@ class LogEntry(Struct, frozen=True):
     """Of all the paths: the lists are cut short."""
 
 
-class Usage(Struct, frozen=True):
+class ChunkSetFacts(Struct, frozen=True):
     dimensions: int = 0
     written: int = 0
 
@@ -77,7 +77,7 @@ class Head(Struct, frozen=True):
     building: ChunkSet | None = None
     """A chunk set that no revision names yet, for a stopped sync to resume."""
     generations: int = 0
-    usage: dict[str, Usage] = {}
+    usage: dict[str, ChunkSetFacts] = {}
     """By the chunk set's name."""
     provisional: bool = False
     """Whether the newest revision only stands in for a sync that has not finished."""

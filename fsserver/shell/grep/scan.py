@@ -5,7 +5,7 @@ import numpy as np
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.required import Requirement
 from fsserver.shell.grep.text import NONE, ScannedFiles, Text, changes
-from fsserver.shell.grep.window import Window
+from fsserver.shell.grep.window import TextWindow
 
 WINDOW = 1 << 20
 """Bytes searched at once. Each may be a find, which takes some forty bytes to deal with."""
@@ -47,7 +47,7 @@ def _by_needles(pattern: Pattern, required: Requirement, text: Text, runs: Runs)
     # A run longer than a window is one line, which is checked whole and not find by find.
     sure, unsure = [NONE], [np.array([a for a, b in runs if b - a > WINDOW], np.int64)]
     short = [(start, end) for start, end in runs if end - start <= WINDOW]
-    window = Window(text, short or [(0, 0)])
+    window = TextWindow(text, short or [(0, 0)])
     for needle in required.needles:
         pattern.call.time_left()
         at, doubt = window.find(needle, pattern.crowded)

@@ -13,7 +13,7 @@ CROWDED = 400
 """With a find in every so many bytes, NumPy is quicker than an object for each."""
 
 
-class Window:
+class TextWindow:
     """Runs of whole lines, side by side and after a newline."""
 
     def __init__(self, text: Text, runs: list[tuple[int, int]]) -> None:

@@ -73,10 +73,11 @@ class Drafter:
         carryover = carried_over(last, settings.access, options.force)
         with ExitStack() as stack:
             sources, unreachable = [], []
+            stored = dict.fromkeys(page.url for page in old.values() if page.url)
             for source in settings.sources:
                 try:
-                    files = stack.enter_context(fetch(source, self.clones, reuse=options.local))
-                    sources.append((source, files))
+                    fetching = fetch(source, self.clones, reuse=options.local, stored=stored)
+                    sources.append((source, stack.enter_context(fetching)))
                 except DocshellError as error:
                     unreachable.append((source, error))
             if not sources:

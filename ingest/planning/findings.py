@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from ingest.files import upwards
 from ingest.planning.draft import Draft
 from ingest.render import survey
-from ingest.render.formats import pdf
+from ingest.render.formats import html_page, pdf
 from ingest.render.formats.office import choice
 from ingest.render.renderer import Problem
+from ingest.sources import bounds, web
 from store.status import Finding, Level, Place
 
 MISSING_INCLUDE = "Cannot include "
@@ -25,6 +26,9 @@ LOSSES = {
     choice.OLD_FORMAT: "Save them as .docx, .xlsx or .pptx" + OR_EXCLUDE,
     pdf.NO_TEXT: "Give them a text layer with an OCR program" + OR_EXCLUDE,
     survey.UNREAD_FORMAT: "Give the built site as the source, convert them" + OR_EXCLUDE,
+    html_page.NEEDS_SCRIPTS: "Give their source, or list Markdown twins in llms.txt" + OR_EXCLUDE,
+    bounds.FORBIDDEN: "Allow `User-agent: docshell` in the site's robots.txt" + OR_EXCLUDE,
+    web.UNLISTED: "Add them to the site's sitemap or llms.txt" + OR_EXCLUDE,
     "name is not printable UTF-8": "Rename them.",
 }
 """The reasons for which a document is skipped though nobody asked for that, with their fixes."""

@@ -7,7 +7,7 @@ import httpx
 from protego import Protego
 
 from ingest.sources import built
-from ingest.sources.download import AGENT, Downloader, DownloadError
+from ingest.sources.download import AGENT, MAX_WAIT, Downloader, DownloadError
 from ingest.sources.location import is_list, shown
 from store.errors import DocshellError
 
@@ -30,7 +30,14 @@ class Bounds:
             top = "/"
         elif site.path.lower().endswith((".html", ".htm", ".md")):
             top = site.path.rpartition("/")[0] + "/"
-        return Bounds(top, _robots(downloader))
+        robots = _robots(downloader)
+        downloader.delay = robots.crawl_delay(AGENT) or 0
+        if not downloader.delay <= MAX_WAIT:
+            raise DocshellError(
+                f"The robots.txt of {downloader.address.host} has a Crawl-delay of over "
+                f"{MAX_WAIT:g} s. Give `User-agent: {AGENT}` a shorter one there."
+            )
+        return Bounds(top, robots)
 
     @property
     def folders(self) -> list[str]:

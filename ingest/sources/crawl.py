@@ -1,6 +1,6 @@
 """Downloads a site's pages, and those that they lead to."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from multiprocessing.pool import ThreadPool
@@ -9,7 +9,7 @@ import httpx
 
 from ingest.render.formats import html_page
 from ingest.sources import built, limits, names
-from ingest.sources.bounds import Bounds
+from ingest.sources.bounds import FORBIDDEN, Bounds
 from ingest.sources.download import CONCURRENCY, HTML, MARKDOWN, Copy, Downloader, DownloadError
 from ingest.sources.location import shown
 from ingest.sources.visit import Visit
@@ -35,6 +35,8 @@ class Crawl:
     downloader: Downloader
     bounds: Bounds
     wanted: Callable[[httpx.URL], bool]
+    stored: Collection[str] = ()
+    """The addresses of the pages that the store has."""
     visit: Visit = field(default_factory=Visit)
     results: dict[httpx.URL, Copy | DownloadError] = field(default_factory=dict)
     outlines: dict[httpx.URL, Outline] = field(default_factory=dict)
@@ -57,12 +59,13 @@ class Crawl:
 
     def admits(self, url: httpx.URL) -> bool:
         """Whether it is worth a request. If not, the reason is noted."""
-        if reason := self.bounds.refusal(url) or names.why_no_page(url, self.bounds.top):
-            self.visit.leave_out(url, reason)
-            return False
-        if not (is_wanted := self.wanted(url)):
+        reason = self.bounds.refusal(url) or names.why_no_page(url, self.bounds.top)
+        if reason in ("", FORBIDDEN) and not self.wanted(url):
             self.visit.passed_over += names.possible(url)
-        return is_wanted
+            return False
+        if reason:
+            self.visit.leave_out(url, reason)
+        return not reason
 
     def check_count(self, pages: int) -> None:
         if pages > limits.MAX_PAGES:
@@ -129,6 +132,10 @@ class Crawl:
         # Only the links are large, and they are needed only once.
         self.outlines[url] = replace(outline, links=())
         onward = [other for other in (outline.canonical, outline.redirect) if other]
+        if follow_links and not copy and str(url) in self.stored:
+            # With no copy, as on a new machine, any stored page may lie behind it.
+            stored = self.on_site(str(url), self.stored)
+            onward += [other for other in stored if not self.bounds.refusal(other)]
         for link in outline.links:
             if url.query and link.query and link != url:
                 # Calendars and sorted tables have no last page.

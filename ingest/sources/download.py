@@ -6,13 +6,16 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 import httpx
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
+from ingest.access.markers import forbids
 from ingest.sources.charset import as_utf8
 from ingest.sources.limits import check_size
 from store.files import replace_file
@@ -42,6 +45,7 @@ class Copy:
     charset: str | None
     conditions: dict[str, str]
     """Headers that ask whether it has changed."""
+    noindex: bool = False
 
     def body(self, folder: Path) -> bytes:
         body = (folder / self.digest).read_bytes()
@@ -85,7 +89,9 @@ class Downloader:
             timeout=httpx.Timeout(20, connect=10),
         )
         self._lock = threading.Lock()
-        self._resume = 0.0
+        self.delay = 0.0
+        """The seconds from one request to the next, if robots.txt asks for any."""
+        self._resume = self._next_turn = 0.0
         self._failures_in_a_row = 0
         self._bytes = 0
 
@@ -105,19 +111,20 @@ class Downloader:
     def get(self, url: httpx.URL, accept: str = MARKDOWN, refusal: Refusal | None = None) -> Copy:
         """Download, or confirm that the last copy is current. Raises DownloadError."""
         last = self.last.get(str(url))
-        if last and not (self.folder / last.digest).exists():
+        # A 304 need not repeat the headers, so it would not show that a noindex has gone.
+        if last and (last.noindex or not (self.folder / last.digest).exists()):
             last = None
         return self._request("GET", url, accept, refusal, last)
 
-    def web_page_at(self, url: httpx.URL, refusal: Refusal) -> str:
+    def web_page_at(self, url: httpx.URL, refusal: Refusal) -> Copy | None:
         """Where a browser would end up, if at a page. Raises DownloadError if the site fails."""
         try:
             copy = self._request("HEAD", url, HTML, refusal, None)
         except DownloadError as error:
             if error.may_pass and error.status != 501:  # 501: it does not know HEAD
                 raise
-            return ""
-        return copy.url if copy.media_type == "text/html" else ""
+            return None
+        return copy if copy.media_type == "text/html" else None
 
     def _request(
         self, method: str, url: httpx.URL, accept: str, refusal: Refusal | None, last: Copy | None
@@ -147,6 +154,12 @@ class Downloader:
                 raise DownloadError(f"the site asks for a pause of over {MAX_WAIT:g} s")
             time.sleep(wait)
 
+    def _keep_distance(self) -> None:
+        with self._lock:
+            turn = max(self._next_turn, now := time.monotonic())
+            self._next_turn = turn + self.delay
+        time.sleep(turn - now)
+
     def _follow(
         self, method: str, url: httpx.URL, accept: str, refusal: Refusal | None, last: Copy | None
     ) -> Copy:
@@ -155,10 +168,11 @@ class Downloader:
                 raise DownloadError(f"leads to {url}, which is {reason}", target=str(url))
             known = last if last and last.url == str(url) else None
             headers = {"Accept": accept} | (known.conditions if known else {})
+            self._keep_distance()
             try:
                 with self._client.stream(method, url, headers=headers) as reply:
                     if reply.status_code == 304 and known:
-                        return known
+                        return replace(known, noindex=_is_noindex(reply.headers))
                     if reply.next_request is None:
                         return self._save(reply)
                     target = reply.next_request.url
@@ -191,9 +205,8 @@ class Downloader:
             self._bytes += len(body)
         digest = keep(bytes(body), self.folder)
         media_type = reply.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        return Copy(
-            str(reply.url), digest, media_type, reply.charset_encoding, _conditions(reply.headers)
-        )
+        facts = reply.charset_encoding, _conditions(reply.headers), _is_noindex(reply.headers)
+        return Copy(str(reply.url), digest, media_type, *facts)
 
 
 def keep(body: bytes, folder: Path) -> str:
@@ -214,10 +227,23 @@ def _conditions(headers: httpx.Headers) -> dict[str, str]:
 
 
 def _retry_after(headers: httpx.Headers) -> float:
-    value = headers.get("Retry-After", "")
-    if value.isdecimal():
-        return float(value)
-    return _seconds(value) - (_seconds(headers.get("Date", "")) or time.time())
+    try:
+        return Retry().parse_retry_after(headers.get("Retry-After", ""))
+    except (InvalidHeader, ValueError, OverflowError):
+        return 0
+
+
+def _is_noindex(headers: httpx.Headers) -> bool:
+    """A rule that follows the name of another robot is for that robot alone."""
+    for value in headers.get_list("X-Robots-Tag"):
+        robot = AGENT
+        for rule in value.lower().split(","):
+            name, colon, rest = map(str.strip, rule.partition(":"))
+            if colon and not name.startswith(("max-", "unavailable_")):
+                robot, rule = name, rest
+            if robot in (AGENT, "*") and forbids(rule):
+                return True
+    return False
 
 
 def _seconds(date: str) -> float:

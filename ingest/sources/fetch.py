@@ -5,8 +5,9 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock
@@ -26,10 +27,13 @@ KEEP_SECONDS = 30 * 24 * 3600
 
 
 @contextmanager
-def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterator[SourceFiles]:
+def fetch(
+    source: SourceSettings, cache: Path, *, reuse: bool = False, stored: Collection[str] = ()
+) -> Iterator[SourceFiles]:
     """The source's files as they are now, readable until the block ends.
 
-    With `reuse`, a repository or website that was fetched before is not asked again.
+    With `reuse`, a repository or website that was fetched before is not asked again. `stored` has
+    the addresses of the pages in the store.
     Raises DocshellError if the source is missing or unreachable.
     """
     root = clean_root(source.root)
@@ -39,7 +43,8 @@ def fetch(source: SourceSettings, cache: Path, *, reuse: bool = False) -> Iterat
         return
     if which == "git or web":
         which = "git" if _is_repository(source, cache) else "web"
-    open_remote = open_website
+    open_remote: Callable[..., AbstractContextManager[SourceFiles]]
+    open_remote = partial(open_website, stored=stored)
     if which == "git":
         # GitPython cannot be imported without the git program, which no other source needs.
         from ingest.sources import git

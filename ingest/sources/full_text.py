@@ -13,14 +13,14 @@ IN_TITLE = re.compile(rf"(?m)^# .*?( \(({ADDRESS})\))$")
 UNDER_TITLE = re.compile(rf"(?i)\s*+(?:source|url): *<?({ADDRESS})>? *\n")
 
 
-class Part(NamedTuple):
+class ListedPage(NamedTuple):
     title: str
     address: str
     """Empty if the file does not say where the page is."""
     text: str
 
 
-def split(text: str) -> list[Part]:
+def split(text: str) -> list[ListedPage]:
     text = text.replace("\r\n", "\n").replace("\r", "\n") + "\n"
     lines = text.split("\n")
     for token in MarkdownIt().disable(["inline", "html_block"]).parse(text):
@@ -33,7 +33,7 @@ def split(text: str) -> list[Part]:
     if not any(part.address for part in parts):
         return parts
     # Where pages state their addresses, a heading without one is part of the page before it.
-    pages: list[list[Part]] = []
+    pages: list[list[ListedPage]] = []
     for part in parts:
         if part.address or not pages:
             pages.append([])
@@ -41,9 +41,9 @@ def split(text: str) -> list[Part]:
     return [page[0]._replace(text="".join(part.text for part in page)) for page in pages]
 
 
-def _part(text: str) -> Part:
+def _part(text: str) -> ListedPage:
     if not (start := START.match(text)):
-        return Part("", "", text)
+        return ListedPage("", "", text)
     head, body, address = start[0], text[start.end() :], ""
     if found := IN_FRONT_MATTER.search(head):
         address = found[1]
@@ -52,4 +52,4 @@ def _part(text: str) -> Part:
     elif found := IN_TITLE.search(head):
         address, head = found[2], head.replace(found[1], "")
     title = re.search(r"(?m)^(?:#|title:) (.*)", head)
-    return Part(title[1] if title else "", address, head + body)
+    return ListedPage(title[1] if title else "", address, head + body)

@@ -10,26 +10,38 @@ from ingest.sources.visit import Visit
 
 
 def find(crawl: Crawl, last: Visit) -> dict[str, str]:
-    """By the twin's URL. The site is asked again only about twins that have changed."""
+    """By the twin's URL, and empty for a page whose header says noindex.
+
+    The site is asked again only about twins that have changed or say noindex themselves. Many say
+    so only to keep a second copy of their page out of search engines.
+    """
     before = {copy.url: copy.digest for copy in last.pages.values()}
 
     def original(twin: Copy) -> str | None:
-        if before.get(twin.url) == twin.digest and twin.url in last.originals:
+        if (
+            before.get(twin.url) == twin.digest
+            and last.originals.get(twin.url)
+            and not twin.noindex
+        ):
             return last.originals[twin.url]
         for url in _candidates(httpx.URL(twin.url)):
             try:
                 if found := crawl.downloader.web_page_at(url, crawl.bounds.refusal):
-                    return found
+                    return "" if found.noindex else found.url
             except DownloadError:
                 return last.originals.get(twin.url)
-        return twin.url
+        return "" if twin.noindex else twin.url
 
-    twins = [copy for copy in crawl.visit.pages.values() if copy.url.endswith(".md")]
+    twins = [copy for copy in crawl.visit.pages.values() if _is_twin(copy)]
     # An llms-full.txt may give addresses on another site, which is never asked.
     twins = [copy for copy in twins if crawl.is_on_site(copy.url)]
     with ThreadPool(CONCURRENCY) as pool:
         found = zip(twins, pool.map(original, twins, chunksize=1), strict=True)
-    return {twin.url: url for twin, url in found if url}
+    return {twin.url: url for twin, url in found if url is not None}
+
+
+def _is_twin(copy: Copy) -> bool:
+    return copy.url.endswith(".md") or (copy.noindex and "markdown" in copy.media_type)
 
 
 def _candidates(twin: httpx.URL) -> list[httpx.URL]:

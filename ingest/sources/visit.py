@@ -20,7 +20,7 @@ class Visit:
     pages: dict[str, Copy] = field(default_factory=dict)
     """By name."""
     originals: dict[str, str] = field(default_factory=dict)
-    """For the URL of a Markdown file, that of the page which people open."""
+    """For the URL of a Markdown file, that of the page which people open. Empty if noindex."""
     order: list[str] = field(default_factory=list)
     """The names in the order of the site's llms.txt."""
     passed_over: list[str] = field(default_factory=list)

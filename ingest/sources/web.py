@@ -1,7 +1,7 @@
 """A website: the pages that its sitemap and llms.txt list, or else those that its links lead to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -20,16 +20,19 @@ from ingest.sources.visit import Visit
 from store.errors import DocshellError
 
 UNLISTED = "linked but not listed (add it to the sitemap or llms.txt)"
+NOINDEX = "noindex in the X-Robots-Tag header"
 FULL_TEXT = re.compile(r"/llms-(full|small)[\w-]*\.txt$")
 POINTER = re.compile(rb"\A> ## Documentation Index\r?\n(?:>.*\n)+\s*")
 """Mintlify starts each Markdown twin with a note for models, which is not on the page."""
 
 
 @contextmanager
-def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[SourceFiles]:
+def open_website(
+    source: SourceSettings, folder: Path, reuse: bool, stored: Collection[str] = ()
+) -> Iterator[SourceFiles]:
     visit = Visit.load(folder)
     if not (reuse and visit.pages):
-        visit = _visit(source, folder, visit)
+        visit = _visit(source, folder, visit, stored)
         visit.save(folder)
 
     def read(name: str) -> bytes:
@@ -51,7 +54,7 @@ def open_website(source: SourceSettings, folder: Path, reuse: bool) -> Iterator[
     )
 
 
-def _visit(source: SourceSettings, folder: Path, last: Visit) -> Visit:
+def _visit(source: SourceSettings, folder: Path, last: Visit, stored: Collection[str]) -> Visit:
     try:
         site = httpx.URL(source.location)
     except httpx.InvalidURL:
@@ -59,17 +62,25 @@ def _visit(source: SourceSettings, folder: Path, last: Visit) -> Visit:
             f"{shown(source.location)} is not a valid URL. Check its spelling."
         ) from None
     with closing(Downloader(site, folder, last.copies)) as downloader:
-        crawl = Crawl(downloader, Bounds.of(downloader), names.wanted_by(source))
+        crawl = Crawl(downloader, Bounds.of(downloader), names.wanted_by(source), stored)
         if FULL_TEXT.search(site.path):
             _read_full_text(downloader.address, crawl)
         elif is_list(source.location):
             _read_list(downloader.address, crawl)
         else:
             _read_site(downloader.address.copy_with(query=None), crawl)
+        crawl.visit.originals = originals.find(crawl, last)
+        _drop_unindexed(crawl.visit)
         if not (crawl.visit.pages or crawl.visit.unreadable):
             raise DocshellError(f"{shown(source.location)} lists no pages to read. {_fix(crawl)}")
-        crawl.visit.originals = originals.find(crawl, last)
     return crawl.visit
+
+
+def _drop_unindexed(visit: Visit) -> None:
+    """For a Markdown twin, the page that people open decides."""
+    for name, copy in list(visit.pages.items()):
+        if not visit.originals.get(copy.url, not copy.noindex):
+            visit.leave_out(visit.pages.pop(name).url, NOINDEX)
 
 
 def _read_list(url: httpx.URL, crawl: Crawl) -> None:
@@ -178,6 +189,11 @@ def _fix(crawl: Crawl) -> str:
         return (
             "Its robots.txt forbids them. "
             f"Add the lines `User-agent: {AGENT}` and `Allow: /` to it, or give the docs' folder."
+        )
+    if NOINDEX in left_out.values():
+        return (
+            "It sends them with `X-Robots-Tag: noindex`. Address that to search engines by name, "
+            "as in `googlebot: noindex`, or give the docs' folder."
         )
     if crawl.visit.passed_over:
         return "Its pages all lie outside root, include and exclude. Check those."

@@ -23,6 +23,7 @@ class Website:
     """By path: text (served with an ETag), a Reply, or a function from the request to either."""
     served: list = field(default_factory=list)
     """(path, status) of each request."""
+    knows_head: bool = False
 
 
 @contextmanager
@@ -48,9 +49,12 @@ def website(pages=None):
             for name, value in (defaults | reply.headers).items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body)
+            self.wfile.write(b"" if self.command == "HEAD" else body)
 
         do_POST = do_GET
+
+        def do_HEAD(self):
+            self.do_GET() if site.knows_head else self.send_error(501)
 
     class Server(ThreadingHTTPServer):
         request_queue_size = 64

@@ -1,7 +1,9 @@
 """A site that is given by its address."""
 
+import shutil
 import socket
 import threading
+import time
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -207,3 +209,54 @@ def test_a_twin_is_cited_as_the_page_that_people_open(tmp_path, write, opened):
         finally:
             server.shutdown()
     assert cited == ["a.html", "b/", "c/", "alone.md"]
+
+
+def test_the_pages_behind_a_failed_one_stay_on_a_new_machine(site, project):
+    site.pages |= {"/guide/a.html": page("A", "deep/b.html", "c.html"), "/guide/c.html": page("C")}
+    project.tables["sources"] = [{"location": site.start}]
+    project.sync()
+    shutil.rmtree(project.data / "sources")
+    site.pages["/guide/a.html"] = Reply(status=500)
+    del site.pages["/guide/c.html"]
+    assert project.sync().removed == ["/guide/c.html"]
+
+
+@pytest.mark.parametrize(
+    ("header", "is_read"),
+    [
+        ("noindex", False),
+        ("max-snippet: 20, NONE", False),
+        ("googlebot: nofollow, docshell: noindex", False),
+        ("googlebot: nofollow, noindex", True),
+        ("max-image-preview: none", True),
+    ],
+)
+def test_x_robots_tag_is_honoured(site, texts, header, is_read):
+    texts(site.start)
+    before = site.pages["/guide/a.html"]
+    site.pages["/guide/a.html"] = lambda request: Reply(
+        before, 304 if request.headers["If-None-Match"] else 200, {"X-Robots-Tag": header}
+    )
+    assert set(texts(site.start)) == (ALL if is_read else ALL - {"guide/a.html"})
+    site.pages["/guide/a.html"] = before
+    assert set(texts(site.start)) == ALL
+
+
+def test_noindex_of_a_markdown_twin_counts_only_if_its_page_has_it_too(texts):
+    noindex = Reply("# A", headers={"X-Robots-Tag": "noindex"})
+    twins = dict.fromkeys(["/a.md", "/b.md", "/c.md"], noindex)
+    pages = {"/llms.txt": listing(*twins), **twins, "/a": page("A"), "/b": noindex}
+    with website(pages) as site:
+        site.knows_head = True
+        assert set(texts(f"{site.url}/llms.txt")) == {"a.md"}
+
+
+def test_crawl_delay_spaces_the_requests(site, texts):
+    site.pages["/robots.txt"] = "User-agent: *\nCrawl-delay: 0.05\n"
+    started = time.monotonic()
+    texts(site.start)
+    paths = [path for path, _ in site.served]
+    assert time.monotonic() - started >= 0.05 * (len(paths) - paths.index("/robots.txt") - 2)
+    site.pages["/robots.txt"] = "User-agent: *\nCrawl-delay: 3600\n"
+    with pytest.raises(DocshellError, match="Crawl-delay"):
+        texts(site.start)

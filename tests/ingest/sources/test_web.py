@@ -3,6 +3,7 @@ import gzip
 import shutil
 import threading
 import time
+from email.utils import parsedate_to_datetime
 from types import SimpleNamespace
 
 import httpx
@@ -239,10 +240,12 @@ def test_a_page_that_is_gone_or_unlisted_is_removed(site, opened, texts):
 
 @pytest.mark.parametrize("wait", ["7", "Mon, 05 Jan 2026 00:00:07 GMT"])
 def test_retry_after_is_waited_out(site, texts, monkeypatch, wait):
+    now = parsedate_to_datetime("Mon, 05 Jan 2026 00:00:00 GMT").timestamp()
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(time=lambda: now))
     slept = []
     clock = SimpleNamespace(monotonic=lambda: sum(slept), sleep=slept.append, time=time.time)
     monkeypatch.setattr(download, "time", clock)
-    busy = Reply(status=429, headers={"Retry-After": wait, "Date": "Mon, 05 Jan 2026 00:00:00 GMT"})
+    busy = Reply(status=429, headers={"Retry-After": wait})
     site.pages["/llms.txt"] = listing("/a.md")
     site.pages["/a.md"] = lambda request: busy if sum(slept) < 7 else "A"
     assert texts(site.index) == {"a.md": "A"}

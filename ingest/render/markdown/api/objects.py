@@ -5,6 +5,8 @@ include.
 """
 
 import re
+import sys
+import sysconfig
 import warnings
 from collections.abc import Iterator
 from functools import lru_cache
@@ -85,6 +87,8 @@ class Objects:
                     reading.modules[path] = _parsed(path, name, file.text)
                 except (SyntaxError, ValueError) as error:
                     reading.problems.append(f"Cannot read the docstrings of {name}: {error}.")
+            elif not name and reading.site.generator == "sphinx":
+                reading.modules[path] = _standard(path)
         return reading.modules[path]
 
     def _files(self, module: str) -> Iterator[str]:
@@ -102,6 +106,18 @@ def _wildcards(parent: Object) -> Iterator[str]:
     for name, member in parent.members.items():
         if name.endswith("/*") and isinstance(member, Alias):
             yield member.target_path
+
+
+@lru_cache(maxsize=128)
+def _standard(path: str) -> Module | None:
+    """Sphinx also shows what a class inherits from the standard library."""
+    stem = Path(sysconfig.get_path("stdlib"), *path.split("."))
+    if path == "collections.abc":  # It has no file of its own since Python 3.13.
+        stem = stem.parent.with_name("_collections_abc")
+    for file in stem / "__init__.py", stem.with_suffix(".py"):
+        if path.partition(".")[0] in sys.stdlib_module_names and file.is_file():
+            return _parsed(path, str(file), file.read_text("utf-8", "replace"))
+    return None
 
 
 @lru_cache(maxsize=128)

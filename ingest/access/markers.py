@@ -1,11 +1,11 @@
 """What a page's metadata says about who may see it, in every spelling."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from ingest.values import falsy, items, line, lowered, table, truthy
+from ingest.values import falsy, items, line, lowered, table, truthy, word_set
 
 Meta = dict[str, Any]
 
@@ -19,6 +19,10 @@ WHEN_TRUE = {
 WHEN_FALSE = {**dict.fromkeys(("published", "publish", "dg-publish"), "draft"), "public": "private"}
 KEYS = (*WHEN_TRUE, *WHEN_FALSE, "groups", "password", "visibility", "robots")
 """All the keys that may restrict a page."""
+LABELS = ("visibility", "status", "state", "access", "audience")
+CLOSED = WHEN_TRUE | dict.fromkeys(("restricted", "secret", "staff", "employees"), "private")
+"""The values of those labels that hide a page. Others, such as `status: beta`, mean nothing."""
+USUAL_GROUPS = word_set("staff employees internal private confidential")
 NESTS = ("params", "extra", "seo", "meta", "metadata", "metatags", "html_meta")
 """Tables in which generators keep further settings of a page."""
 EMPTY = (None, "", "null", "~")
@@ -34,8 +38,9 @@ def hidden(meta: Meta) -> str:
             return WHEN_FALSE[key]
         if key == "password" and line(value).lower() != "false":
             return "password"
-        if key == "visibility" and line(value).lower() in WHEN_TRUE:
-            return WHEN_TRUE[line(value).lower()]
+        words = {name.lower() for name in _names(value)} if key in LABELS else ()
+        if words and all(word in CLOSED for word in words):
+            return CLOSED[min(words)]
         if key == "robots" and (
             forbids(" ".join(map(line, items(value)))) or falsy(table(value).get("index"))
         ):
@@ -45,6 +50,15 @@ def hidden(meta: Meta) -> str:
 
 def groups(meta: Meta) -> tuple[str, ...]:
     return min(_group_lists(meta), default=())
+
+
+def with_group(meta: Meta, is_known: Callable[[str], bool]) -> Meta:
+    """Themes sort their menus by `group`, so it is a slip for `groups` only if it names readers."""
+    for level in _levels(meta):
+        names = _names(level.get("group"))
+        if any(is_known(name) or name.lower() in USUAL_GROUPS for name in names):
+            return meta if groups(meta) or fault(meta) else meta | {"groups": list(names)}
+    return meta
 
 
 def fault(meta: Meta) -> str:
@@ -63,7 +77,7 @@ def fault(meta: Meta) -> str:
 
 
 def restricts(meta: Meta) -> bool:
-    return bool(hidden(meta) or groups(meta) or fault(meta))
+    return bool(hidden(meta) or groups(with_group(meta, lambda _: False)) or fault(meta))
 
 
 def forbids(robots: str) -> bool:
@@ -76,14 +90,21 @@ def of_tags(tags: Iterable[tuple[str, str]]) -> Meta:
     for name, content in tags:
         if (name := name.lower()) in ("robots", "groups"):
             meta.setdefault(name, []).append(content)
-        elif name in (*KEYS, "description"):
+        elif name in (*KEYS, *LABELS, "group", "description"):
             meta[name] = content
     return meta
 
 
 def _stated(meta: Meta) -> list[tuple[str, Any]]:
-    levels, meant = (meta, *(lowered(meta[nest]) for nest in NESTS if nest in meta)), _spellings()
-    return [(meant[key], level[key]) for level in levels for key in level if key in meant]
+    meant = _spellings()
+    return [(meant[key], level[key]) for level in _levels(meta) for key in level if key in meant]
+
+
+def _levels(meta: Meta) -> Iterator[Meta]:
+    yield meta
+    for nest in NESTS:
+        if nest in meta:
+            yield from _levels(lowered(meta[nest]))
 
 
 @cache
@@ -95,7 +116,7 @@ def _spellings() -> dict[str, str]:
         for n in range(1, len(key) - 1)
         for typed in (key[n + 1], key[n] + key[n : n + 2], key[n + 1] + key[n])
     }
-    return slips | {key: key for key in KEYS}
+    return slips | {key: key for key in (*KEYS, *LABELS)}
 
 
 def _group_lists(meta: Meta) -> set[tuple[str, ...]]:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -27,6 +27,11 @@ class Policy:
         found = [self.rules[key] for alias in aliases for key in self.keys(alias)]
         found += [groups for other in self.earlier for alias in aliases for groups in other(alias)]
         return tuple(dict.fromkeys(groups for groups in found if PUBLIC not in groups))
+
+    @property
+    def groups(self) -> set[str]:
+        own = {group for groups in self.rules.values() for group in groups} - {PUBLIC}
+        return own.union(*(other.groups for other in self.earlier))
 
     def key(self, path: str) -> str:
         """The longest rule that covers the path as it is spelt, or ""."""
@@ -72,6 +77,14 @@ def restricted(page: Page, access: Access) -> Page:
     more = tuple(groups for groups in dict.fromkeys(access) if not covers(page.access, (groups,)))
     # Without its fingerprint the page is rendered again, which settles its access exactly.
     return replace(page, access=page.access + more, fingerprint="")
+
+
+def any_of(accesses: Iterable[Access]) -> Access:
+    """What lets in all whom one of these lets in."""
+    needs: set[frozenset[str]] = {frozenset()}
+    for access in set(accesses):
+        needs = {need.union(groups) for need in needs for groups in access}
+    return tuple(sorted(tuple(sorted(need)) for need in needs if PUBLIC not in need))
 
 
 def composed(path: str) -> str:

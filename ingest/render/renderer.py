@@ -4,7 +4,7 @@ First each file becomes drafts, alone. Then the drafts are placed in one tree, w
 translations and versions are settled. A page's fingerprint covers the outcome of both.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,7 +47,7 @@ class Renderer:
         Raises DocshellError if two pages share a path.
         """
         memory = self._memory or records.load(self._file)
-        catalogs, remembered = dict(_catalogs(sources)), memory.sources
+        catalogs, remembered = dict(_catalogs(sources, policy.groups)), memory.sources
         set_aside = {key: _set_aside_office_files(catalog) for key, catalog in catalogs.items()}
         # Access decides what a page may include, and depends on families, which only the pages
         # show. So the known families come first, and if they prove wrong all is placed again.
@@ -82,7 +82,7 @@ class Renderer:
         return run.out
 
 
-def _catalogs(sources: Sources) -> Iterator[tuple[str, Catalog]]:
+def _catalogs(sources: Sources, groups: Set[str]) -> Iterator[tuple[str, Catalog]]:
     """Each with the key under which its records are remembered."""
     for index, (source, files) in enumerate(sources):
         others = [
@@ -91,7 +91,7 @@ def _catalogs(sources: Sources) -> Iterator[tuple[str, Catalog]]:
             if number != index and other.location == source.location
         ]
         key = digest(str(index), source.location, repr(source.include))
-        yield key, Catalog(source, FilePaths(files, source.mount, others), kind_of)
+        yield key, Catalog(source, FilePaths(files, source.mount, others), kind_of, groups)
 
 
 def _set_aside_office_files(catalog: Catalog) -> dict[str, str]:

@@ -74,10 +74,7 @@ def _simplified(root: HtmlElement, reading: Reading) -> HtmlElement:
     html_page.drop_chrome(main)
     html_code.unwrap(main)
     html_widgets.spell_formulas(main)
-    if count := html_widgets.spell_icons(main):
-        reading.problems.append(
-            f"{count} of its table cells have only an icon with no name. Give each an aria-label."
-        )
+    html_widgets.spell_icons(main, reading.problems)
     html_widgets.label_admonitions(main)
     html_anchors.raise_definitions(main)
     html_anchors.free_headings(main)

@@ -61,23 +61,20 @@ def label_admonitions(main: HtmlElement) -> None:
         _label(box, admonition(kind, title), kind)
 
 
-def spell_icons(main: HtmlElement) -> int:
-    """Returns how many cells have only an icon whose meaning the page does not give."""
-    unknown = 0
+def spell_icons(main: HtmlElement, problems: list[str]) -> None:
     for node in main.xpath(".//svg | .//span[@class][not(node())] | .//i[not(node())]"):
         cell = next(node.iterancestors("td", "th"), None)
         attrs = {"title": node.findtext("title"), **node.attrib}
         if (use := node.find("use")) is not None:
             attrs["icon"] = (use.get("href") or use.get("xlink:href", "")).rpartition("#")[2]
-        is_drawing = node.tag == "svg"
+        mark = icons.unnamed(node.tag, attrs)
         node.clear(keep_tail=True)
         node.tag = "span"
         is_alone = cell is not None and not words(cell)
         node.text = icons.meaning("span", attrs, is_alone)
-        if is_alone and is_drawing and not node.text:
-            node.text = icons.meaning("span", node.getparent().attrib, True) or "(icon)"
-            unknown += node.text == "(icon)"
-    return unknown
+        if is_alone and mark and not node.text:
+            label = icons.meaning("span", node.getparent().attrib, True)
+            node.text = label or icons.spelled(f"|{mark}", problems).lstrip("| ")
 
 
 def spell_formulas(main: HtmlElement) -> None:

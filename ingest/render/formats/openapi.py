@@ -63,6 +63,7 @@ def embedded(reading: Reading) -> str:
         spec = _parse(file.text, file.name)
         for page, operation in _named(spec).items():
             if operation.path == found[3] and method in (operation.method, "webhook"):
+                reading.operation = reading.catalog.paths.generated(file.name, page)
                 if not reading.may_show(file.name, page, operation.groups):
                     return ""
                 reading.meta.setdefault("title", operation.body.get("summary"))

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 from docutils import nodes
 
 from ingest.render.formats import rst_fields
-from ingest.render.markdown import directives, roles
-from ingest.render.markdown.elements import item, labelled, link, pipe_table
+from ingest.render.markdown import directives, roles, tables
+from ingest.render.markdown.elements import item, labelled, link
 from ingest.render.reading.reading import Reading
 from ingest.render.text.anchors import docutils as anchor
 from ingest.render.text.placeholders import Anchor, Link, indented
@@ -91,8 +92,8 @@ class MarkdownWriter:
             case nodes.option_group():
                 return labelled(self.stash.span(node.astext()))
             case nodes.table():
-                rows = (row.children for row in node.findall(nodes.row))
-                return pipe_table([[self.block(cell) for cell in row] for row in rows])
+                rows = [list(map(self._cell, row.children)) for row in node.findall(nodes.row)]
+                return tables.of_cells(tables.laid_out(rows, self.reading), self.reading)
             case nodes.block_quote():
                 text = self.blocks(node)
                 return "> " + indented(text, "> ") if text and "\0c" not in text else text
@@ -111,6 +112,10 @@ class MarkdownWriter:
             case nodes.Element():
                 return self.blocks(node)
         return ""
+
+    def _cell(self, node: Any) -> tables.SpanningCell:
+        rows, columns = (1 + node.get(key, 0) for key in ("morerows", "morecols"))
+        return tables.SpanningCell(rows, columns, self.block(node))
 
     def _number(self, series: str) -> str:
         """Footnotes without names meet their marks by their order."""

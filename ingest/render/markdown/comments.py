@@ -7,6 +7,14 @@ IN_SENTENCE = re.compile(r"(?:[\w,] |[(\"])\Z")
 """What stands before a mark that may be the subject of a sentence, rather than markup."""
 LEADS_TO_MARK = re.compile(r"(?:\s(?:and|or|with|by|the|an?|so|write)|\A\s*(?:\.\.\.|…|,|/))\s*\Z")
 """What stands before the closing mark in "between <% and %>". No comment ends so."""
+ARTICLE = re.compile(r"(?i)\b(?:an?|the|an[oy]\w*|each|every|this|that|your|its|own|inline) \Z")
+AFTER_NAME = re.compile(r'[.,:)|*"]|\s++(?:tag|element|block|section|part|(?:and|or) <)')
+WORDS_ALONE = re.compile(r'[\s.,:)|*"][^\n={]{0,2000}+(?<![;>])\n|\n(?=\n|\Z)')
+"""The rest of a line, with no sign of code."""
+PERCENT = re.compile(
+    r"% (?!of |is )|%(?!\w++%|(?:time|timeit|pip|conda|matplotlib|run|load\w*|env|cd)\b)[^\W\d]{3}"
+)
+"""MyST's comment, and not a %VARIABLE%, a format such as %s, or one of Jupyter's magics."""
 
 
 class Comment(NamedTuple):
@@ -26,7 +34,7 @@ COMMENTS = {
     "instruction": Comment(r"<\?[A-Za-z]", r"\?>"),
     "cdata": Comment(r"<!\[CDATA\[", r"\]\]>", True, True),
     "critic": Comment(r"\{>>", r"<<\}"),
-    "obsidian": Comment(r"(?<![\d%])%%(?!%)", r"%%(?!\w)", True, True),
+    "obsidian": Comment(r"(?<!%)%%(?!%)", r"%%(?!\w)|(?<=[\w.!?])%%", True, True),
     "kramdown": Comment(r"\{::comment\}", r"\{:/(?:comment)?\}", True, True),
     "jsp": Comment(r"<%--", r"--%>", True, True),
     "erb": Comment(r"<%(?:#|-?(?=\s))", r"%>", True, True),
@@ -41,3 +49,9 @@ COMMENTS = {
     ),
 }
 OPENING = re.compile("|".join(f"(?P<{name}>{each.opening})" for name, each in COMMENTS.items()))
+
+
+def is_named(text: str, start: int, end: int) -> bool:
+    """Whether a sentence only names the opening mark there, as in "add a <script> tag"."""
+    is_noun = AFTER_NAME.match(text, end) or ARTICLE.search(text, max(start - 12, 0), start)
+    return bool(is_noun and WORDS_ALONE.match(text, end))

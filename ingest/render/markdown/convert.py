@@ -49,7 +49,8 @@ def markdown(text: str, reading: Reading) -> str:
 def elements(text: str, reading: Reading, scope: Scope | None = None) -> str:
     within = scope or Scope(False, _convert)
     render = partial(_render, reading=reading, scope=within)
-    return html.settle(assemble(text, reading, render, partial(_hides, reading, within)))
+    text = assemble(text, reading, render, partial(_hides, reading, within))
+    return html.settle(icons.spelled(text, reading.problems))
 
 
 def _is_myst(text: str, reading: Reading) -> bool:
@@ -106,7 +107,8 @@ def _render(element: Element, closed: bool, reading: Reading, scope: Scope) -> s
     if not (scope.mdx or tag.name[0].isupper() or "-" in tag.name or tag.name == "center"):
         return None  # XML in prose
     if not element.body and element.in_cell and icons.is_icon(tag.name):
-        return icons.meaning(tag.name, element.attrs, True) or element.get("icon", "name")
+        meaning = icons.meaning(tag.name, element.attrs, True) or element.get("icon", "name")
+        return meaning or icons.mark(tag.name)
     result = components.COMPONENTS.get(tag.name, components.unknown)(element, reading)
     if tag.empty and element.lead.startswith("#") and result:
         return reading.stash(Badge(" ".join(reading.stash.words(result).split())))

@@ -9,8 +9,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from ingest.render.markdown import entries, html
-from ingest.render.markdown.elements import admonition, framed, labelled, link, pipe_table
+from ingest.render.markdown import entries, html, tables
+from ingest.render.markdown.elements import admonition, framed, labelled, link
 from ingest.render.markdown.excerpts import excerpt
 from ingest.render.markdown.roles import TITLED
 from ingest.render.reading.reading import Reading
@@ -198,7 +198,7 @@ def _list_table(directive: Directive, reading: Reading, inner: Convert) -> str:
         for row in re.split(r"(?m)^[-*](?: |$)", textwrap.dedent(directive.body))[1:]
     )
     cells = [[inner(textwrap.dedent("  " + cell)) for cell in row] for row in rows]
-    return labelled(directive.argument, pipe_table(cells))
+    return labelled(directive.argument, tables.of_cells(cells, reading))
 
 
 def _csv_table(directive: Directive, reading: Reading, inner: Convert) -> str:
@@ -208,7 +208,8 @@ def _csv_table(directive: Directive, reading: Reading, inner: Convert) -> str:
         text = file.text if file else ""
     lines = [f"{row}\n" for row in (directive.options.get("header", ""), *text.split("\n"))]
     rows = csv.reader(lines, skipinitialspace=True)
-    return labelled(directive.argument, pipe_table([[inner(cell) for cell in row] for row in rows]))
+    cells = [[inner(cell) for cell in row] for row in rows]
+    return labelled(directive.argument, tables.of_cells(cells, reading))
 
 
 def _button(directive: Directive, reading: Reading, inner: Convert) -> str:

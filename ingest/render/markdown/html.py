@@ -134,7 +134,11 @@ def _other(name: str, element: Element, reading: Reading) -> str:
 
 
 def _icon(name: str, element: Element) -> str:
-    return icons.meaning(name, element.attrs, element.in_cell)
+    meaning = icons.meaning(name, element.attrs, element.in_cell)
+    around = element.parent.tag.name.lower() if element.parent else ""
+    if meaning or not element.in_cell or around not in {"", "td", "th", "span", *BLOCKS}:
+        return meaning
+    return icons.unnamed(name, element.attrs)
 
 
 def _struck(body: str) -> str:

@@ -42,9 +42,6 @@ LOGIC = re.compile(
 UNSEEN = {"script", "style", "svg", "template", "head", "Head", "%comment", "%for", "%macro"}
 RUN_ON = {"script", "style", "template", "%comment"}
 """Those of UNSEEN that hide the rest of the file if they are never closed."""
-NAMED_IN_PROSE = re.compile(r"[\s.,:)|*\"][^\n={]{0,2000}+(?<![;>])\n|\n(?=\n|\Z)")
-"""The rest of the line after a tag that a sentence only names: words, with no sign of code."""
-PERCENT_COMMENT = re.compile(r"% (?!of |is )")
 INCLUDE = re.compile(includes.VITEPRESS_INCLUDE)
 VERBATIM = {"pre", "%highlight", "%code-toggle", "%mermaid", "%raw"}
 
@@ -104,7 +101,7 @@ class Scanner:
             return False  # Obsidian's, which may go on over many lines
         if self.scope.myst:
             return True
-        if self.scope.mdx or self.reading.site.generator or not PERCENT_COMMENT.match(words):
+        if self.scope.mdx or self.reading.site.generator or not comments.PERCENT.match(words):
             return False
         above = self.text[self.text.rfind("\n", 0, at) + 1 : at]
         is_pandoc_title = at == 1 and not self.reading.meta and "\n# " not in self.text
@@ -207,11 +204,12 @@ class Scanner:
         # In a sentence, <?xml ?> is more likely to be the subject than markup.
         if (kind == "line" and not self.scope.mdx) or (kind == "instruction" and not alone):
             return None
-        found = self._find(comment.closing, at + 2)
+        is_spaced = kind == "obsidian" and self.text[at + 2] == " "
+        found = self._find("%%" if is_spaced else comment.closing, at + 2)
         if kind == "obsidian" and not self._is_obsidian(at, found):
             return "%%", at + 2
         if not found:
-            is_code = kind == "php" and not NAMED_IN_PROSE.match(self.text, opening.end())
+            is_code = kind == "php" and not comments.WORDS_ALONE.match(self.text, opening.end())
             return self._rest("A comment") if (alone or is_code) and comment.runs_on else None
         if self._is_mention(at, found.start()):
             return None
@@ -237,9 +235,14 @@ class Scanner:
     def _is_obsidian(self, at: int, closing: re.Match[str] | None) -> bool:
         """`%%` also starts Jupyter's magics and escapes a percent sign."""
         blank = self._find("\n\n", at)
-        if closing and not (blank and blank.start() < closing.start()):
+        is_near = closing and not (blank and blank.start() < closing.start())
+        if self.text[at - 1].isdigit():
+            return bool(closing and is_near and not self.text[closing.start() - 1].isdigit())
+        if is_near:
             return True
-        if closing and (self._starts_line(at) or self.text[closing.end()] == "\n"):
+        # A vault has no generator. Elsewhere, two marks far apart are more likely to be prose.
+        is_vault = not self.reading.site.generator
+        if closing and (is_vault or self._starts_line(at) or self.text[closing.end()] == "\n"):
             return self.text[at + 2].isspace() or self.text[closing.end()] != "`"
         return self.text[at + 2].isspace() and (self._starts_line(at) or self.text[at + 2] == "\n")
 
@@ -261,14 +264,16 @@ class Scanner:
             closing = rf"\{{\{{[<%]\s*/\s*{name}\s*[>%]\}}\}}|\{{%-?\s*end{name}\s*-?%\}}"
             found = self._find(closing if tag.name[0] == "%" else rf"(?i)</{name}\s*>", start)
             is_bare = tag.name[0] != "%" and not tag.attrs and not self._starts_line(at)
-            if found and unseen and not (is_bare and self._is_mention(at, found.start(), True)):
+            if found and unseen and is_bare and self._is_mention(at, found.start(), True):
+                # Its closing tag is another's, or an example.
+                is_own = tag.name in RUN_ON and not comments.is_named(self.text, at, start)
+                found = found if is_own and "`" not in self.text[start : found.start()] else None
+            if found and unseen:
                 body = self.text[start : found.start()] if name.lower() == "head" else ""
                 for meta in re.findall(r"<meta\s[^<>]*+>", body):
                     self.reading.robots(meta if "robots" in meta else "")
-                # A drawing has no text, but its attributes may name an icon.
-                icon = replace(tag, name="i", empty=True) if name == "svg" else None
-                return self.stash(icon) if icon else "", found.end()
-            is_named = not self._starts_line(at) and NAMED_IN_PROSE.match(self.text, start)
+                return self._icon(tag, start, found.start()) if name == "svg" else "", found.end()
+            is_named = not self._starts_line(at) and comments.is_named(self.text, at, start)
             if not found and tag.name in RUN_ON and not is_named:
                 return self._rest(f"A `{name}` tag")
             if found and tag.name == "%raw":
@@ -276,6 +281,12 @@ class Scanner:
             elif found and tag.name in VERBATIM:
                 return self._verbatim(tag, self.text[start : found.start()], at), found.end()
         return self.stash(tag), start
+
+    def _icon(self, svg: Tag, start: int, end: int) -> str:
+        """A drawing has no text, but its attributes or its <title> may name an icon."""
+        title = re.compile(r"<title>([^<]*+)").search(self.text, start, end)
+        attrs = {"data-icon": "icon", "title": title[1] if title else "", **svg.attrs}
+        return self.stash(replace(svg, name="i", attrs=attrs, empty=True))
 
     def _is_mention(self, start: int, end: int, is_tag: bool = False) -> bool:
         """Whether prose only names an opening mark, which something further on seems to close."""

@@ -36,8 +36,13 @@ def render(name: str, element: Element, reading: Reading) -> str:
     rows = []
     for group in element.body[len(caption) :].split(GROUP):
         loose, *written = group.split(ROW)
-        rows += _laid_out([_cells(row) for row in [loose] * bool(loose.strip()) + written], reading)
+        rows += laid_out([_cells(row) for row in [loose] * bool(loose.strip()) + written], reading)
     return Block(f"{caption.strip()}\n\n{pipe_table(rows)}".strip())
+
+
+def of_cells(rows: list[list[str]], reading: Reading) -> str:
+    """A table of converted cells, whose code may have pipes in it."""
+    return pipe_table([[_escaped(cell, reading, r"\|") for cell in row] for row in rows])
 
 
 def without_marks(text: str) -> str:
@@ -61,7 +66,8 @@ def mended(text: str, reading: Reading) -> str:
 
 
 def _mended_row(row: str, width: int, reading: Reading) -> str:
-    row = icons.SHORTCODE.sub(lambda icon: icons.sign(icon[1]) or icon[0], row)
+    row = icons.SHORTCODE.sub(lambda icon: icons.sign(icon[1]) or icons.mark(icon[1]), row)
+    row = icons.spelled(row, reading.problems)
     # A blank cell at either end would vanish once its entity has become a space.
     row = BLANK_LAST.sub("| |", BLANK_FIRST.sub(r"\1|", row))
     # In a row that has the right number of cells already, two backticks only look like a span.
@@ -72,12 +78,12 @@ def _width(row: str) -> int:
     return len(PIPE.findall(row.strip(" \t>")[1:-1])) + 1
 
 
-def _escaped(text: str, reading: Reading) -> str:
+def _escaped(text: str, reading: Reading, pipe: str = PIPE.pattern) -> str:
     """A pipe ends a cell even inside backticks."""
 
     def escape(span: re.Match[str]) -> str:
         code = reading.stash.words(span[0])
-        return reading.stash(PIPE.sub(r"\\|", code)) if "|" in code else span[0]
+        return reading.stash(re.sub(pipe, r"\\|", code)) if "|" in code else span[0]
 
     return CODE_SPAN.sub(escape, text)
 
@@ -94,7 +100,7 @@ def _cells(row: str) -> list[SpanningCell]:
     return cells or [SpanningCell(1, 1, before)] * bool(before.strip())
 
 
-def _laid_out(group: list[list[SpanningCell]], reading: Reading) -> list[list[str]]:
+def laid_out(group: list[list[SpanningCell]], reading: Reading) -> list[list[str]]:
     """Markdown has no spans, so a value is repeated in each place that it applies to."""
     grid: list[dict[int, str]] = [{} for _ in group]
     for top, cells in enumerate(group):

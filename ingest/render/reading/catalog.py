@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import replace
 from enum import Enum, auto
 from fnmatch import fnmatchcase
@@ -42,9 +42,14 @@ class Kind(Enum):
 
 class Catalog:
     def __init__(
-        self, source: SourceSettings, paths: FilePaths, kind_of: Callable[[str], Kind | None]
+        self,
+        source: SourceSettings,
+        paths: FilePaths,
+        kind_of: Callable[[str], Kind | None],
+        groups: Set[str] = frozenset(),
     ) -> None:
-        self.source, self.paths, self.kind_of = source, paths, kind_of
+        """`groups` are those that `[access]` names."""
+        self.source, self.paths, self.kind_of, self.groups = source, paths, kind_of, groups
         self.files = files = paths.files
         self.configs = configs = Configs(files)
         sites = [] if files.urls else find_sites(configs)
@@ -59,9 +64,9 @@ class Catalog:
         beside = _beside_root(sites, files) if source.root is None else []
         self._beside = [self._sites[site.folder] for site in beside]
         self.packages = _packages(files)
+        shared = files.root, paths.mount, paths.others, self.packages
         self._digests = {
-            id(site): digest(repr((site, files.root, paths.mount, paths.others, self.packages)))
-            for site in (self._plain, *self._sites.values())
+            id(site): digest(repr((site, shared))) for site in (self._plain, *self._sites.values())
         }
         self._ignores = [
             (name.removesuffix(".mintignore"), hiding(configs.text(name).split("\n"), False))

@@ -68,10 +68,14 @@ class Reading:
         self.missing_objects: list[str] = []
         self.rules: dict[str, Access] = {}
         """Every access rule that decided something."""
+        self.known_groups: dict[str, bool] = {}
+        """Whether `[access]` has a group of each name that a `group` gave."""
         self.config_hides: dict[str, str] = {}
         """What the generator's config said of each file that was to be included."""
         self.includes: dict[str, bool] = {}
         """The files pulled in, and whether as a snippet rather than as code or a quotation."""
+        self.operation = ""
+        """The path of the generated page of the API operation that this page shows."""
         self.definitions: dict[str, str] = {}
         """The targets of the reference links that included files define, by label."""
         self.contents: list[str] = []
@@ -213,10 +217,11 @@ class Reading:
     def _heed(self, front: FrontMatter) -> None:
         if front.problem:
             self.problems.insert(0, front.problem)
+        own = markers.with_group(front.meta, self._is_group)
         # Its own markers count first, since reading what it inherits may fail.
-        self.hidden = self.hidden or self._verdict(front, front.meta)
-        self.groups = markers.groups(front.meta)
-        self.body, self.meta = front.body, self._inherited(self.name) | front.meta
+        self.hidden = self.hidden or self._verdict(front, own)
+        self.groups = markers.groups(own)
+        self.body, self.meta = front.body, self._inherited(self.name) | own
         self.hidden = self.hidden or self._verdict(front, self.meta)
         self.groups = markers.groups(self.meta)
         if fault := markers.fault(self.meta):
@@ -227,6 +232,7 @@ class Reading:
     def _inherited(self, name: str) -> Meta:
         """From the folders above a file and, for a link, above its target."""
         meta = self.catalog.site(name).inherit(name, self.lookups)
+        meta = markers.with_group(meta, self._is_group)
         target = self.catalog.files.links.get(name)
         return meta | self._inherited(target) if target else meta
 
@@ -236,7 +242,7 @@ class Reading:
         return markers.hidden(meta) or self.site.embargo(meta, self.lookups)
 
     def _refusal(self, name: str, front: FrontMatter) -> str:
-        meta = self._inherited(name) | front.meta
+        meta = self._inherited(name) | markers.with_group(front.meta, self._is_group)
         self.config_hides[name] = self.catalog.hides(name)
         if reason := self._verdict(front, meta) or self.config_hides[name]:
             return f"it is left out ({reason})"
@@ -267,6 +273,9 @@ class Reading:
     def _covers(self, paths: list[str], groups: tuple[str, ...]) -> bool:
         own = demanded(self._noted_rule, self.catalog.paths.as_page(self.name), self.groups)
         return covers(own, demanded(self._noted_rule, paths, groups))
+
+    def _is_group(self, name: str) -> bool:
+        return self.known_groups.setdefault(name, name in self.catalog.groups)
 
     def _noted_rule(self, path: str) -> Access:
         return self.rules.setdefault(path, self._rule(path))

@@ -24,6 +24,7 @@ MAX_BYTES = 10_000
 """With the context, this stays under the size of a document in Chroma Cloud."""
 
 LINK = r"\]\([^()\s]{1,2000}+\)"
+TABLE = re.compile(r"(?m)^(.*+)\n[ \t>]*+(?=.*\|)\|?(?: *+:?-++:? *+\|?)++\n(?:[^|\n]*+\|.*+\n?)++")
 SPLITTERS = (
     re.compile(r"(?:[^\n]*+\n)+?(?:[ \t>]*+\n)++|[\s\S]+"),  # blocks
     re.compile(r"[^\n]*+\n++|[^\n]+"),  # lines
@@ -48,8 +49,18 @@ def cut(text: str, title: str, headings: Sequence[Heading]) -> list[Chunk]:
     for section, trail in _sections(text, title, headings):
         context = _context(trail)
         room = WINDOW - pieces(context)
-        chunks += [Chunk(part, context) for part in _parts(section, room)]
+        tables = list(TABLE.finditer(section)) if "-" in section and "|" in section else []
+        at = 0
+        for part in _parts(section, room):
+            # Rows mean little without the names of their columns.
+            header = next((each[1] for each in tables if each.end(1) <= at < each.end()), "")
+            chunks.append(Chunk(part, f"{context} > {_columns(header)}" if header else context))
+            at += len(part)
     return chunks
+
+
+def _columns(header: str) -> str:
+    return _context([" ".join(plain(header).strip(" \t>").split())])
 
 
 def _sections(

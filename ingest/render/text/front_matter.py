@@ -13,8 +13,11 @@ ABOVE = r"(?:[\s\ufeff]*+(?:<!--(?:[^-]|-(?!->))*+-->|\{/\*(?:[^*]|\*(?!/))*+\*/
 OPENING = re.compile(
     ABOVE + r"\s{0,200}?^(---|\+\+\+)[ \t]*+(?:ya?ml|toml|json)?(?:(?<= )#.*)?\n", re.MULTILINE
 )
+FENCE = r"(?:[-+;*_=\u2010-\u2015\u2212] ?){2,}+\w*+|[\u2010-\u2015\u2212]"
+"""Editors turn --- into one long dash."""
 MISSHAPEN = re.compile(
-    ABOVE + r'[\s\ufeff]*+((?:[-+;–—]{2,}+\w*+[^\S\n]*+\n\s*+|(?=\{\s*+"|[a-z_]++: ))(?:.++\n?)*+)'
+    rf"{ABOVE}[\s\ufeff]*+((?:(?:{FENCE})"
+    r'[^\S\n]*+\n\s*+|(?=\{\s*+"|[a-z_]++: ))(?:.++\n?)*+)'
 )
 """What was probably meant as front matter, up to its first blank line."""
 SYNTAXES = {"---": "yaml", "+++": "toml"}
@@ -38,6 +41,8 @@ MENTION = re.compile(
 SETTING = re.compile(
     rf"""(?im)(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:{WORDS})["']?[ \t]*+(?:[:：=]|true\b|\[)"""
     r"(?<!search:)(?<!robots:)"
+    rf"""|^[^\S\n]*+(?:{"|".join(markers.LABELS)}|group)[ \t]*+[:=][ \t"'[]*+"""
+    rf"""(?:{"|".join(markers.CLOSED)})["'\] \t]*+$"""
 )
 OWN_KEY = re.compile(rf"""(?im)^["']?({WORDS})["']?[ \t]*:""")
 UNFENCED = re.compile(ABOVE + r"\s*+((?:[\w-]++:.*+(?:\n|\Z)(?: {4}.*+\n)*+)++)")
@@ -48,7 +53,7 @@ BLOCK = re.compile(r"(?m)^(---|\+\+\+)[ \t]*+\n(?=((?:(?!\1).*+\n){1,200}+)\1)")
 EXAMPLE = re.compile(r"```|~~~|<(?:pre|code)\b|\{%-? *(?:highlight|raw)|\{\{[<%]")
 TOP = 20_000
 """How far down a file misplaced front matter is looked for."""
-SALVAGE = re.compile(r"""^(title|description)[ \t]*[:=][ \t]*["']?(.*[^"'\s])""", re.MULTILINE)
+SALVAGE = re.compile(r"""(?m)^(title|description|openapi)[ \t]*[:=][ \t]*["']?(.*[^"'\s])""")
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def _unfenced(text: str) -> FrontMatter:
     """Only its markers are taken, and the lines stay, since they may as well be prose."""
     found = UNFENCED.match(text)
     meta = lowered(dict(NAMES.findall(found[1]))) if found else {}
-    stated = {key: meta[key] for key in markers.KEYS if key in meta}
+    stated = {key: meta[key] for key in (*markers.KEYS, *markers.LABELS, "group") if key in meta}
     return joined(FrontMatter(text, stated), FrontMatter(text))
 
 
@@ -147,6 +152,7 @@ def _parsed(block: str, syntax: str, body: str) -> FrontMatter:
 
 
 def _broken(block: str, body: str, problem: str, unsafe: bool = False) -> FrontMatter:
+    meta = dict(SALVAGE.findall(block))
     if unsafe or MENTION.search(block) or SETTING.search(block):
-        return FrontMatter(body, {}, doubted(problem), unsafe=True)
-    return FrontMatter(body, dict(SALVAGE.findall(block)), f"{problem}.")
+        return FrontMatter(body, meta, doubted(problem), unsafe=True)
+    return FrontMatter(body, meta, f"{problem}.")

@@ -19,7 +19,7 @@ from ingest.render.text import anchors
 from ingest.render.text.placeholders import OBJECT
 from ingest.render.tree.records import FileRecord, PageRecord
 from store.chunk import plain
-from store.page import Access, covers
+from store.page import Access, covers, normal_path
 
 PAGE_SUFFIX = "|".join(map(re.escape, suffixes(Kind.MARKUP, Kind.HTML)))
 ENDING = re.compile(rf"(?:(?:\A|/)(?:_?index|readme))?(?:{PAGE_SUFFIX})?/*\Z")
@@ -221,7 +221,7 @@ class Targets:
         yield from self.keys.get(_key(name), ())
 
     def _by_route(self, route: str, site: SiteRules) -> Iterator[Placed]:
-        route = posixpath.normpath("/" + route.lstrip("/"))
+        route = normal_path(route)
         pages = self.routes.get(_key(route), [])
         yield from (page for page in pages if under(page.name, site.folder))
         yield from pages

@@ -2,12 +2,13 @@
 
 import posixpath
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import chain
 
 from ingest.access.editions import EditionPolicy
 from ingest.access.file_paths import demanded
+from ingest.access.policy import NOBODY, any_of, composed
 from ingest.files import under
 from ingest.render.reading.catalog import Catalog, Kind
 from ingest.render.reading.unlinked import UnlinkedPage
@@ -29,14 +30,13 @@ class Placing:
         """Also the pages that failed and keep their last version, so that links to them work."""
         self.drafts = drafts
         """By their digest."""
+        self._operations: dict[str, Access] = {}
+        """An API's operation is as closed as the written pages that show it."""
 
     def add(self, catalog: Catalog, old: dict[str, FileRecord]) -> dict[str, FileRecord]:
         out = self.out
         names = dict.fromkeys([*filter(catalog.files.why_unreadable, old), *catalog.pages])
-        records = {
-            name: self._record(name, catalog, old.get(name))
-            for name in (*catalog.hidden_pages, *names)
-        }
+        records = self._records([*catalog.hidden_pages, *names], catalog, old)
         parts = snippets.only_included(records)
         before = len(self.placed.keys() | out.failed) if out.counts else 0
         for name in names:
@@ -68,9 +68,35 @@ class Placing:
         return [page for page in self.placed.values() if page.catalog is catalog]
 
     def read(self, name: str, catalog: Catalog) -> FileRecord:
-        record, made = drafts.read(name, catalog, self.rule)
+        record, made = drafts.read(name, catalog, self._demands)
         self.drafts.update(zip((entry.draft for entry in record.entries), made, strict=True))
         return record
+
+    def _demands(self, path: str) -> Access:
+        return self.rule(path) + self._operations.get(path, ())
+
+    def _records(
+        self, names: list[str], catalog: Catalog, old: dict[str, FileRecord]
+    ) -> dict[str, FileRecord]:
+        """Only the pages tell which operations they show. Their last records nearly always do."""
+        others, guess = self._operations, self._closed_operations(old, catalog)
+        self._operations = others | guess
+        records = {name: self._record(name, catalog, old.get(name)) for name in names}
+        if (closed := self._closed_operations(records, catalog)) == guess:
+            return records
+        self._operations = others | closed
+        return {name: self._record(name, catalog, records[name]) for name in names}
+
+    def _closed_operations(
+        self, records: Mapping[str, FileRecord], catalog: Catalog
+    ) -> dict[str, Access]:
+        shown_in: dict[str, list[Access]] = defaultdict(list)
+        for name, record in records.items():
+            if (path := record.operation) and self.rule.policy.key(path) != composed(path):
+                is_hidden = record.hidden or catalog.hides(name)
+                access = demanded(self.rule, catalog.paths.as_page(name), record.groups)
+                shown_in[path].append(NOBODY if is_hidden else access)
+        return {path: need for path, each in shown_in.items() if (need := any_of(each))}
 
     def _record(self, name: str, catalog: Catalog, last: FileRecord | None) -> FileRecord:
         if last and self._is_current(last, name, catalog):
@@ -79,7 +105,7 @@ class Placing:
         if record.failed and last:
             # Its snippets are still snippets, and links to it still lead somewhere.
             record.entries, record.includes = last.entries, last.includes | record.includes
-            record.placement = last.placement
+            record.placement, record.operation = last.placement, last.operation
         return record
 
     def _is_current(self, record: FileRecord, name: str, catalog: Catalog) -> bool:
@@ -88,16 +114,22 @@ class Placing:
             (record.stamp, record.site) == (stamps.get(name), catalog.site_digest(name))
             and record.expires > time.time()
             and all(stamps.get(other, "") == stamp for other, stamp in record.stamps.items())
-            and all(self.rule(path) == access for path, access in record.rules.items())
+            and all(self._demands(path) == access for path, access in record.rules.items())
             and all(catalog.hides(other) == why for other, why in record.config_hides.items())
+            and all((each in catalog.groups) == was for each, was in record.known_groups.items())
         )
 
     def _place(self, name: str, catalog: Catalog, record: FileRecord, kept: bool = False) -> None:
         for entry in record.entries:
             if kept and entry.path not in self.known:
                 continue
+            if self._operations.get(entry.path) == NOBODY:
+                self.out.left_out["operation of a hidden page"] += 1
+                self.out.withdrawn.add(entry.path)
+                continue
             # A page that is generated from a file is no less restricted than that file.
-            access = demanded(self.rule, [entry.path, *catalog.paths.as_page(name)], entry.groups)
+            paths = entry.path, *catalog.paths.as_page(name)
+            access = demanded(self._demands, paths, entry.groups)
             if kept:
                 access = tuple(dict.fromkeys(access + self.known[entry.path].access))
             page = Placed(name, catalog, record, entry, access)

@@ -43,7 +43,9 @@ class FileRecord(msgspec.Struct, array_like=True, gc=False):
     stamps: dict[str, str] = {}
     rules: dict[str, Access] = {}
     config_hides: dict[str, str] = {}
+    known_groups: dict[str, bool] = {}
     includes: dict[str, bool] = {}
+    operation: str = ""
     placement: Placement = Placement()
     expires: float = math.inf
 

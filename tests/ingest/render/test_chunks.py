@@ -94,3 +94,13 @@ def test_a_base64_payload_in_code_is_kept_but_not_embedded():
     chunks = cut(text, "Audio", [])
     assert "".join(chunk.text for chunk in chunks) == text
     assert sum(map(len, {chunk.passage for chunk in chunks})) < len(payload) / 20
+
+
+def test_each_chunk_of_a_long_table_is_embedded_with_its_header():
+    rows = "".join(f"| plan {n} | {n} euros |\n" for n in range(300))
+    text = f"# Title\n\n| Name | Price |\n| :-- | --- |\n{rows}\n{paragraph(random.Random(1)) * 9}"
+    chunks = chunks_of(text)
+    assert "".join(chunk.text for chunk in chunks) == text
+    assert sum("euros" in chunk.text for chunk in chunks) > 3
+    for chunk in chunks:
+        assert chunk.passage.count("| Name | Price |") == ("euros" in chunk.text)

@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from tests.ingest.render.support import body, everything, public, render, text
+from ingest.render.renderer import Renderer
+from tests.ingest.render.support import body, everything, public, render, rules, source, text
 
 STAFF = {"/internal": ["staff"]}
 KEY = f"-----BEGIN RSA PRIVATE KEY-----\nsecret{'A' * 58}\n{'B' * 64}\n-----END RSA PRIVATE KEY-----\n"
@@ -26,6 +27,12 @@ KEY = f"-----BEGIN RSA PRIVATE KEY-----\nsecret{'A' * 58}\n{'B' * 64}\n-----END 
         "Title: A\nDraft: true",
         "Authors: Ann,\n    Bo\nGroups: staff, hr",
         "Password: hunter2",
+        "---\nstatus: Draft\n---",
+        "Title: A\nStatus: draft",
+        "---\naccess: private\n---",
+        "---\naudience: [internal]\n---",
+        "---\ngroup: staff\n---",
+        "---\nparams: {extra: {groups: [staff]}}\n---",
     ],
 )
 def test_marker_is_heeded(top):
@@ -50,6 +57,9 @@ def test_marker_is_heeded(top):
         "# Title\n\n+++\nprivate = true\n+++",
         "---\u200b\ndraft: true\n---",
         "Draft: ture",
+        "—\ndraft: true\n—",
+        "—\ntitle: A\nstatus: draft\n—",
+        "---\ntitle: a: b\naccess: private\n---",
     ],
 )
 def test_marker_in_doubt_publishes_nothing_and_is_reported(top):
@@ -77,6 +87,8 @@ def test_markers_in_other_places(files):
     [
         "---\npublished: 2020-03-01\npublic: true\nprivate: false\npassword: false\n---",
         "---\ntitle: Public API: private keys\n---",
+        "---\nstatus: beta\naccess: public\naudience: [internal, customers]\ngroup: Basics\n---",
+        "status: the state of a job",
         "Draft: false\nPublished: 3 March 2020",
         "Password: at least twelve letters",
         "Write:\n\n```yaml\n---\ndraft: true\n---\n```",
@@ -97,6 +109,10 @@ def test_page_that_only_looks_marked_is_served(top):
         "% secret\n% secret",
         "A sentence.\n% secret",
         "%%secret\n\nsecret%%",
+        "%secret words",
+        "Some%%secret%%more, 5%% secret %% and %% secret %%b",
+        "A %% secret\n\nsecret %% b",
+        "Text <script>\nsecret()\n\nsecret()</script>",
         "A %% secret\n\nsecret %%",
         "## secret {.content-hidden}\n\n### secret\n\n## B",
         "- {ref}`a`\n  % secret",
@@ -139,6 +155,9 @@ def test_hidden_text_is_dropped(markup):
     [
         "<script>",
         "Text <script>var a =",
+        "Text <script>",
+        "Text <script> alert(1)",
+        "Text <style> more",
         "<style media=all>",
         "%%",
         "<?php",
@@ -166,6 +185,7 @@ def test_what_is_never_closed_hides_the_rest_and_is_reported(opening):
         "Write %% for a sign.\n\nSo `%%` prints one.",
         "Put it between %% and %% to hide it.",
         "% of requests that fail",
+        "%APPDATA% is a folder.\n\n%s is a string.\n\n%matplotlib is a magic.",
         "The <span hidden> tag.\n\nMore.",
         "About ten\n% more.",
         "It starts with <?php and ends with ?> there.",
@@ -318,6 +338,41 @@ def test_closed_operation_takes_what_only_it_uses_out_of_the_file(marker, access
     assert "secret" not in public(files, access)
     shown = json.loads(text(render(files, access), "/api.json"))
     assert list(shown["components"]["schemas"]) == ["open", "spare", "shared"]
+
+
+@pytest.mark.parametrize(
+    ("name", "top", "readers"),
+    [
+        ("b.mdx", "groups: [hr]", (("hr",),)),
+        ("internal/b.mdx", "", (("staff",),)),
+        ("b.mdx", "draft: true", None),
+        ("b.mdx", "groups: [hr", None),
+    ],
+)
+def test_operation_is_as_closed_as_the_pages_that_show_it(tmp_path, name, top, readers):
+    paths = {"/a": {"get": operation("open"), "put": operation("secret")}}
+    files = {"api.json": json.dumps({"openapi": "3.1.0", "paths": paths}), "a.md": "{* api.json *}"}
+    renderer = Renderer(tmp_path)
+
+    def rendered(more):
+        return renderer.render([source(files | more)], rules(STAFF), {})
+
+    assert "secret" in text(rendered({}), "/api.json")
+    closed = {name: f"---\nopenapi: PUT /a\n{top}\n---"}
+    rendering = rendered(closed)
+    assert "secret" not in text(rendering, "/api.json") + text(rendering, "/a.md")
+    assert getattr(rendering.pages.get("/api/secret.md"), "access", None) == readers
+    assert not readers or "secret" in text(rendering, f"/{name}")
+    assert (
+        rendered(closed | {"c.mdx": "---\nopenapi: PUT /a\n---"}).pages["/api/secret.md"].access
+        == ()
+    )
+
+
+def test_group_restricts_once_access_names_it(tmp_path):
+    files, renderer = [source({"a.md": "---\ngroup: finance\n---"})], Renderer(tmp_path)
+    for access, needs in ({}, ()), ({"/b": ["finance"]}, (("finance",),)):
+        assert renderer.render(files, rules(access), {}).pages["/a.md"].access == needs
 
 
 def aliases(levels, width):

@@ -7,7 +7,7 @@ import lxml.html
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.ingest.render.support import body, render
+from tests.ingest.render.support import body, everything, render
 
 BOTH = pytest.mark.parametrize("name", ["page.md", "page.mdx", "page.html"])
 VALUES = {
@@ -81,6 +81,10 @@ def test_spans_cannot_blow_a_page_up():
         ('| A | B |\n|-|-|\n| b | <span class="icon-close"></span> |', [["A", "B"], ["b", "✗"]]),
         ("| A | B |\n|-|-|\n| :material-check: | :octicons-x-16: |", [["A", "B"], ["✓", "✗"]]),
         ('| A | B |\n|-|-|\n| b | <Icon icon="check" /> |', [["A", "B"], ["b", "✓"]]),
+        ('| A |\n|-|\n| <i class="fa fa-star"></i> |', [["A"], ["(star icon)"]]),
+        ('| A |\n|-|\n| <i class="fa fa-star"></i> Top |', [["A"], ["Top"]]),
+        ("| A |\n|-|\n| :material-lock: |", [["A"], ["(lock icon)"]]),
+        ("| A |\n|-|\n| <svg><title>Beta</title></svg> |", [["A"], ["Beta"]]),
     ],
 )
 def test_markdown_tables_keep_their_cells(markdown, expected):
@@ -100,3 +104,26 @@ def test_markdown_tables_keep_their_cells(markdown, expected):
 )
 def test_struck_out_text_stays_struck_out(name, markup, expected):
     assert body(markup, name).replace("\n\n```", "\n```") == expected
+
+
+def test_icon_with_no_name_is_reported():
+    rendering = render({"a.md": "| A |\n|-|\n| <svg><path/></svg> |"})
+    assert "| (icon) |" in everything(rendering)
+    assert "aria-label" in rendering.problems[0].message
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "======= =======\nA       B\n======= =======\n``a|b`` c | d\n======= =======",
+        ".. list-table::\n\n   * - A\n     - B\n   * - ``a|b``\n     - c | d",
+        ".. csv-table::\n\n   A, B\n   :code:`a|b`, c | d",
+    ],
+)
+def test_pipe_in_a_restructured_table_stays_in_its_cell(table):
+    assert cells(body(table, "page.rst")) == [["A", "B"], ["a|b", "c | d"]]
+
+
+def test_span_in_a_grid_table_moves_no_value():
+    table = "+---+---+\n| A | B |\n+===+===+\n| a | 1 |\n|   +---+\n|   | 2 |\n+---+---+"
+    assert cells(body(table, "page.rst")) == [["A", "B"], ["a", "1"], ["a", "2"]]

@@ -16,7 +16,7 @@ from ingest.render import flaws
 from ingest.render.formats.office import choice
 from ingest.render.formats.table import kind_of
 from ingest.render.reading.catalog import Catalog, Kind
-from ingest.render.reading.unlinked import SLOT, UnlinkedPage
+from ingest.render.reading.unlinked import UnlinkedPage
 from ingest.render.rendering import Problem, Rendering
 from ingest.render.survey import Surveyor
 from ingest.render.text.chunks import cut
@@ -134,8 +134,8 @@ def _page(placed: Placed, targets: Targets, kin: families.Kin, run: Placing) -> 
         run.out.failed.add(entry.path)
         run.out.problems.append(Problem(entry.path, "It changed while it was read."))
         return None
-    parts = zip(draft.text.split(SLOT), [*links, ""], strict=True)
-    chunks = cut("".join([part + link for part, link in parts]), draft.title, draft.headings)
+    draft = draft.linked(links)
+    chunks = cut(draft.text, draft.title, draft.headings)
     ids = tuple(chunk.id for chunk in chunks)
     run.out.chunks.update(zip(ids, chunks, strict=True))
     return Page(

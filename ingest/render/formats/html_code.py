@@ -5,6 +5,7 @@ import re
 from lxml.html import HtmlElement
 
 from ingest.render.formats.html_page import classes
+from ingest.render.text.placeholders import changed_lines
 from ingest.values import word_set
 
 LANGUAGE = re.compile(
@@ -46,7 +47,10 @@ def info(pre: HtmlElement) -> str:
         near.append(above)
     language = next(filter(None, map(_language, near)), "")
     title = pre.get("data-title") or pre.get("data-filename") or pre.get("title")
-    return f'{language or "text"} title="{title}"' if title else language
+    lines = (classes(span) for span in pre.iter("span") if LINES & classes(span))
+    signs = ["--" if "remove" in each else "++" if "add" in each else None for each in lines]
+    more = (f' title="{title}"' if title else "") + changed_lines(signs)
+    return (language or "text") + more if more else language
 
 
 def _language(node: HtmlElement) -> str:

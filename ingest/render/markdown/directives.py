@@ -178,12 +178,13 @@ def _entries(toctree: str) -> Iterator[tuple[str, str]]:
 
 
 def _toctree(directive: Directive, reading: Reading, inner: Convert) -> str:
-    rows = []
+    rows, stated = [], directive.options.get("maxdepth", "")[:2]
+    depth = 1 if "titlesonly" in directive.options else int(stated.isdecimal() and stated) or 6
     for label, target in _entries(directive.body):
         if "://" in target:
             rows.append(f"- {link(label or target, target)}")
         elif target != "self" and "*" not in target:
-            rows.append(f"- {reading.stash(Link(target, 'doc', label))}")
+            rows.append(f"- {reading.stash(Link(target, 'doc', label, depth))}")
     return labelled(directive.options.get("caption", ""), "\n".join(rows))
 
 

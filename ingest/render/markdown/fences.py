@@ -7,7 +7,7 @@ from ingest.render.markdown import directives, includes, mkdocs, variables
 from ingest.render.markdown.blocks import Fenced
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
-from ingest.render.text.placeholders import Code, indented
+from ingest.render.text.placeholders import Code, changed_lines, indented
 from ingest.values import string, table
 
 DIRECTIVE = re.compile(r" ?\{([a-z][\w:-]+)\}(.*)")
@@ -22,6 +22,7 @@ TWOSLASH = re.compile(
 )
 """What Twoslash compiles but does not show."""
 HIGHLIGHT = re.compile(r" ?(?://|#) \[!code (?:highlight|hl|focus)(?::\d+)?\]")
+CHANGE = re.compile(r" ?(?://|#) \[!code (\+\+|--)\]$", re.MULTILINE)
 
 
 def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
@@ -42,6 +43,12 @@ def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
         body = TWOSLASH.sub("", body)
     if reading.site.generator == "vitepress":
         body = HIGHLIGHT.sub("", body)
+        signs = [found and found[1] for found in map(CHANGE.search, body.split("\n"))]
+        if any(signs):
+            block = block._replace(
+                info=(block.info or "text") + changed_lines(signs), regular=False
+            )
+            body = CHANGE.sub("", body)
     if reading.site.generator == "mintlify":
         body = VARIABLE.sub(lambda found: _value(found, reading, scope), body)
     fence = block.fence

@@ -1,6 +1,9 @@
 """What the reader of a format makes of a file."""
 
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from operator import add
 
 from ingest.render.text.placeholders import Link
 from store.page import Box, Heading
@@ -29,3 +32,23 @@ class UnlinkedPage:
     """For a further page made from the same file: its path under the file's stem."""
     is_prose: bool = True
     """False for code and data, which are no page of the site."""
+
+    def linked(self, links: list[str]) -> "UnlinkedPage":
+        """With its slots filled. A table of contents fills several lines, which moves the rest."""
+        parts = self.text.split(SLOT)
+        text = "".join(map(add, parts, [*links, ""]))
+        if not any("\n" in link for link in links):
+            return replace(self, text=text)
+        lines = list(accumulate(part.count("\n") for part in parts))
+        grown = [0, *accumulate(link.count("\n") for link in links)]
+
+        def moved(line: int) -> int:
+            return line + grown[bisect_left(lines, line - 1, hi=len(links))]
+
+        return replace(
+            self,
+            text=text,
+            headings=tuple(each._replace(line=moved(each.line)) for each in self.headings),
+            boxes=tuple(Box(moved(a), moved(b + 1) - 1, tone) for a, b, tone in self.boxes),
+            anchors=tuple((name, moved(line)) for name, line in self.anchors),
+        )

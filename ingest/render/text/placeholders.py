@@ -33,6 +33,8 @@ class Link:
     An object's target is the paths that it may have, with spaces between them.
     """
     label: str = ""
+    depth: int = 0
+    """In a table of contents: the target's headings down to this level are listed under it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,3 +121,12 @@ def indented(text: str, prefix: str) -> str:
     first, *rest = text.split("\n")
     blank = prefix.rstrip()
     return "\n".join([first, *(prefix + line if line else blank for line in rest)])
+
+
+def changed_lines(signs: list[str | None]) -> str:
+    """For after a fence: the lines that a site colours as removed ("--") or added ("++")."""
+    numbers = {
+        word: ",".join(str(number) for number, each in enumerate(signs, 1) if each == sign)
+        for word, sign in (("removed", "--"), ("added", "++"))
+    }
+    return "".join(f" {word}-lines={{{found}}}" for word, found in numbers.items() if found)

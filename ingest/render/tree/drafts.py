@@ -120,4 +120,5 @@ def _entry(draft: UnlinkedPage, reading: Reading) -> PageRecord:
     stated = languages.tag(line(meta.get("lang") or meta.get("language") or meta.get("locale")))
     groups = draft.groups or reading.groups
     facts = path, draft.title, route, url, aliases, groups, stated, draft.language
-    return PageRecord(*facts, draft.links, draft.labels, digest(repr((facts, draft))))
+    sections = draft.headings[1:] if site.generator == "sphinx" else ()
+    return PageRecord(*facts, draft.links, draft.labels, digest(repr((facts, draft))), sections)

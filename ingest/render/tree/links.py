@@ -54,6 +54,17 @@ def _escaped(path: str) -> str:
     return re.sub(r"[#%?<>\\]", lambda found: quote(found[0]), path)
 
 
+def _contents(entry: PageRecord, depth: int) -> str:
+    """The lines that a table of contents has under a page's own."""
+    lines = []
+    for heading in entry.sections if depth > 1 else ():
+        if heading.level <= depth:
+            words = re.sub(r"[][\\*`<]|\b_|_\b", r"\\\g<0>", heading.text)
+            where = destination(f"{_escaped(entry.path)}#{heading.anchor}")
+            lines.append(f"\n{'  ' * (heading.level - 1)}- [{words}]({where})")
+    return "".join(lines)
+
+
 def _parts(written: str) -> tuple[str, str, str]:
     """A link's address without its query, a "#" if it has one, and its anchor."""
     address, mark, anchor = plain(written.strip("<>")).partition("#")
@@ -103,7 +114,7 @@ class Targets:
             where = destination(_escaped(found.entry.path) + mark + anchor) if found else written
             if kind:
                 where = f"[{label or title}]({where})" if found else label or written
-            filled.append(where)
+            filled.append(where + (_contents(found.entry, link.depth) if found else ""))
             # A name may be another project's, as may a document with a prefix such as "python:".
             is_ours = "://" not in address if not kind else kind == "doc" and ":" not in address
             if is_ours and not exists and address and not ASSET.search(address):

@@ -11,7 +11,7 @@ from ingest.render.generators.navigation import Placement
 from ingest.render.text.placeholders import Link
 from store.chunk import digest
 from store.files import replace_file
-from store.page import Access
+from store.page import Access, Heading
 
 
 class PageRecord(msgspec.Struct, array_like=True, gc=False):
@@ -29,6 +29,8 @@ class PageRecord(msgspec.Struct, array_like=True, gc=False):
     labels: dict[str, tuple[str, str]]
     draft: str
     """The digest of its draft."""
+    sections: tuple[Heading, ...] = ()
+    """The headings under its title, where other pages' tables of contents may list them."""
 
 
 class FileRecord(msgspec.Struct, array_like=True, gc=False):

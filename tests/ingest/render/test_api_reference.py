@@ -94,3 +94,9 @@ def test_modules_that_import_each_other_whole_are_searched_once():
 def test_griffe_is_not_loaded_without_a_directive():
     code = "import sys, ingest.render.renderer; sys.exit('griffe' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_members_from_the_standard_library_are_inherited():
+    code = 'from collections.abc import Mapping\n\nclass Kettle(Mapping):\n    """Boils."""'
+    rendering = render({"kettle.py": code, **SPHINX}, root="docs")
+    assert "kettle.Kettle.items" in [each.anchor for each in rendering.pages["/api.rst"].headings]

@@ -38,7 +38,8 @@ def test_rst_references_and_includes():
         "a.py": "def f():\n    pass\n\ndef g():\n    return 1\nx = 1\n",
     }, root="docs")  # fmt: skip
     assert text(rendering, "/index.rst") == (
-        "# Home\n\n[The part](/b.rst#the-part)\n\n- [Bee](/b.rst)\n\n```py\ndef g():\n    return 1\n```\n"
+        "# Home\n\n[The part](/b.rst#the-part)\n\n- [Bee](/b.rst)\n"
+        "  - [The part](/b.rst#the-part)\n  - [News](/b.rst#news)\n\n```py\ndef g():\n    return 1\n```\n"
     )
     assert text(rendering, "/b.rst") == "# Bee\n\n## The part\n\n## News\n"
     assert rendering.left_out == {"draft": 1}

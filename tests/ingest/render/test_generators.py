@@ -252,3 +252,11 @@ def test_site_that_starts_above_the_root_is_whole_and_moves_no_path(tmp_path):
     assert list(from_repository(files, tmp_path)) == ["/a.md"]
     pages = from_repository({**files, "index.md": "Home"}, tmp_path)
     assert sorted(pages) == ["/a.md", "/index.md", "/news.md"]
+
+
+def test_changed_lines_are_named_after_the_fence_from_the_source_and_the_build():
+    source = "```js\na // [!code --]\nb // [!code ++]\nc\n```"
+    lines = '<span class="line diff remove">a</span>\n<span class="line diff add">b</span>\nc'
+    expected = "```js removed-lines={1} added-lines={2}\na\nb\nc\n```"
+    assert body(source, others={".vitepress/config.js": ""}) == expected
+    assert body(f'<pre class="language-js">{lines}</pre>', "page.html") == expected

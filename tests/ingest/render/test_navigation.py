@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ingest.render.renderer import Renderer
-from tests.ingest.render.support import render, rules, source
+from tests.ingest.render.support import render, rules, source, text
 
 PAGES = dict.fromkeys(["a.md", "b.md", "sub/c.md", "unlisted.md"], "Text.")
 DOCS = {f"docs/{name}": text for name, text in PAGES.items()}
@@ -78,3 +78,15 @@ def test_sync_stores_a_new_order_and_embeds_nothing(project):
     project.sync({"/a.md": "A", "/b.md": "B", "/mkdocs.yml": "docs_dir: .\nnav: [a.md, b.md]"})
     report = project.sync({"/mkdocs.yml": "docs_dir: .\nnav: [b.md, a.md]"})
     assert (order(project.tree().pages), report.chunks_embedded) == (["/b.md", "/a.md"], 0)
+
+
+def test_table_of_contents_lists_the_sections_that_its_readers_may_see():
+    files = {
+        "index.rst": "Home\n====\n\n.. toctree::\n   :maxdepth: 2\n\n   a\n   b\n\nEnd\n---",
+        "a.rst": "A\n===\n\nOne\n---\n\nDeep\n~~~~",
+        "b.rst": ":groups: staff\n\nB\n===\n\nSecret\n------",
+    }
+    rendering = render(files)
+    lines = text(rendering, "/index.rst").split("\n")
+    assert lines[2:5] == ["- [A](/a.rst)", "  - [One](/a.rst#one)", "- b"]
+    assert lines[rendering.pages["/index.rst"].headings[1].line - 1] == "## End"

@@ -11,7 +11,7 @@ from ingest.planning.inventory import Inventory
 from store.chunk import Chunk, passage_id
 from store.chunk_set import ChunkSet
 from store.embedding.embedder import open_embedder
-from store.format.head import Head, Usage
+from store.format.head import ChunkSetFacts, Head
 from store.tree import Tree
 from store.writer import State, Writer
 
@@ -28,7 +28,7 @@ def choose_chunk_set(
         (chunk_set for chunk_set in head.chunk_sets if chunk_set.space == space and not rebuild),
         None,
     )
-    usage = head.usage.get(donor.name if donor else "", Usage())
+    usage = head.usage.get(donor.name if donor else "", ChunkSetFacts())
     if donor and donor not in broken and not donor.is_crowded(usage.written):
         return donor, donor
     started = head.building

@@ -63,7 +63,7 @@ def measures(name: str, folder: Path, database: Database) -> Iterator[Figure]:
         yield Figure("Counting them, once", name, time.perf_counter() - start, "s")
         if sum(day["questions"] for day in usage.json()["days"]) != QUESTIONS:
             raise RuntimeError("Not every question was counted.")
-        database.run("UPDATE docshell_questions SET seconds = 1 + tokens % 1999 / 100.0")
+        database.run("UPDATE docshell_questions SET seconds = tokens / 500.0")
         yield from routes(name, site)
 
 
@@ -86,7 +86,9 @@ def routes(name: str, site: Served) -> Iterator[Figure]:
         request = partial(checked, partial(site.client.get, path), site.headers(admin=True))
         yield Figure(measure, name, 1000 * timed(request, 5), "ms")
     export = partial(site.client.get, "/admin/conversations.csv")
-    yield Figure("All as CSV", name, timed(partial(checked, export, site.headers(admin=True)), 1), "s")
+    yield Figure(
+        "All as CSV", name, timed(partial(checked, export, site.headers(admin=True)), 1), "s"
+    )
 
 
 def store_questions(database: Database) -> None:
@@ -120,7 +122,9 @@ def made_up(chance: random.Random) -> Answer:
         said,
         said,
         status,
-        citations=[Citation(page, "1:3", page, "Page", "0" * 32, text(chance, 70)) for page in pages],
+        citations=[
+            Citation(page, "1:3", page, "Page", "0" * 32, text(chance, 70)) for page in pages
+        ],
         steps=[Step("search", question)],
         pages=pages,
         usage=Usage(2, chance.randrange(2000, 9000), 200, 0.002),

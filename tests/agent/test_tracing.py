@@ -81,6 +81,18 @@ def test_trace_tells_how_the_answer_came_about(
     assert "[REDACTED]" in everything and SECRET not in everything and "eyJhbGci" not in everything
 
 
+def test_the_admin_gets_a_link_to_the_trace(start, langsmith, monkeypatch):
+    monkeypatch.setenv("LANGSMITH_API_KEY", "local")
+    monkeypatch.setenv("LANGSMITH_TRACING", "true")
+    monkeypatch.setattr("docshell.insights.asked.traces.PATIENCE", 60)
+    site = start()
+    id = site.ask()["answer_id"]
+    listed = site.client.get("/admin/conversations", headers=site.headers(admin=True)).json()
+    [turn] = listed["conversations"][0]["turns"]
+    assert turn["trace"].endswith(f"/o/{ID}/projects/p/{ID}/r/{id}?poll=true")
+    assert eventually(lambda: langsmith.runs[id].get("session_name")) == turn["trace_project"]
+
+
 def test_last_vote_is_the_runs_feedback(start, langsmith, monkeypatch):
     monkeypatch.setenv("LANGSMITH_API_KEY", "local")
     monkeypatch.setenv("LANGSMITH_TRACING", "true")

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field, TypeAdapter
 
+from agent.chat.questions import IS_GAP
 from agent.chat.routes import ChatRoute, caller_of
 from agent.chat.service import Chat
 from docshell.insights.asked import eval_questions
@@ -17,7 +18,6 @@ from docshell.insights.asked.traces import TraceLinks
 from docshell.insights.asked.turns import conversations
 from docshell.insights.asked.usage import usage_report
 from docshell.limits.allowance import Allowance
-from store.chunk import digest
 
 
 class Listing(Filters, frozen=True):
@@ -54,14 +54,21 @@ def routes(chat: Chat, allowance: Allowance) -> APIRouter:
         return await asyncio.to_thread(usage_report, chat.database, allowance, days)
 
     @router.get("/activity", include_in_schema=False)
-    async def activity() -> str:
-        """Changes with the questions, their votes and comments, so the page knows when to load."""
-        sums = await questions.read(
-            "SELECT COUNT(turn), MAX(at), SUM(vote * CAST(at * 1000 AS BIGINT)),"
+    async def activity() -> dict[str, str]:
+        """Each value changes with what it names, so the page knows what to load again."""
+        # The low bits of a time tell questions apart, and their sum does not overflow.
+        weight = "SUM((2 + vote) * (CAST(at * 1000 AS BIGINT) & 1073741823))"
+        [(asked, gaps, comments, evals)] = await questions.read(
+            f"SELECT {weight}, {weight} FILTER (WHERE {IS_GAP}),"
             " (SELECT SUM(LENGTH(comment)) FROM docshell_texts),"
-            " (SELECT SUM(LENGTH(record)) FROM docshell_evals) FROM docshell_questions"
+            " (SELECT SUM(LENGTH(record) + at) FROM docshell_evals)"
+            " FROM docshell_questions AS q WHERE turn IS NOT NULL"
         )
-        return digest(repr(sums))
+        return {
+            "questions": f"{asked} {comments}",
+            "gaps": f"{gaps} {comments}",
+            "evals": f"{evals}",
+        }
 
     @router.get("/evals")
     async def list_eval_questions() -> list[dict[str, Any]]:

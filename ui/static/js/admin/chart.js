@@ -78,9 +78,9 @@ export function chart({ title, headline, note, days, series, format, limit, over
     ),
     keys.length > 1 &&
       h(
-        "ul.legend",
+        "div.legend",
         {},
-        keys.map(({ label, tone }) => h("li", {}, h(`i.${tone}`), label)),
+        keys.map(({ label, tone }) => h("span", {}, h(`i.${tone}`), label)),
       ),
   );
 }

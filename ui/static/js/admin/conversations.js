@@ -1,5 +1,6 @@
 // What people asked: a list to search, filter and export.
 
+import { place, record } from "../address.js";
 import { get } from "../api.js";
 import { announce, h, icon } from "../dom.js";
 import { count } from "../format.js";
@@ -79,6 +80,8 @@ export function conversationsSection(signal) {
 
   async function turnTo(from) {
     offset = Math.max(0, from);
+    // Else a reload would bring that conversation back, and a second link to it would do nothing.
+    if (!only && place().conversation) record({ conversation: null }, { replace: true });
     await live.refresh(true);
     announce(live.element.querySelector(".pager p")?.textContent ?? "");
   }

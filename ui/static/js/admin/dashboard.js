@@ -6,7 +6,7 @@ import { announce, byId, fill, h, icon, notice } from "../dom.js";
 import { conversationsSection } from "./conversations.js";
 import { evalsPart } from "./evals.js";
 import { gapSections } from "./gaps.js";
-import { Live } from "./live.js";
+import { Live, redrawer } from "./live.js";
 import { forgetPages, loadPages } from "./pages.js";
 import { actionButton, forgetRows, updateTimes } from "./parts.js";
 import { historySections, syncFacts, syncState } from "./sync.js";
@@ -24,12 +24,12 @@ export function clearDashboard() {
   forgetPages();
 }
 
-/** Runs `ask` now and after each pause that it returns, while the tab is in view. */
-function poll(signal, ask) {
+/** Runs `check` now and after each pause that it returns, while the tab is in view. */
+function poll(signal, check) {
   let timer = null;
   async function again() {
     if (signal.aborted) return;
-    const pause = await ask();
+    const pause = await check();
     clearTimeout(timer);
     if (!document.hidden) timer = setTimeout(again, pause);
   }
@@ -49,20 +49,21 @@ function ask(path, signal) {
 
 /** Calls `onServed` with the revision that is being served, each time that it has asked. */
 function followSync(signal, onServed) {
-  const warnings = new Live(null, (lines) => lines.map((line) => notice("warning", line)), signal);
-  const [facts, history] = [syncFacts, historySections].map((draw) => new Live(null, draw, signal));
-  const refusal = h("div");
+  const [facts, warnings, refusal] = [h("div.stack"), h("div.stack"), h("div")];
+  const showWarnings = redrawer(warnings, (lines) => lines.map((line) => notice("warning", line)));
+  const showFacts = redrawer(facts, syncFacts);
+  const showHistory = redrawer(byId("history"), historySections);
   const again = poll(signal, async () => {
     const [status, lines] = await Promise.all(
       ["admin/status", "admin/warnings"].map((path) => ask(path, signal)),
     );
     if (signal.aborted) return IDLE_MS;
-    warnings.show(lines instanceof Error ? [] : lines);
-    facts.show(syncState(status));
+    showWarnings(lines instanceof Error ? [] : lines);
+    showFacts(syncState(status));
     updateTimes();
     if (status instanceof Error) return IDLE_MS;
     const { log, problems, problem_count, findings, generators, last_success: success } = status;
-    history.show({ log, problems, problem_count, findings, generators, checked: Boolean(success) });
+    showHistory({ log, problems, problem_count, findings, generators, checked: Boolean(success) });
     onServed(status.served);
     return status.syncing_seconds === null && status.revision ? IDLE_MS : BUSY_MS;
   });
@@ -71,11 +72,9 @@ function followSync(signal, onServed) {
     announce("Sync started");
     await again();
   });
-  warnings.show([]);
   const title = h("div.title-row", {}, h("h2", {}, "Sync"), button);
-  const parts = [title, refusal, warnings.element, facts.element];
+  const parts = [title, refusal, warnings, facts];
   fill(byId("sync"), h("section.stack", { "aria-label": "Sync" }, parts));
-  fill(byId("history"), history.element);
 }
 
 /** Everything stops when `signal` aborts. */
@@ -88,18 +87,26 @@ export function showDashboard(signal) {
     fill(byId(id), element);
   byId("sections").hidden = false;
 
-  let [served, activity, hasNewPages] = [undefined, undefined, false];
+  let [served, revisions, before] = [undefined, 0, {}];
   followSync(signal, (revision) => {
     if (served === revision) return;
-    hasNewPages ||= served !== undefined;
+    if (served !== undefined) revisions += 1;
     served = revision;
     loadPages(signal).catch(() => (served = false));
   });
   poll(signal, async () => {
-    const now = await ask("admin/activity", signal);
-    const changed = hasNewPages || now !== activity;
-    [activity, hasNewPages] = [now, false];
-    for (const live of [usage.live, conversations.live, evals, gaps]) live.follow(changed);
+    // Searches use tokens too, and days end, so the usage is also loaded each minute.
+    const now = {
+      ...(await ask("admin/activity", signal)),
+      revisions,
+      minute: new Date().getMinutes(),
+    };
+    const changed = (...names) => names.some((name) => now[name] !== before[name]);
+    usage.live.follow(changed("questions", "minute"));
+    conversations.live.follow(changed("questions", "evals", "revisions"));
+    evals.follow(changed("evals"));
+    gaps.follow(changed("gaps", "revisions"));
+    before = now;
     return IDLE_MS;
   });
 

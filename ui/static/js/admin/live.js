@@ -10,20 +10,35 @@ const CONTROLS = "a, button, summary, input, textarea, select";
 
 export const failure = (error) => notice("error", renderLine(error.message));
 
+/** Gives a function that draws data in `element` if it is new, keeping what is open or focused. */
+export function redrawer(element, draw) {
+  let shown;
+  return (data) => {
+    if (shown === (shown = JSON.stringify(data))) return;
+    const having = (selector, state) =>
+      [...places(element, selector)].filter(([, one]) => one.matches(state)).map(([at]) => at);
+    const [open, [focused]] = [having("details", "[open]"), having(CONTROLS, ":focus")];
+    fill(element, data !== null && draw(data));
+    for (const [at, details] of places(element, "details")) details.open ||= open.includes(at);
+    places(element, CONTROLS).get(focused)?.focus({ preventScroll: true });
+  };
+}
+
 export class Live {
   #load;
-  #draw;
+  #show;
   #signal;
   #problem = h("div.problem");
-  #content = h("div.content", {}, h("p.muted.loading", {}, "Loading…"));
-  #shown = null;
+  #content = h("div.content", {}, h("p.muted", {}, "Loading…"));
+  #showProblem = redrawer(this.#problem, (message) => failure({ message }));
+  #hasLoaded = false;
   #stale = true;
   #latest = null;
   #restUntil = 0;
   element = h("div.live", { onstale: () => this.refresh() }, this.#problem, this.#content);
 
   constructor(load, draw, signal) {
-    [this.#load, this.#draw, this.#signal] = [load, draw, signal];
+    [this.#load, this.#show, this.#signal] = [load, redrawer(this.#content, draw), signal];
   }
 
   /** Loads again if `changed` is true, or was on a call that came too early. */
@@ -42,27 +57,11 @@ export class Live {
     this.#restUntil = Date.now() + REST * (Date.now() - start);
     const failed = data instanceof Error;
     this.#stale ||= failed || (!asked && this.#isInUse());
-    if (failed) return this.#fail(data, asked);
-    fill(this.#problem);
-    if (asked || !this.#isInUse()) this.show(data);
-  }
-
-  show(data) {
-    if (this.#shown === (this.#shown = JSON.stringify(data))) return;
-    const content = this.#content;
-    const open = new Set([...places(content, "details")].filter(([, d]) => d.open).map(([p]) => p));
-    const [focused] = [...places(content, CONTROLS)].find(([, c]) => c.matches(":focus")) ?? [];
-    fill(content, this.#draw(data));
-    for (const [place, details] of places(content, "details")) details.open ||= open.has(place);
-    places(content, CONTROLS).get(focused)?.focus({ preventScroll: true });
-  }
-
-  #fail(error, asked) {
-    // An alert is read aloud each time that it is drawn.
-    if (this.#problem.title !== error.message || !this.#problem.firstChild)
-      fill(this.#problem, failure(error)).title = error.message;
+    this.#showProblem(failed ? data.message : null);
+    if (!failed && (asked || !this.#isInUse())) this.#show(data);
     // What is shown would pass for the result that was asked for.
-    if (asked || !this.#shown) [this.#shown] = [null, fill(this.#content)];
+    if (failed && (asked || !this.#hasLoaded)) this.#show(null);
+    this.#hasLoaded = true;
   }
 
   #isInUse() {

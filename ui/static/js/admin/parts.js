@@ -10,7 +10,7 @@ export { pageLink } from "./pages.js";
 const FIRST_ROWS = 10;
 const MORE_ROWS = 200;
 
-/** For each function that draws a row: the elements that it last drew, by their items' JSON. */
+/** For each list, known by its `row` and `whenEmpty`: its last rows, by their items' JSON. */
 let drawn = new WeakMap();
 
 export const forgetRows = () => (drawn = new WeakMap());
@@ -31,8 +31,9 @@ export const section = (title, total, about, ...body) =>
  * as it was, and a row whose item is unchanged stays the same element.
  */
 export function rows(items, row, whenEmpty) {
-  const [before, now] = [drawn.get(row) ?? new Map(), new Map()];
-  drawn.set(row, now);
+  const lists = drawn.get(row) ?? new Map();
+  const [before, now] = [lists.get(whenEmpty) ?? new Map(), new Map()];
+  drawn.set(row, lists.set(whenEmpty, now));
   if (!items.length) return h("p.card.none", {}, icon("check"), whenEmpty);
   const list = h("ul");
   const more = h("button.more", { onclick: () => add(MORE_ROWS) });

@@ -74,12 +74,17 @@ export function turnView(turn) {
   return h(
     "article.asked.stack",
     {},
-    h("div.line", {}, h("h3", { dir: "auto" }, turn.question), badges(turn)),
+    h("h3", { dir: "auto" }, turn.question),
     h(
-      "p.muted",
+      "div.line",
       {},
-      when(turn.time),
-      facts.map((fact) => ` · ${fact}`),
+      h(
+        "p.muted",
+        {},
+        when(turn.time),
+        facts.map((fact) => ` · ${fact}`),
+      ),
+      badges(turn),
     ),
     turn.steps.length > 0 && h("ol.steps", { "aria-label": "Steps" }, turn.steps.map(step)),
     turn.cause && notice("warning", turn.cause),

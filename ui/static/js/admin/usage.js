@@ -17,6 +17,12 @@ const aboutDocs = ({ questions, statuses }) =>
   statuses && questions - statuses.small_talk - statuses.refused;
 const one = (label, value) => [{ label, tone: "main", value }];
 
+/** Tokens that cost nothing were of unknown price, unless every call had one. */
+function withKnownCost(day) {
+  const isKnown = day.cost > 0 || !day.tokens || (day.model_calls > 0 && !day.unpriced_calls);
+  return isKnown ? day : { ...day, cost: null };
+}
+
 /** Oldest first, with the days on which nothing happened. */
 function everyDay({ today, days, period }) {
   const known = new Map(days.map((day) => [day.day, day]));
@@ -78,7 +84,7 @@ function charts(report) {
     },
     {
       title: "Cost",
-      headline: sum("cost") || !sum("tokens") ? dollars(sum("cost")) : "–",
+      headline: sum("cost") || days.every((day) => day.cost !== null) ? dollars(sum("cost")) : "–",
       note: unpriced
         ? `Without ${count(unpriced, "call")} of unknown price`
         : `${dollars(today.cost ?? 0)} today`,
@@ -156,7 +162,8 @@ export function usageSection(signal, showCiting) {
   const period = Object.assign(select("days", PERIODS, 30), { ariaLabel: "Period" });
   async function load() {
     const days = Number(period.value);
-    return { ...(await get(`admin/usage?days=${days}`, { signal })), period: days };
+    const report = await get(`admin/usage?days=${days}`, { signal });
+    return { ...report, days: report.days.map(withKnownCost), period: days };
   }
   const draw = ({ pages, ...report }) => [
     h("div.charts", {}, charts(report)),

@@ -35,7 +35,8 @@ CREATE TABLE IF NOT EXISTS docshell_questions (
     trace TEXT
 );
 CREATE INDEX IF NOT EXISTS docshell_questions_at ON docshell_questions (at);
-CREATE INDEX IF NOT EXISTS docshell_questions_conversation ON docshell_questions (conversation, at);
+CREATE INDEX IF NOT EXISTS docshell_questions_conversation
+    ON docshell_questions (conversation, at, status, weak, vote, turn);
 CREATE TABLE IF NOT EXISTS docshell_texts (
     turn TEXT PRIMARY KEY REFERENCES docshell_turns (id) ON DELETE CASCADE,
     access_groups TEXT NOT NULL,

@@ -20,7 +20,7 @@ from docshell.insights.asked.usage import usage_report
 from docshell.limits.allowance import Allowance
 
 
-class Listing(Filters, frozen=True):
+class PagedFilters(Filters, frozen=True):
     limit: int = Field(50, ge=1, le=1000)
     offset: int = Field(0, ge=0, le=10**9)
 
@@ -33,7 +33,9 @@ def routes(chat: Chat, allowance: Allowance) -> APIRouter:
         return await chat.docs_for(caller_of(request)).files()
 
     @router.get("/conversations")
-    async def list_conversations(request: Request, wanted: Annotated[Listing, Query()]) -> Response:
+    async def list_conversations(
+        request: Request, wanted: Annotated[PagedFilters, Query()]
+    ) -> Response:
         """Everyone's conversations that have a question which passes the filters."""
         pages = await readable(request)
         found = await conversations(questions, pages, wanted, wanted.limit, wanted.offset)

@@ -39,11 +39,14 @@ async def conversations(
     """Those with a question that passes the filters, the latest first, each with all its turns."""
     where, values = filters.sql()
     passing = f"FROM docshell_questions AS q WHERE {where}"
-    [(total,)] = await questions.read(f"SELECT COUNT(DISTINCT conversation) {passing}", *values)
-    latest = f"SELECT conversation {passing} GROUP BY 1 ORDER BY MAX(at) DESC, 1 LIMIT ? OFFSET ?"
-    ids = [id for (id,) in await questions.read(latest, *values, limit, offset)]
-    if not ids:
-        return {"total": total, "conversations": []}
+    latest = (
+        f"SELECT conversation, COUNT(*) OVER () {passing}"
+        " GROUP BY 1 ORDER BY MAX(at) DESC, 1 LIMIT ? OFFSET ?"
+    )
+    if not (rows := await questions.read(latest, *values, limit, offset)):
+        first = offset and await questions.read(latest, *values, 1, 0)
+        return {"total": first[0][1] if first else 0, "conversations": []}
+    ids, total = [id for id, _ in rows], rows[0][1]
     listed = f"q.conversation IN ({marks(ids)})"
     matching = set(await questions.read(f"SELECT turn {passing} AND {listed}", *values, *ids))
     turns = defaultdict(list)

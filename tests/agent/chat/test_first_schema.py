@@ -51,6 +51,18 @@ def test_every_turn_is_served_with_all_that_it_had(site):
     assert "Which crate?" in site.client.get("/admin/gaps", headers=site.headers(admin=True)).text
 
 
+def test_the_admin_sees_and_counts_every_turn(site):
+    admin, served = site.headers("staff", admin=True), list(site.served.values())
+    for old in served:
+        route = f"/admin/conversations?conversation={old['id']}"
+        [listed] = site.client.get(route, headers=admin).json()["conversations"]
+        for turn, was in zip(listed["turns"], old["turns"], strict=False):
+            assert has_all(turn, {key: was[key] for key in ("question", "answer", "steps", "vote")})
+    oldest = site.client.get("/admin/usage", headers=admin).json()["days"][-1]
+    assert oldest["questions"] == sum(len(old["turns"]) for old in served)
+    assert oldest["tokens"] > 0 and oldest["median_seconds"] is None
+
+
 def test_a_page_that_its_owner_no_longer_sees_is_withheld(site):
     [turn] = turns(site, "bonus doubloons", site.headers())
     assert turn["withheld"] and "nine" not in str(turn)

@@ -11,6 +11,7 @@ from benchmarks.page import rewrite, row, table
 NAMES = (
     "answers",
     "claims",
+    "grouping",
     "shell",
     "shell_fidelity",
     "search",

@@ -4,16 +4,16 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import httpx
-import msgspec
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI
 from starlette.middleware import Middleware
 
 from agent.chat import routes as chat_routes
 from agent.chat.service import Chat
 from docshell.config.loading import Config
-from docshell.insights import gaps
 from docshell.insights.asked import routes as asked_routes
 from docshell.insights.asked.usage import TodaysQuestions
+from docshell.insights.gaps import docs_routes as gap_docs_routes
+from docshell.insights.gaps import routes as gap_routes
 from docshell.server.docs_app import build_docs_app, gated_app
 from docshell.server.no_public_page import NoPublicPage
 from docshell.server.proxy import DocsProxy
@@ -30,7 +30,8 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     else:
         app = build_docs_app(config, SyncWorker.of(config) if sync else worker)
         app.include_router(mcp.routes(app.state.reads))
-        app.include_router(gaps.routes(app.state.site))
+        clones = config.data / "sources"
+        app.include_router(gap_docs_routes.routes(app.state.site, config.sources, clones))
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         docs = httpx.AsyncClient(transport=transport, base_url="http://localhost")
     chat = Chat(config, docs, app.state.tokens.issue, config.data, app.state.allowance)
@@ -38,14 +39,8 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     _report_failures(app, chat)
     # Appended, so that it runs after the gate has named the caller.
     app.user_middleware.append(Middleware(NoPublicPage, docs, config.auth))
-    proxy = DocsProxy(docs, app.state.tokens)
     if config.server.docs_url:
-        app.add_exception_handler(404, proxy.on_not_found)
-
-    @app.get("/admin/gaps")
-    async def report_gaps(request: Request) -> Response:
-        """The questions are in the chat's database, and the pages are on the docs server."""
-        return await proxy.forward(request, "POST", msgspec.json.encode(await chat.unanswered()))
+        app.add_exception_handler(404, DocsProxy(docs, app.state.tokens).on_not_found)
 
     @asynccontextmanager
     async def chatting(_: FastAPI) -> AsyncIterator[None]:
@@ -57,6 +52,7 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     app.include_router(chat_routes.routes(chat))
     app.include_router(asked_routes.routes(chat, app.state.allowance))
     app.state.metrics.registry.register(TodaysQuestions(chat.database))
+    app.include_router(gap_routes.routes(chat, config.data, docs, app.state.tokens))
     app.include_router(ui_routes.routes(config.ui, config.server.origins))
     return app
 

@@ -19,12 +19,13 @@ def test_the_team_sees_gaps_comments_broken_links_and_duplicates(page, site, mod
     page.keyboard.press("Enter")
     expect(page.get_by_text("Your comment was saved")).to_be_visible()
     models.script = lambda request: "The docs do not say."
-    for question in ["Are retries billed extra?"] * 2 + ["are failed retries billed extra"] * 4:
+    for question in ["Do retries get billed extra?"] * 2 + ["are retries billed extra"] * 4:
+        site.client.cookies.clear()
         site.client.post("/query", json={"message": question}).raise_for_status()
 
     page.goto(f"{site.url}/admin#token={site.token(admin=True)}")
     first = page.locator(".gap").first
-    expect(first.get_by_role("heading")).to_have_text("are failed retries billed extra")
+    expect(first.get_by_role("heading")).to_have_text("are retries billed extra")
     expect(first.locator(".times")).to_have_text("6")
     expect(first.get_by_role("link").first).to_have_text("Configuring retries")
     voted = page.locator(".gap").filter(has_text="Is the daemon port configurable?")
@@ -45,7 +46,7 @@ def test_the_team_sees_gaps_comments_broken_links_and_duplicates(page, site, mod
     report = json.loads(site.cli("gaps", "--json").stdout)
     assert (report["gaps"][0]["count"], report["gaps"][0]["thumbs_down"]) == (6, 0)
     printed = site.cli("gaps").stdout
-    assert "    6  are failed retries billed extra\n       also: Are retries billed" in printed
+    assert "    6  are retries billed extra\n       also: Do retries get billed" in printed
     assert "comment: <b>No</b> word on changing it" in printed
     assert "/guide/install.md -> " in printed
     assert "/reference/limits.md\n        /reference/quotas.md" in printed

@@ -34,8 +34,10 @@ def test_gaps_join_the_agents_questions_to_the_docs_pages(front):
 def test_more_questions_than_an_ordinary_request_may_hold_are_reported(front):
     asked = [{"question": "x" * 1000, "time": "", "reason": "no citation", "comment": None}] * 2000
     admin = front.headers(admin=True)
-    reply = front.behind.client.post("/admin/gaps", json=asked, headers=admin)
-    assert reply.json()["gaps"][0]["count"] == 2000
+    reply = front.behind.client.post(
+        "/admin/gaps/docs/report", json={"unanswered": asked}, headers=admin
+    )
+    assert len(reply.json()["gaps"][0]["asked"]) == 2000
 
 
 def test_any_route_of_the_docs_server_is_passed_on_as_the_caller(front):

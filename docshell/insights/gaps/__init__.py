@@ -1,0 +1,1 @@
+"""From unanswered questions to better docs: grouping, proposed changes, patches, closing."""

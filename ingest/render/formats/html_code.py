@@ -54,7 +54,9 @@ def info(pre: HtmlElement) -> str:
 
 
 def _language(node: HtmlElement) -> str:
-    found = LANGUAGE.search(node.get("class", ""))
+    found = LANGUAGE.search(
+        f"{node.get('class', '')} {node.get('data-syntaxhighlighter-params', '')}"
+    )
     language = node.get("data-language") or node.get("data-lang") or (found[1] if found else "")
     return "" if language in ("default", "none") else language
 

@@ -147,6 +147,8 @@ def _is_chrome(node: HtmlElement, main: HtmlElement) -> bool:
     tag, names = node.tag, classes(node)
     if tag in CHROME_TAGS or node.get("role") in CHROME_ROLES or not CHROME.isdisjoint(names):
         return True
+    if node.get("id") == "breadcrumbs" and tag in ("ol", "ul"):
+        return True
     if not FOR_SCREEN_READERS.isdisjoint(names):
         return not node.xpath("ancestor::td")  # there it says what an icon means
     if tag == "a" and node.get("href", "").startswith("#"):

@@ -11,7 +11,7 @@ from ingest.values import word_set
 
 TAB_STRIPS = word_set("tablist tabbed-labels nav-tabs")
 PANELS = word_set("tabpanel tab-pane")
-BOX = re.compile(r"admonition|custom-block|callout|alert|aside|notice|\bhint\b")
+BOX = re.compile(r"admonition|custom-block|callout|alert|aside|notice|information-macro|\bhint\b")
 PLAIN_KINDS = word_set("note tip warning caution important danger")
 """These make an admonition even as an element's only class."""
 KINDS = PLAIN_KINDS | word_set(

@@ -48,9 +48,9 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     return [replace(file, title=line(table(spec, "info").get("title")) or file.title), *drafts]
 
 
-def embedded(reading: Reading) -> str:
-    """The operation that a Mintlify page names in its front matter: `openapi: FILE GET /users`."""
-    found = re.fullmatch(r"(?:(.+) )?([A-Za-z]+) (\S+)", line(reading.meta["openapi"]))
+def embedded(reference: str, reading: Reading) -> str:
+    """The operation that a page names, as Mintlify's front matter does: `FILE GET /users`."""
+    found = re.fullmatch(r"(?:(.+) )?([A-Za-z]+) (\S+)", reference)
     if not found:
         return ""
     site, method = reading.site, found[2].lower()
@@ -63,10 +63,11 @@ def embedded(reading: Reading) -> str:
         spec = _parse(file.text, file.name)
         for page, operation in _named(spec).items():
             if operation.path == found[3] and method in (operation.method, "webhook"):
-                reading.operation = reading.catalog.paths.generated(file.name, page)
+                reading.operations.append(reading.catalog.paths.generated(file.name, page))
                 if not reading.may_show(file.name, page, operation.groups):
                     return ""
-                reading.meta.setdefault("title", operation.body.get("summary"))
+                if "openapi" in reading.meta:
+                    reading.meta.setdefault("title", operation.body.get("summary"))
                 return describe(operation, spec, file.name, reading)
     return reading.stash.span(f"{method.upper()} {found[3]}")
 

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -16,6 +17,8 @@ from ingest.render.text.placeholders import Anchor
 from ingest.values import Unreadable, clean, line
 
 NO_EXTRA = 'PDF (pip install "docshell[pdf]" reads them)'
+NO_TITLE = re.compile(r"(?i)\(?(?:anonymous|untitled|unspecified)\)?|Microsoft \w+ - .*\.\w{3,4}")
+"""What programs write where the author gave none."""
 NO_TEXT = "PDF without text"
 
 
@@ -33,6 +36,7 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     try:
         document = pypdf.PdfReader(io.BytesIO(reading.data))
         title = line(document.metadata.title) if document.metadata else ""
+        title = "" if NO_TITLE.fullmatch(title) else title
         pages = [clean(page.extract_text()).replace("\r", "").strip() for page in document.pages]
     except pypdf.errors.PyPdfError as error:
         raise Unreadable(f"Not a readable PDF: {error}.") from None

@@ -14,7 +14,7 @@ FORMATS = (
     Format("html htm", Kind.HTML, html.read, html.metadata),
     Format("txt", Kind.TEXT, text.read, text.metadata),
     Format("pdf", Kind.BINARY, pdf.read, None),
-    Format("json yaml yml", Kind.DATA, openapi.read, None),
+    Format("json yaml yml", Kind.DATA, openapi.read, None, to_markdown=openapi.embedded),
     CODE,
 )
 OFFICE = (

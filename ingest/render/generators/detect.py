@@ -7,6 +7,7 @@ from ingest.files import SourceFiles, dotted, under
 from ingest.render.generators import (
     docfx,
     docusaurus,
+    gitbook,
     hugo,
     jekyll,
     mdbook,
@@ -33,6 +34,7 @@ READERS: dict[str, Callable[[str, Configs], list[SiteRules]]] = {
     "book.toml": mdbook.sites,
     "docfx.json": docfx.sites,
     **dict.fromkeys(("_config.yml", "_config.yaml"), jekyll.sites),
+    **dict.fromkeys(gitbook.CONFIGS, gitbook.sites),
 }
 ELSEWHERE = tuple(
     name for name in READERS if name.startswith(("mkdocs.", "docusaurus.", "hugo.", "versions."))
@@ -72,8 +74,8 @@ def _config_name(name: str) -> str:
 
 
 def _precedence(name: str) -> tuple[bool, int, str]:
-    """GitHub Pages leaves a _config.yml in many a folder that another generator builds."""
-    return READERS[_config_name(name)] is jekyll.sites, name.count("/"), name
+    """GitHub Pages and GitBook leave a config in many a folder that another generator builds."""
+    return READERS[_config_name(name)] in (jekyll.sites, gitbook.sites), name.count("/"), name
 
 
 def sites_of(name: str, configs: Configs) -> list[SiteRules]:

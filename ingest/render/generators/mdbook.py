@@ -10,6 +10,7 @@ from ingest.files import extension, join, under
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
 from ingest.values import line, table
+from store.chunk import plain
 
 CHAPTER = re.compile(
     r"<!--(?s:.*?)(?:-->|\Z)|\[((?:[^][\\\n]|\\.|\[[^][\n]*+\])++)\]"
@@ -32,16 +33,20 @@ class MdBook(SiteRules):
         return "not in SUMMARY.md" if is_stray else ""
 
 
+def chapters(summary: str) -> dict[str, str]:
+    """The title of each file that a SUMMARY.md lists."""
+    return {
+        join(unquote(plain(bracketed or bare).partition("#")[0]).lstrip("/")): title
+        for title, bracketed, bare in CHAPTER.findall(summary)
+        if title
+    }
+
+
 def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = posixpath.dirname(name)
     book = table(configs.load(name, "src"), "book")
     folder = join(base, line(book.get("src")) or "src")
-    summary = configs.text(join(folder, "SUMMARY.md"))
-    titles = {
-        join(unquote(bracketed or bare).lstrip("/")): title
-        for title, bracketed, bare in CHAPTER.findall(summary)
-        if title
-    }
+    titles = chapters(configs.text(join(folder, "SUMMARY.md")))
     language = languages.tag(line(book.get("language")))
     site = MdBook(folder, base, default_language=language, menu=tuple(titles), titles=titles)
     if not titles:

@@ -76,7 +76,8 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         ),
         menu=tuple(join(entry.lstrip("/")) for entry in strings(config.get("nav"))),
         titles=dict(_titles(config.get("nav"))),
-        api_options=table(handler, "options"),
+        api_options=table(handler, "options")
+        | {"paths": [join(base, line(each)) for each in items(handler.get("paths"))]},
         labels_headings=not plugins.keys().isdisjoint(("autorefs", "mkdocstrings")),
         theme_folder="" if under(join(base, docs), theme) else theme,
         directory_urls=not falsy(config.get("use_directory_urls")),

@@ -17,7 +17,9 @@ FENCED = re.compile(
     r"|:{3,}+(?!code .*:::) *(?P<kind>[\w-]*)(?P<rest>.*))",
     re.MULTILINE,
 )
-OBJECT = re.compile(r"(?m)^([ \t]*+)::: +(\w+(?:\.\w+)*+)[ \t]*$((?:\n\1[ \t]++\S.*)*+)")
+OBJECT = re.compile(
+    r"(?m)^([ \t]*+)(#{1,6} ++|)::: +(\w+(?:\.\w+)*+)[ \t]*$((?:\n\1[ \t]++\S.*)*+)"
+)
 INDENTED = re.compile(
     r"""([ \t]*+)(?:(?:!!!|\?\?\?\+?) *([\w-]+)(?:[\w -]* "(.*)"| inline(?: end)?| +(\S.*))?"""
     r"""|===[!+]{0,2} +["'](.*)["'])[ \t]*"""
@@ -39,14 +41,17 @@ def convert(text: str, reading: Reading) -> str:
 
 
 def _object(found: re.Match[str], reading: Reading) -> str:
-    indent, path, options = found.groups()
+    indent, heading, path, options = found.groups()
     if "." not in path and not (
         reading.site.generator == "mkdocs" and path in reading.catalog.packages
     ):
         return found[0]
     from ingest.render.markdown.api import mkdocstrings
 
-    return indent + indented(mkdocstrings.convert(path, options, reading) + "\n", indent)
+    text = mkdocstrings.convert(path, options, reading)
+    if heading.strip() == "#":  # The object's heading is the page's title.
+        text = text.replace("\n## ", "\n# ", 1)
+    return indent + indented(text + "\n", indent)
 
 
 def _label(kind: str, title: str) -> str:

@@ -13,6 +13,7 @@ CALLOUTS = {"note", "tip", "info", "warning", "caution", "important", "danger"}
 BOXES = {"alert", "callout", "hint", "notice", "admonition", "pageinfo"}
 INCLUDES = {"include", "include_relative", "include-markdown", "readfile", "insert", "partial"}
 CONTROL = {"when", "set", "assign", "import", "from", "embed"}
+OPERATIONS = {"openapi", "openapi-operation", "swagger"}
 PROSE = (".md", ".markdown", ".html")
 TITLED = {"tab", "details", "expand", "card", "accordion", "step"}
 
@@ -26,6 +27,8 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
         return posixpath.join("/", "_posts" * (name == "post_url"), first)
     if is_liquid and name in ("embed", "file") and (address := element.get("url", "src")):
         return Block(link(html.flat(element.body) or address, address))
+    if is_liquid and name in OPERATIONS and element.get("path") and element.get("method"):
+        return Block(_operation(element, reading))
     if name in ("ref", "relref", "link"):
         return element.get("path", "0")
     if name in INCLUDES and (target := element.get("0", "file", "path", "page")):
@@ -54,6 +57,15 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
     rest = components.unknown(element, reading)
     joined = f"{note}\n\n{rest}" if isinstance(rest, Block) else f"{note} {rest}"
     return type(rest)(joined.strip())
+
+
+def _operation(element: Element, reading: Reading) -> str:
+    """GitBook's. A specification that is not among the files is only linked to."""
+    file, method, path = (element.get(key) for key in ("src", "method", "path"))
+    if file and "://" not in file:
+        text = reading.embedded("json", f"{file} {method} {path}")
+        return text.replace("\n## ", "\n#### ")  # It stands inside a section of the page.
+    return f"{reading.stash.span(f'{method.upper()} {path}')}\n\n{element.body}"
 
 
 def _include(target: str, element: Element, reading: Reading, scope: Scope) -> str:

@@ -74,8 +74,8 @@ class Reading:
         """What the generator's config said of each file that was to be included."""
         self.includes: dict[str, bool] = {}
         """The files pulled in, and whether as a snippet rather than as code or a quotation."""
-        self.operation = ""
-        """The path of the generated page of the API operation that this page shows."""
+        self.operations: list[str] = []
+        """The paths of the generated pages of the API operations that this page shows."""
         self.definitions: dict[str, str] = {}
         """The targets of the reference links that included files define, by label."""
         self.contents: list[str] = []

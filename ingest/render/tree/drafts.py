@@ -56,7 +56,7 @@ def read(name: str, catalog: Catalog, rule: Rule) -> tuple[FileRecord, list[Unli
     record.stamps, record.expires = reading.lookups.stamps, reading.lookups.expires
     record.placement = Placement.of(reading.meta, reading.contents)
     record.rules, record.config_hides = reading.rules, reading.config_hides
-    record.known_groups, record.operation = reading.known_groups, reading.operation
+    record.known_groups, record.operations = reading.known_groups, reading.operations
     return record, drafts
 
 

@@ -92,7 +92,9 @@ class Placing:
     ) -> dict[str, Access]:
         shown_in: dict[str, list[Access]] = defaultdict(list)
         for name, record in records.items():
-            if (path := record.operation) and self.rule.policy.key(path) != composed(path):
+            for path in record.operations:
+                if self.rule.policy.key(path) == composed(path):
+                    continue  # It has a rule of its own.
                 is_hidden = record.hidden or catalog.hides(name)
                 access = demanded(self.rule, catalog.paths.as_page(name), record.groups)
                 shown_in[path].append(NOBODY if is_hidden else access)
@@ -105,7 +107,7 @@ class Placing:
         if record.failed and last:
             # Its snippets are still snippets, and links to it still lead somewhere.
             record.entries, record.includes = last.entries, last.includes | record.includes
-            record.placement, record.operation = last.placement, last.operation
+            record.placement, record.operations = last.placement, last.operations
         return record
 
     def _is_current(self, record: FileRecord, name: str, catalog: Catalog) -> bool:

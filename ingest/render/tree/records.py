@@ -47,7 +47,7 @@ class FileRecord(msgspec.Struct, array_like=True, gc=False):
     config_hides: dict[str, str] = {}
     known_groups: dict[str, bool] = {}
     includes: dict[str, bool] = {}
-    operation: str = ""
+    operations: list[str] = []
     placement: Placement = Placement()
     expires: float = math.inf
 

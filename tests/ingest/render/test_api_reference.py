@@ -100,3 +100,14 @@ def test_members_from_the_standard_library_are_inherited():
     code = 'from collections.abc import Mapping\n\nclass Kettle(Mapping):\n    """Boils."""'
     rendering = render({"kettle.py": code, **SPHINX}, root="docs")
     assert "kettle.Kettle.items" in [each.anchor for each in rendering.pages["/api.rst"].headings]
+
+
+def test_mkdocstrings_block_as_a_title_and_a_module_in_a_stated_path():
+    files = {
+        "mkdocs.yml": "plugins: [{mkdocstrings: {handlers: {python: {paths: [tools]}}}}]",
+        "tools/kettle.py": CODE,
+        "docs/api.md": "# ::: kettle.Kettle",
+    }
+    rendering = render(files, root="docs")
+    assert rendering.pages["/api.md"].headings[0][2:] == ("kettle.Kettle", "kettle.Kettle")
+    assert "Boils water." in text(rendering, "/api.md")

@@ -260,3 +260,19 @@ def test_changed_lines_are_named_after_the_fence_from_the_source_and_the_build()
     expected = "```js removed-lines={1} added-lines={2}\na\nb\nc\n```"
     assert body(source, others={".vitepress/config.js": ""}) == expected
     assert body(f'<pre class="language-js">{lines}</pre>', "page.html") == expected
+
+
+@pytest.mark.parametrize("config", [{".gitbook.yaml": "root: ./docs/"}, {}])
+def test_gitbook_serves_what_its_summary_lists_with_its_operations(config):
+    spec = {"openapi": "3.1.0", "paths": {"/pots": {"get": {"description": "Lists the pots."}}}}
+    block = '{% openapi src=".gitbook/assets/api.json" path="/pots" method="get" %}'
+    files = {
+        "docs/SUMMARY.md": "* [Pots](my\\_pots.md)",
+        "docs/README.md": "# Home",
+        "docs/my_pots.md": f"# Pots\n\n{block}\n[api.json](api.json)\n{{% endopenapi %}}",
+        "docs/stale.md": "secret",
+        "docs/.gitbook/assets/api.json": json.dumps(spec),
+    }
+    rendering = render(files | config, root="docs")
+    assert list(rendering.pages) == ["/README.md", "/my_pots.md"]
+    assert "Lists the pots." in text(rendering, "/my_pots.md")

@@ -106,3 +106,11 @@ def test_hidden_text_becomes_no_label_or_title(markup):
     shown = public({"a.html": f"<p>before</p>{markup}"})
     assert "/a.html" in shown
     assert "secret" not in shown
+
+
+def test_confluence_export():
+    page = (
+        '<ol id="breadcrumbs"><li>IT</li></ol><div class="confluence-information-macro-warning">'
+        '<p>Hot.</p></div><pre data-syntaxhighlighter-params="brush: bash">boil</pre>'
+    )
+    assert body(page, "page.html") == "**Warning:**\n\nHot.\n\n```bash\nboil\n```"

@@ -97,7 +97,8 @@ class Objects:
         near = (
             join(at, sub) for at in (*upwards(self.reading.site.base), "") for sub in ("", "src")
         )
-        for folder in near if package is None else [package]:
+        stated = self.reading.site.api_options.get("paths", ())
+        for folder in (*stated, *near) if package is None else [package]:
             yield from (join(folder, stem + end) for end in ("/__init__.py", ".py", ".pyi"))
 
 

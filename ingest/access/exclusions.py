@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
+from pathlib import PurePath
 from posixpath import splitext
 
 from ingest.access.patterns import Patterns, hiding
@@ -24,40 +25,42 @@ LIKENESS = 0.8
 
 @dataclass(frozen=True)
 class ExcludeCheck:
-    source: SourceSettings
-    files: SourceFiles
+    mount: str
+    sources: list[tuple[SourceSettings, SourceFiles]]
+    """Those at the mount."""
     last: Mapping[str, bool]
     """The patterns of the last sync, each with whether it has ever matched a file."""
 
     @cached_property
     def patterns(self) -> dict[str, bool]:
         """Each with whether it matches a file now. A `!` line of `include` excludes too."""
-        lines = [line for line in self.source.exclude if not line.startswith("!")]
-        lines += [line[1:] for line in self.source.include if line.startswith("!")]
-        if not lines:
-            return {}
-        files = self.files
-        tops = files.root, files.inside
-        names = {
-            name.removeprefix(next(f"{top}/" for top in tops if under(name, top)))
-            for name in (*files.stamps, *files.unreadable, *files.passed_over)
-            if under(name, files.inside)
-        }
-        parents = {name.rpartition("/")[0] for name in names}
-        names |= {f"{folder}/" for parent in parents for folder in upwards(parent)}
-        return {line: any(map(Patterns.of([line]).verdict, names)) for line in lines}
+        found: dict[str, bool] = {}
+        for source, files in self.sources:
+            lines = [line for line in source.exclude if not line.startswith("!")]
+            lines += [line[1:] for line in source.include if line.startswith("!")]
+            places = _places(files) if lines else ()
+            for line in lines:
+                found[line] = found.get(line) or any(map(Patterns.of([line]).verdict, places))
+        return found
+
+    @property
+    def remembered(self) -> dict[str, bool]:
+        return {line: now or self.last.get(line, False) for line, now in self.patterns.items()}
 
     def doubt(self, paths: Collection[str], old: Collection[str], upcoming: Collection[str]) -> str:
         """Why the patterns cannot be trusted, or "". `paths` are those that would be served."""
-        idle = [line for line, matches in self.patterns.items() if not matches]
-        idle = [line for line in idle if _core(line) not in map(_core, upcoming)]
-        top = self.source.mount.rstrip("/") + "/"
+        sound = {_core(line) for line in (*upcoming, *filter(self.patterns.get, self.patterns))}
+        idle = [line for line in self.patterns if _core(line) not in sound]
+        # A pattern starts at the root, but people write the way there too.
+        ways = (PurePath(each.location, files.root).parts for each, files in self.sources)
+        above = {folded(part) for parts in ways for part in parts} | {"."}
+        top = self.mount.rstrip("/") + "/"
         added = sorted(p[len(top) :] for p in paths if idle and p not in old and p.startswith(top))
         dropped = hiding(line for line in self.last if line not in self.patterns)
         for line in idle if added else ():
             if line not in self.last and (opened := next(filter(dropped, added), "")):
                 meant = next(each for each in self.last if hiding([each])(opened))
-            elif not (meant := next(_lookalikes(_core(line), added), "")):
+            elif not (meant := next(_lookalikes(_core(line), added, above), "")):
                 if not self.last.get(line) or WILDCARD.search(_core(line)):
                     continue
                 meant = _new_folder(added[0], [path[len(top) :] for path in old])
@@ -69,27 +72,41 @@ class ExcludeCheck:
         return ""
 
 
-def remembered(checks: Iterable[ExcludeCheck]) -> Exclusions:
-    found: Exclusions = {}
-    for check in checks:
-        for line, matches in check.patterns.items():
-            table = found.setdefault(check.source.mount, {})
-            table[line] = matches or table.get(line, False) or check.last.get(line, False)
-    return found
+def exclude_checks(
+    sources: list[tuple[SourceSettings, SourceFiles]], last: Exclusions
+) -> list[ExcludeCheck]:
+    return [
+        ExcludeCheck(
+            mount, [each for each in sources if each[0].mount == mount], last.get(mount, {})
+        )
+        for mount in sorted({source.mount for source, _ in sources})
+    ]
+
+
+def _places(files: SourceFiles) -> set[str]:
+    """The files, and the folders with a slash, as patterns name them."""
+    tops = files.root, files.inside
+    names = {
+        name.removeprefix(next(f"{top}/" for top in tops if under(name, top)))
+        for name in (*files.stamps, *files.unreadable, *files.passed_over)
+        if under(name, files.inside)
+    }
+    parents = {name.rpartition("/")[0] for name in names}
+    return names | {f"{folder}/" for parent in parents for folder in upwards(parent)}
 
 
 def _core(pattern: str) -> str:
     return ENDS.sub("", pattern.strip())
 
 
-def _lookalikes(core: str, names: Iterable[str]) -> Iterator[str]:
+def _lookalikes(core: str, names: Iterable[str], above: set[str]) -> Iterator[str]:
     """The files and folders that a pattern would match but for a slip."""
     typed = folded(core.replace("\\", "/"))
     for place in () if WILDCARD.search(core) else {at: 1 for n in names for at in upwards(n)}:
         whole = folded(place)
         ending = "/".join(whole.split("/")[-1 - typed.count("/") :])
-        # A pattern starts at the root, not at "./" or at the source's folder.
-        if typed.endswith(f"/{whole}") or _is_slip(typed, ending):
+        start = typed.removesuffix(f"/{whole}")
+        if (start != typed and above.issuperset(start.split("/"))) or _is_slip(typed, ending):
             yield place
 
 

@@ -56,9 +56,10 @@ def doubt(
         if PUBLIC not in rules[key] and not (excluded(key) or excluded(f"{key}/index.md")):
             # The rule was meant for pages that would be served, and that no other rule names.
             free = [path for path in pages if len(Policy(rules).key(path)) <= 1] or pages
+            meant = " or ".join(f'"{place}"' for place in _nearest(key, free, moved))
             return (
                 f'The [access] rule for "{key}" matches no page, so no page is added or opened. '
-                f'Did you mean "{_nearest(key, free, moved)}"? If it is yet to come, add '
+                f"Did you mean {meant}? If it is yet to come, add "
                 f'upcoming = ["{key}"] to [sync].'
             )
     return ""
@@ -97,13 +98,15 @@ def _readings(key: str, source: SourceSettings) -> Iterator[str]:
             yield normal_path(source.mount + rest)
 
 
-def _nearest(key: str, paths: Collection[str], moved: Mapping[str, str]) -> str:
+def _nearest(key: str, paths: Collection[str], moved: Mapping[str, str]) -> list[str]:
+    """Several if none is like the key, as after a rename that no store remembers."""
     for former, present in moved.items():
         if key in prefixes(former):
-            return present.removesuffix(former.removeprefix(key)) or "/"
+            return [present.removesuffix(former.removeprefix(key)) or "/"]
     places = sorted({place for path in paths for place in prefixes(path)} - {"/"})
     name = splitext(basename(folded(key)))[0]
     namesakes = [place for place in places if splitext(basename(folded(place)))[0] == name]
-    alike = get_close_matches(key, places, 1)
+    if alike := get_close_matches(key, namesakes or places, 1, 0 if namesakes else 0.7):
+        return alike
     same_kind = [place for place in places if bool(splitext(place)[1]) == bool(splitext(key)[1])]
-    return get_close_matches(key, namesakes or alike or same_kind or places or ["/"], 1, 0)[0]
+    return get_close_matches(key, same_kind or places or ["/"], 4, 0)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from ingest.access.exclusions import ExcludeCheck, remembered
+from ingest.access.exclusions import exclude_checks
 from ingest.access.holds import carried_over, hold_moved
 from ingest.access.moves import Move, find_moves
 from ingest.access.narrowing import new_restrictions, under_policy
@@ -106,9 +106,7 @@ class Drafter:
             moved |= {move.old.path: move.new.path for move in moves}
             why = settings.fault or ("" if options.force else lost_table(settings, last))
             why = why or doubt(rules, settings, paths, pages.keys(), moved)
-            checks = [
-                ExcludeCheck(s, files, last.exclusions.get(s.mount, {})) for s, files in sources
-            ]
+            checks = exclude_checks(sources, last.exclusions)
             for check in checks:
                 why = why or check.doubt(ruled_paths(pages), old_paths, settings.sync.upcoming)
             earlier = [Policy(as_meant(each, settings, old_paths)) for each in last.rules if why]
@@ -120,8 +118,9 @@ class Drafter:
                 rendering, pages = render(replace(policy, holds=carryover.holds))
                 changes = Changes.between(old, pages)
 
-        unchecked = {mount: last.exclusions[mount] for mount in down & last.exclusions.keys()}
-        carryover = structs.replace(carryover, exclusions=unchecked | remembered(checks))
+        exclusions = {check.mount: check.remembered for check in checks if check.patterns}
+        exclusions |= {mount: last.exclusions[mount] for mount in down & last.exclusions.keys()}
+        carryover = structs.replace(carryover, exclusions=exclusions)
         withdrawn = rendering.withdrawn.union(
             filter(excluded_by(settings.sources), changes.removed)
         )

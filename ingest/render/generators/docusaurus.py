@@ -11,10 +11,12 @@ from functools import cache
 
 from ingest.access.markers import Meta
 from ingest.files import join, under
+from ingest.render.generators import globs
+from ingest.render.generators.javascript import Script
 from ingest.render.generators.navigation import Placement, by_weight, number
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
-from ingest.values import line, table
+from ingest.values import Unreadable, line, table
 
 # A date or a version, such as 2021-11-notes or 1.2-guide, is not a number prefix.
 NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
@@ -29,6 +31,7 @@ CONFIGS = tuple(f"docusaurus.config.{extension}" for extension in ("js", "ts", "
 @dataclass(frozen=True)
 class Docusaurus(SiteRules):
     trailing_slash: bool = False
+    exclude: tuple[str, ...] = ()
 
     name = "Docusaurus"
     copies_files = False
@@ -65,6 +68,8 @@ class Docusaurus(SiteRules):
                 yield ids.get(entry, "")
 
     def excludes(self, name: str) -> str:
+        if globs.matches(self.relative(name), self.exclude):
+            return "Docusaurus's exclude"
         return "snippet" if "/_" in "/" + self.relative(name) else ""
 
 
@@ -99,12 +104,16 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
     url = _setting(text, "url")
     versions = re.findall(r'"([^"]+)"', configs.text(join(base, "versions.json")))
     latest = _setting(text, "lastVersion") or (versions[0] if versions else "current")
+    exclude = Script(text).texts("**", "docs", "exclude") if "exclude" in text else []
+    if exclude is None:
+        configs.fail(own[0], Unreadable("Write its `exclude` as a list of strings"), unsafe=True)
     site = Docusaurus(
         folder,
         base,
         url=url.rstrip("/") + _setting(text, "baseUrl") if url else "",
         default_language=languages.tag(_setting(text, "defaultLocale")),
         trailing_slash=bool(re.search(r"trailingSlash\s*:\s*true", text)),
+        exclude=tuple(exclude or ()),
     )
     editions = {"current": folder}
     for child in configs.children(join(base, "versioned_docs")):

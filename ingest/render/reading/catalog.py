@@ -22,6 +22,7 @@ NOT_PROSE = re.compile(r"(?:requirements|constraints)[\w.-]*\.txt|robots\.txt|CM
 HIDING_REASONS = (
     *("hidden", "draft", ".mintignore", "exclude", "exclude_docs", "exclude_patterns"),
     *("srcExclude", "Jekyll's exclude", "not in SUMMARY.md", "not in docfx.json"),
+    "Docusaurus's exclude",
 )
 SPEC = re.compile(r"(?i)(?:openapi|swagger|api)[^/]*\.(?:json|ya?ml)$")
 

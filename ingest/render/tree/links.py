@@ -24,6 +24,7 @@ from store.page import Access, covers, normal_path
 PAGE_SUFFIX = "|".join(map(re.escape, suffixes(Kind.MARKUP, Kind.HTML)))
 ENDING = re.compile(rf"(?:(?:\A|/)(?:_?index|readme))?(?:{PAGE_SUFFIX})?/*\Z")
 ASSET = re.compile(rf"(?!(?:{PAGE_SUFFIX})$)\.[A-Za-z]\w{{0,4}}$")
+MADE_BY_SPHINX = ("genindex", "modindex", "py-modindex", "search")
 
 
 @dataclass(slots=True)
@@ -117,6 +118,7 @@ class Targets:
             filled.append(where + (_contents(found.entry, link.depth) if found else ""))
             # A name may be another project's, as may a document with a prefix such as "python:".
             is_ours = "://" not in address if not kind else kind == "doc" and ":" not in address
+            is_ours &= not (kind == "doc" and address.lstrip("/") in MADE_BY_SPHINX)
             if is_ours and not exists and address and not ASSET.search(address):
                 broken.append(written)
         return filled, list(dict.fromkeys(broken))
@@ -204,7 +206,7 @@ class Targets:
             yield from self.by_name(site.folder, address)
         if site.generator == "hugo" and "/" not in address:
             yield from self.files.get(_key(address), ())
-        yield from self.labels.get(address.lower(), ())
+        yield from self._labelled((address.lower(), OBJECT + address), page)
 
     def _absolute(self, address: str, site: SiteRules, page: Placed) -> Iterator[Placed]:
         if site.language or site.archived:

@@ -3,6 +3,7 @@
 import pytest
 
 from store.errors import DocshellError
+from tests.support.site import write_pages
 from tests.support.syncing import pages
 from tests.support.websites import website
 
@@ -65,10 +66,18 @@ def test_owner_may_lift_an_exclusion(project, how):
 
 
 def test_pattern_may_name_what_is_only_sometimes_there(project):
-    exclude(project, "node_modules", "*.draft.md", "version-1.1", "guide/x.md")
+    exclude(project, "node_modules", "*.draft.md", "version-1.1", "guide/x.md", "vendor/guide")
     project.sync(pages("version-1.2/a", "guide/y", "b.draft"))
     project.move("/b.draft.md", "/b.md")
     assert project.sync().added == ["/b.md"]
+
+
+def test_pattern_need_only_match_in_one_source_of_a_mount(project, tmp_path):
+    write_pages(tmp_path / "more", pages("d"))
+    exclude(project, "old")
+    project.tables["sources"].append({"location": str(tmp_path / "more"), "exclude": ["old"]})
+    project.sync(SITE)
+    assert project.sync(pages("e")).added == ["/e.md"]
 
 
 def test_website_has_the_same_refusal(project):

@@ -111,3 +111,10 @@ def test_mkdocstrings_block_as_a_title_and_a_module_in_a_stated_path():
     rendering = render(files, root="docs")
     assert rendering.pages["/api.md"].headings[0][2:] == ("kettle.Kettle", "kettle.Kettle")
     assert "Boils water." in text(rendering, "/api.md")
+
+
+def test_wrapped_class_keeps_its_docstring_and_myst_links_reach_it():
+    files = {"kettle.py": f"{CODE}\nKettle = wrap(Kettle)", "docs/a.md": "[it](kettle.Kettle.boil)"}
+    rendering = render(files | SPHINX, root="docs")
+    assert "Boils water." in text(rendering, "/api.rst")
+    assert "[it](/api.rst#kettle.Kettle.boil)" in text(rendering, "/a.md")

@@ -276,3 +276,10 @@ def test_gitbook_serves_what_its_summary_lists_with_its_operations(config):
     rendering = render(files | config, root="docs")
     assert list(rendering.pages) == ["/README.md", "/my_pots.md"]
     assert "Lists the pots." in text(rendering, "/my_pots.md")
+
+
+@pytest.mark.parametrize(("exclude", "served"), [("['old/**']", ["/a.md"]), ("hidden()", [])])
+def test_docusaurus_exclude(exclude, served):
+    config = f"export default {{presets: [['classic', {{docs: {{exclude: {exclude}}}}}]]}}"
+    files = {"docusaurus.config.js": config, "docs/a.md": "A", "docs/old/b.md": "secret"}
+    assert list(render(files, root="docs").pages) == served

@@ -24,6 +24,8 @@ COMMENTED = re.compile(
     r"|^[ \t]*+(?:self\.)?(\w++) *+[:=].*?  #:(.*)"
 )
 """Sphinx documents an attribute with `#:` comments, above it or after it."""
+WRAPPED = re.compile(r"(?m)^(\w++)(?= = (?:[\w.]++\(\s*+)++\1\b)")
+"""`name = wrap(name)` only decorates the object, but griffe would forget its definition."""
 
 
 class Objects:
@@ -128,7 +130,7 @@ def _parsed(path: str, file: str, code: str) -> Module:
     for package in packages:  # a relative import is resolved against these
         parent = Module(package, filepath=Path(package, "__init__.py"), parent=parent)
     with warnings.catch_warnings(action="ignore"):  # of escapes that a later Python will refuse
-        module = griffe.visit(name, Path(file), code, parent=parent)
+        module = griffe.visit(name, Path(file), WRAPPED.sub("_", code), parent=parent)
     if "#:" in code:
         _add_comments(module, code)
     return module

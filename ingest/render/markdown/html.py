@@ -39,7 +39,7 @@ HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 TABLE = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})
 NAMES = BLOCKS | INLINE | CODE | LABELS | MEDIA | HEADINGS | TABLE | WRAPPED.keys()
 NAMES |= STRUCK | {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
-PLAIN_LINE = re.compile(r"\A(?![#|{]|-{3}|--8|\[[^]\n]*\]:|.*\0c).*[^\s\\}]")
+PLAIN_LINE = re.compile(r"\A(?![#|{]|-{3}|--8|.*(?:\]:|\0[ac])).*[^\s\\}]")
 """A first line after which a mark changes nothing: no heading, row, include, definition or code."""
 LINE_OF_TEXT = re.compile(rf"(?m)^({PREFIX}(?:#+ )?)(\S.*)")
 

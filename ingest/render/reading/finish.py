@@ -121,7 +121,7 @@ def _slot(found: re.Match[str], reading: Reading) -> str:
         return found[0]
     if found[0][1] == ":" and not DEFINITION.search(found.string[max(start - 300, 0) : start]):
         return found[0]
-    return found[0][: -len(target)] + reading.stash(Link(target))
+    return found[0][: -len(target)] + reading.stash(Link(landmarks.unmarked(target)))
 
 
 def _titled(text: str, reading: Reading, given: str) -> tuple[str, bool]:

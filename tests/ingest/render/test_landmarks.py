@@ -62,3 +62,12 @@ def test_an_anchor_outside_a_heading_keeps_its_line(name, content):
     page, lines = rendered(name, content)
     [(anchor, line)] = page.anchors
     assert (anchor, "here" in lines[line - 1]) == ("spot", True)
+
+
+@pytest.mark.parametrize("inside", ["> [a]: b.md", '<a id="q"></a>\n\nword', "[a]: {}b.md{}"])
+def test_an_id_changes_nothing_in_the_text(inside):
+    def lines(named):
+        content = inside.format(f"<span{named}>", "</span>")
+        return rendered("a.md", f"<div{named}>\n\n{content}\n\n</div>\n\nafter")[1]
+
+    assert lines(' id="z"') == lines("")

@@ -20,6 +20,7 @@ NAMES = (
     "builds",
     "agent",
     "interfaces",
+    "admin",
     "scale",
     "soak",
 )

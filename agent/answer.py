@@ -30,6 +30,16 @@ class Citation:
         return LineRange(self.file, self.digest, first, last)
 
 
+@dataclass(frozen=True)
+class Quote:
+    """A line that an answer took words from without citing it."""
+
+    file: str
+    """Empty for a word of some page's name."""
+    text: str
+    """Empty if it is not known which lines of the page they were."""
+
+
 @dataclass
 class Step:
     tool: str
@@ -43,6 +53,8 @@ class Summary:
     text: str
     turns: int
     """It stands for so many turns from the start of the conversation."""
+    without: tuple[int, ...] = ()
+    """The turns that were withheld when it was written."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +75,7 @@ class Answer:
     status: Status
     unsupported: list[str] = field(default_factory=list)
     citations: list[Citation | None] = field(default_factory=list)
-    """None stands for one whose page the caller may no longer see."""
+    """None stands for one whose lines the caller can no longer read."""
     citations_removed: int = 0
     model: str | None = None
     notice: str | None = None
@@ -79,8 +91,16 @@ class Answer:
     read: list[LineRange] = field(default_factory=list)
     pages: list[str] = field(default_factory=list)
     """Every page that it may draw on, in this turn or through an earlier one."""
+    quotes: list[Quote] | None = None
+    """None in the first schema."""
     withheld: bool = False
-    """One of those is no longer visible, and all that might quote it has been taken out."""
+    """Text that it drew on can no longer be read, and all that might quote it was taken out."""
+    edited: bool = False
+    """It is withheld although its pages are all still there."""
+    changed: list[str] = field(default_factory=list)
+    """The cited pages that have changed since."""
+    path: str = "/"
+    """The folder to which the question was limited."""
     summary: Summary | None = None
     usage: Usage = Usage()
 
@@ -104,7 +124,8 @@ class Answer:
 
     @property
     def receipt(self) -> dict[str, Any]:
-        return self.reply | self._fields(("question", "revision", "guardrail", "steps", "withheld"))
+        about = ("question", "path", "revision", "guardrail", "steps")
+        return self.reply | self._fields((*about, "withheld", "edited", "changed"))
 
     def _fields(self, names: tuple[str, ...]) -> dict[str, Any]:
         return {name: msgspec.to_builtins(getattr(self, name)) for name in names}

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import httpx
@@ -108,12 +108,20 @@ class PageReply:
 
 
 @dataclass(frozen=True)
+class OpenPage:
+    file: str
+    title: str
+
+
+@dataclass(frozen=True)
 class Docs:
     client: httpx.AsyncClient
     sign: Sign
     caller: DocsCaller
     folder: str = "/"
     """Commands, searches and pages are limited to it."""
+    open_page: OpenPage | None = None
+    """The page that the caller is reading."""
 
     async def run(self, command: str) -> ExecReply:
         body = {"command": command, "evidence": True}
@@ -136,9 +144,27 @@ class Docs:
     async def page(self, path: str) -> PageReply:
         return await self._call(PageReply, "GET", "/page", params={"path": self._inside(path)})
 
+    async def titles(self) -> dict[str, str]:
+        """Of every page that the caller may see, in any folder."""
+        pages = (await self._call(dict, "GET", "/pages"))["pages"]
+        return {page["file"]: page["title"] for page in pages}
+
     async def files(self) -> set[str]:
-        """Every page that the caller may see, in any folder."""
-        return {page["file"] for page in (await self._call(dict, "GET", "/pages"))["pages"]}
+        return set(await self.titles())
+
+    async def revision(self) -> str:
+        """Also refuses a folder that the caller does not have."""
+        return (await self.run("true")).revision
+
+    async def reading(self, address: str) -> "Docs":
+        """With the page at a URL or path open, if the caller may see it and it is in the folder."""
+        try:
+            page = await self._call(OpenPage, "GET", "/locate", params={"url": address})
+        except ChatError as error:
+            if error.status != 404:
+                raise
+            return self
+        return replace(self, open_page=page) if is_under(page.file, self.folder) else self
 
     def _inside(self, path: str) -> str:
         if not is_under(path, self.folder):

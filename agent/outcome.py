@@ -1,16 +1,19 @@
 """How a turn ends: with what the model wrote, with a refusal, or with the passages alone."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from agent.answer import Answer, Status
+from agent.answer import Answer, Citation, Quote, Status
 from agent.docs import SearchReply
 from agent.grounding.citations import Citations, target
 from agent.grounding.evidence import Evidence, current_pages
 from agent.grounding.passages import lines_of
-from agent.grounding.revocation import pages_drawn_on
+from agent.grounding.quotes import quotes_in
+from agent.grounding.revocation import withheld_among
 from agent.grounding.speech import is_chatter, is_small_talk
+from agent.open_page import search_from_open_page
 from agent.turn import Attempt, Turn
 
 NO_MODEL = (
@@ -34,7 +37,8 @@ async def first_search(turn: Turn, question: str, chars: int) -> SearchReply:
             for answer in turn.conversation.earlier[-EARLIER_TURNS:]
             if asked
         ]
-        found = turn.reading.found[question] = await turn.docs.search(question, chars, "/", earlier)
+        found = await search_from_open_page(turn.docs, question, chars, earlier)
+        turn.reading.found[question] = found
         step.revision, step.path = found.revision, turn.docs.folder
         turn.reading.revision = turn.reading.revision or found.revision
         if asked:
@@ -52,22 +56,20 @@ async def conclude(turn: Turn, notice: str = UNSUPPORTED, cause: str | None = No
     question = turn.conversation.question
     if chat := next((one for one in turn.attempts if is_chat(turn, one)), None):
         text = Citations(Evidence((), ())).shown(chat.written.strip())
-        return _end(turn, text, text, "small_talk", model=chat.model)
+        return _end(turn, text, text, "small_talk", chat.checked.evidence, model=chat.model)
     if is_small_talk(question):
         return _end(turn, GREETING, GREETING, "small_talk")
     if not (fit := [one for one in turn.attempts if may_be_shown(turn, one)]):
         return await _passages(turn, UNSUPPORTED if turn.attempts else notice, cause)
     checked = fit[-1].checked
-    typed = [step.input for step in turn.reading.steps if step.tool != "check"]
-    written = " ".join([re.sub(r"\[\d+\]\(\S+\)", "", checked.draft), *typed])
     return _end(
         turn,
         checked.text,
         checked.draft,
         checked.status,
-        drawn_on=pages_drawn_on(written, checked, turn.reading.lines),
+        checked.evidence,
+        checked.citations,
         unsupported=checked.unsupported,
-        citations=checked.citations,
         citations_removed=checked.removed,
         model=fit[-1].model,
     )
@@ -75,7 +77,8 @@ async def conclude(turn: Turn, notice: str = UNSUPPORTED, cause: str | None = No
 
 def refuse(turn: Turn, words: str) -> Answer:
     text = Citations(Evidence((), ())).shown(words)
-    return _end(turn, text, text, "refused")
+    turn.reading.lines.clear()  # The topic check saw only the map and the conversation.
+    return _end(turn, text, text, "refused", Evidence((), ()))
 
 
 def is_chat(turn: Turn, attempt: Attempt) -> bool:
@@ -120,27 +123,35 @@ async def _passages(turn: Turn, notice: str, cause: str | None) -> Answer:
         notice = f"{notice} Nothing in the docs matches well."
     lead = "These passages come closest:" if found.weak else "These passages match best:"
     draft = "\n\n".join([lead, *parts] if parts else ["No passage matches."])
-    # What a model typed into its tools is in the receipt, and may come from any page that it read.
-    typed_from = turn.reading.lines if turn.reading.steps[1:] else []
     turn.stream.restart("fallback" if cause else "step")
     return _end(
         turn,
         f"{notice}\n\n{citations.shown(draft)}",
         draft,
         "passages",
-        drawn_on={lines.file for lines in [*read, *typed_from]},
-        citations=citations.made,
+        evidence,
+        citations.made,
         notice=notice,
         cause=cause,
     )
 
 
 def _end(
-    turn: Turn, text: str, draft: str, status: Status, drawn_on: Iterable[str] = (), **outcome: Any
+    turn: Turn,
+    text: str,
+    draft: str,
+    status: Status,
+    evidence: Evidence | None = None,
+    citations: Sequence[Citation] = (),
+    **outcome: Any,
 ) -> Answer:
     turn.stream.show(text)
     conversation, reading = turn.conversation, turn.reading
-    pages = reading.touched.union(drawn_on, *(answer.pages for answer in conversation.earlier))
+    earlier, summary = conversation.earlier, conversation.summary
+    quotes = quotes_in(draft, citations, evidence, reading, earlier) if evidence else []
+    sources: list[Citation | Quote] = [*citations, *quotes]
+    drawn_on = {one.file for one in sources if one.file}
+    pages = reading.touched.union(drawn_on, *(answer.pages for answer in earlier))
     return Answer(
         conversation.question,
         text,
@@ -153,7 +164,10 @@ def _end(
         weak=_is_weak(turn),
         read=reading.lines,
         pages=sorted(pages),
-        summary=conversation.summary,
+        citations=list(citations),
+        quotes=quotes,
+        path=turn.docs.folder,
+        summary=summary and replace(summary, without=withheld_among(earlier)),
         usage=turn.spending.usage,
         **outcome,
     )

@@ -2,16 +2,17 @@
 
 import math
 import time
-from collections import OrderedDict, deque
-from collections.abc import Callable
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from agent.errors import ChatError
 from agent.redact import redact
 
 
 class TooManyQuestions(ChatError):
-    def __init__(self, limit: int, wait: int) -> None:
-        super().__init__(f"The limit is {limit} questions a minute. Ask again in {wait} s.", 429)
+    def __init__(self, limit: int, wait: int, what: str) -> None:
+        super().__init__(f"The limit is {limit} {what} a minute. Ask again in {wait} s.", 429)
         self.wait = wait
 
 
@@ -31,8 +32,10 @@ def admit(message: str, limit: int) -> str:
 class RateLimit:
     """At most `limit` questions in any minute for each asker; 0 means no limit."""
 
-    def __init__(self, limit: int, clock: Callable[[], float] = time.monotonic) -> None:
-        self._limit = limit
+    def __init__(
+        self, limit: int, clock: Callable[[], float] = time.monotonic, what: str = "questions"
+    ) -> None:
+        self._limit, self._what = limit, what
         self._clock = clock
         self._asked: OrderedDict[str, deque[float]] = OrderedDict()
 
@@ -44,6 +47,24 @@ class RateLimit:
             self._asked.popitem(last=False)
         times = self._asked.setdefault(asker, deque(maxlen=self._limit))
         if len(times) == self._limit and times[0] > now - 60:
-            raise TooManyQuestions(self._limit, math.ceil(times[0] + 60 - now))
+            raise TooManyQuestions(self._limit, math.ceil(times[0] + 60 - now), self._what)
         times.append(now)
         self._asked.move_to_end(asker)
+
+
+class AtOnce:
+    """At most `limit` at a time for each asker."""
+
+    def __init__(self, limit: int, what: str) -> None:
+        self._limit, self._what = limit, what
+        self._held = Counter[str]()
+
+    @contextmanager
+    def hold(self, asker: str) -> Iterator[None]:
+        if self._held[asker] >= self._limit:
+            raise ChatError(f"The limit is {self._limit} {self._what} at once. Wait for one.", 429)
+        self._held[asker] += 1
+        try:
+            yield
+        finally:
+            self._held -= Counter([asker])

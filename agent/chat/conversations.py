@@ -9,8 +9,8 @@ from typing import Any
 from uuid import uuid4
 
 from agent.answer import Answer
-from agent.chat import questions
-from agent.chat.database import Database
+from agent.chat import questions, runs, shares
+from agent.chat.database import Database, missing
 from agent.chat.questions import iso
 from agent.errors import ChatError
 
@@ -38,6 +38,8 @@ CREATE TABLE IF NOT EXISTS docshell_sizes (
 CREATE INDEX IF NOT EXISTS docshell_sizes_asker ON docshell_sizes (asker, bytes);
 CREATE INDEX IF NOT EXISTS docshell_sizes_conversation ON docshell_sizes (conversation);
 {questions.SCHEMA}
+{runs.SCHEMA}
+{shares.SCHEMA}
 """
 MAX_STORED = 20_000_000
 """Bytes, of one asker. Past it their oldest conversations go."""
@@ -57,12 +59,13 @@ class StoredAnswer:
     conversation: str
     time: str
     vote: int
+    comment: str | None
     answer: Answer
 
     @property
     def about(self) -> dict[str, Any]:
         ids = {"session_id": self.conversation, "answer_id": self.id}
-        return ids | {"time": self.time, "vote": self.vote}
+        return ids | {"time": self.time, "vote": self.vote, "comment": self.comment}
 
 
 class Conversations:
@@ -111,7 +114,7 @@ class Conversations:
             *(id, time.time(), question, conversation, caller, kind),
         ):
             return owner, conversation, id
-        raise _missing("conversation")
+        raise missing("conversation")
 
     async def finish(
         self, id: str, answer: Answer, seconds: float | None = None, trace: str | None = None
@@ -129,22 +132,28 @@ class Conversations:
             *questions.counting([counted]),
         )
 
+    async def abandon(self, id: str) -> None:
+        """Erases a question that got no answer. The row stays, as its ids were given out."""
+        await self._run("UPDATE docshell_turns SET question = '' WHERE id = ?", id)
+        await asyncio.to_thread(self._database.erase_deleted)
+
     async def entries(self, owner: str, conversation: str) -> list[StoredAnswer]:
         rows = await self._select("conversation = ? AND owner = ? ORDER BY at", conversation, owner)
         if not rows:
-            raise _missing("conversation")
+            raise missing("conversation")
         return [_entry(*row) for row in rows if row[-1]]
 
     async def entry(self, owner: str, id: str) -> StoredAnswer:
         for row in await self._select("id = ? AND owner = ? AND answer IS NOT NULL", id, owner):
             return _entry(*row)
-        raise _missing("answer")
+        raise missing("answer")
 
     async def titles(self, owner: str) -> list[dict[str, str]]:
+        shown = "(answer IS NOT NULL OR id IN (SELECT turn FROM docshell_runs))"
         rows = await self._run(
             "SELECT conversation, MAX(at), (SELECT question FROM docshell_turns AS opening"
-            " WHERE opening.conversation = turn.conversation ORDER BY at LIMIT 1)"
-            " FROM docshell_turns AS turn WHERE owner = ? AND answer IS NOT NULL"
+            f" WHERE opening.conversation = turns.conversation AND {shown} ORDER BY at LIMIT 1)"
+            f" FROM docshell_turns AS turns WHERE owner = ? AND {shown}"
             " GROUP BY conversation ORDER BY 2 DESC LIMIT ?",
             *(owner, MAX_LISTED),
         )
@@ -156,7 +165,7 @@ class Conversations:
     async def delete(self, owner: str, conversation: str) -> None:
         sql = "SELECT conversation FROM docshell_turns WHERE conversation = ? AND owner = ?"
         if not await self._delete_all(sql, conversation, owner):
-            raise _missing("conversation")
+            raise missing("conversation")
 
     async def vote(self, id: str, vote: int, comment: str | None) -> None:
         sql = "UPDATE docshell_turns SET vote = ?, comment = ? WHERE id = ?"
@@ -186,16 +195,14 @@ class Conversations:
         return (await self._run(sql, value))[0][0]
 
     async def _select(self, where: str, *values: str) -> list[Any]:
-        columns = "id, conversation, at, vote, answer"
+        columns = "id, conversation, at, vote, comment, answer"
         return await self._run(f"SELECT {columns} FROM docshell_turns WHERE {where}", *values)
 
     async def _run(self, sql: str, *values: Any) -> list[Any]:
         return await asyncio.to_thread(self._database.run, sql, values)
 
 
-def _entry(id: str, conversation: str, at: float, vote: int, answer: str) -> StoredAnswer:
-    return StoredAnswer(id, conversation, iso(at), vote, Answer.load(json.loads(answer)))
-
-
-def _missing(what: str) -> ChatError:
-    return ChatError(f"No such {what}. It may have expired or been deleted; start a new one.", 404)
+def _entry(
+    id: str, conversation: str, at: float, vote: int, comment: str | None, answer: str
+) -> StoredAnswer:
+    return StoredAnswer(id, conversation, iso(at), vote, comment, Answer.load(json.loads(answer)))

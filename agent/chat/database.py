@@ -161,6 +161,10 @@ class Postgres:
         return self._pool
 
 
+def missing(what: str) -> ChatError:
+    return ChatError(f"No such {what}. It may have expired or been deleted; start a new one.", 404)
+
+
 def _storable(values: Sequence[Any]) -> list[Any]:
     """Postgres holds no NUL in text, and neither database holds half a surrogate pair."""
     return [

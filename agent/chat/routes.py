@@ -3,6 +3,8 @@
 import json
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import aclosing
+from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -14,7 +16,7 @@ from starlette.types import Scope
 
 from agent.chat.admission import TooManyQuestions
 from agent.chat.service import AdmittedQuestion, Chat
-from agent.chat.streaming import events, while_connected
+from agent.chat.streaming import Event, EventQueue, while_connected
 from agent.docs import DocsCaller
 from agent.errors import ChatError
 
@@ -25,6 +27,16 @@ class QueryBody(BaseModel):
     message: str
     session_id: str | None = Field(None, max_length=200)
     path: str | None = Field(None, max_length=2000)
+    page: str | None = Field(None, max_length=2000)
+    background: bool = False
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: AdmittedQuestion
+    events: EventQueue
+    is_started: bool
+    """In the background."""
 
 
 class Feedback(BaseModel):
@@ -68,18 +80,29 @@ def caller_of(request: Request) -> DocsCaller:
 def routes(chat: Chat) -> APIRouter:
     router = APIRouter(route_class=ChatRoute)
 
-    async def admitted(request: Request) -> AdmittedQuestion:
+    async def admitted(request: Request) -> Asked:
         # Bodies are read here, as FastAPI would refuse one without a JSON content type.
         body = QueryBody.model_validate_json(await request.body())
-        docs = chat.docs_for(caller_of(request), body.path or "/")
-        return await chat.admit(body.message, docs, body.session_id or None, request.state.share)
+        docs, asker = chat.docs_for(caller_of(request), body.path or "/"), request.state.share
+        admit = partial(chat.admit, body.message, docs, body.session_id or None, asker, body.page)
+        events = EventQueue()
+        if body.background:
+            return Asked(await chat.start(admit, docs, asker, events.emit), events, True)
+        question = await admit()
+        events.emit("start", question.ids)
+        return Asked(question, events, False)
 
     async def stream(
-        request: Request, question: Annotated[AdmittedQuestion, Depends(admitted)]
+        request: Request, asked: Annotated[Asked, Depends(admitted)]
     ) -> AsyncIterator[ServerSentEvent]:
-        async with aclosing(events(chat, question, request)) as told:
-            async for name, data in told:
-                yield ServerSentEvent(event=name, raw_data=json.dumps(data))
+        events = asked.events
+        async with aclosing(
+            events.until_ending()
+            if asked.is_started
+            else events.while_connected(request, chat.answer(asked.question, events.emit))
+        ) as told:
+            async for event in told:
+                yield _sent(event)
 
     router.add_api_route(
         "/query",
@@ -91,8 +114,31 @@ def routes(chat: Chat) -> APIRouter:
 
     @router.post("/query")
     async def query(request: Request) -> Response:
-        reply = await while_connected(request, chat.answer(await admitted(request)))
+        asked = await admitted(request)
+        if asked.is_started:
+            return _json(asked.question.ids, 202)
+        reply = await while_connected(request, chat.answer(asked.question))
         return _json(reply) if reply else Response(status_code=CLIENT_GONE)
+
+    async def reader(request: Request) -> DocsCaller:
+        chat.reads.count(request.state.share)
+        return caller_of(request)
+
+    async def follower(id: str, caller: Annotated[DocsCaller, Depends(reader)]) -> DocsCaller:
+        await chat.runs.state(caller.id, id)  # Refuses someone else's answer before the stream.
+        return caller
+
+    @router.get("/answers/{id}/events", response_class=EventSourceResponse)
+    async def follow(
+        id: str, request: Request, caller: Annotated[DocsCaller, Depends(follower)]
+    ) -> AsyncIterator[ServerSentEvent]:
+        async with aclosing(chat.follow(caller, id, request.state.share)) as told:
+            async for event in told:
+                yield _sent(event)
+
+    @router.post("/answers/{id}/stop", status_code=204)
+    async def stop(id: str, request: Request) -> None:
+        await chat.runs.stop(caller_of(request).id, id)
 
     @router.get("/chat")
     async def about() -> dict[str, Any]:
@@ -105,9 +151,35 @@ def routes(chat: Chat) -> APIRouter:
 
     @router.get("/conversations/{id}")
     async def conversation(id: str, request: Request) -> Response:
-        caller = caller_of(request)
+        caller = await reader(request)
+        # Read first, so that an answer which ends meanwhile is in one of the two lists.
+        pending = await chat.runs.pending(caller.id, id)
         entries = await chat.conversations.entries(caller.id, id)
-        return _json({"id": id, "turns": await chat.receipts(caller, entries)})
+        answered = {entry.id for entry in entries}
+        return _json(
+            {
+                "id": id,
+                "turns": await chat.receipts(caller, entries),
+                "pending": [one for one in pending if one["answer_id"] not in answered],
+                "share": await chat.shares.of(id),
+            }
+        )
+
+    @router.put("/conversations/{id}/share")
+    async def share(id: str, request: Request) -> Response:
+        if not (entries := await chat.conversations.entries(caller_of(request).id, id)):
+            raise ChatError("This conversation has no answer to share yet.", 409)
+        await chat.shares.share(id, entries[-1].id)
+        return _json(await chat.shares.of(id))
+
+    @router.delete("/conversations/{id}/share", status_code=204)
+    async def unshare(id: str, request: Request) -> None:
+        await chat.conversations.entries(caller_of(request).id, id)  # Refuses someone else's.
+        await chat.shares.unshare(id)
+
+    @router.get("/shared/{id}")
+    async def shared(id: str, request: Request) -> Response:
+        return _json({"turns": await chat.shared(await reader(request), id)})
 
     @router.delete("/conversations/{id}", status_code=204)
     async def delete(id: str, request: Request) -> None:
@@ -115,9 +187,9 @@ def routes(chat: Chat) -> APIRouter:
 
     @router.get("/answers/{id}/receipt")
     async def receipt(id: str, request: Request) -> Response:
-        caller = caller_of(request)
+        caller = await reader(request)
         entry = await chat.conversations.entry(caller.id, id)
-        return _json(*await chat.receipts(caller, [entry]))
+        return _json((await chat.receipts(caller, [entry]))[0])
 
     @router.post("/feedback")
     async def feedback(request: Request) -> dict[str, Any]:
@@ -128,6 +200,10 @@ def routes(chat: Chat) -> APIRouter:
     return router
 
 
-def _json(value: Any) -> Response:
+def _sent(event: Event) -> ServerSentEvent:
+    return ServerSentEvent(event=event[0], raw_data=json.dumps(event[1]))
+
+
+def _json(value: Any, status: int = 200) -> Response:
     # Escaped to ASCII: a model's tool call may hold half a surrogate pair.
-    return Response(json.dumps(value), media_type="application/json")
+    return Response(json.dumps(value), status, media_type="application/json")

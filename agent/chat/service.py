@@ -6,9 +6,10 @@ Light to import. langchain loads on a thread, and only when something needs it.
 import asyncio
 import logging
 import time
-from collections.abc import Sequence
-from contextlib import aclosing, suppress
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import ExitStack, aclosing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,8 +22,12 @@ from agent.chat.conversations import SCHEMA, VISITOR, Conversations, StoredAnswe
 from agent.chat.database import Database, Postgres, Sqlite
 from agent.chat.model_health import ModelHealth
 from agent.chat.questions import Questions, Unanswered
+from agent.chat.runs import Runs
+from agent.chat.shares import Shares, for_reader
+from agent.chat.streaming import Event
 from agent.docs import Docs, DocsCaller, Sign, absolute
 from agent.errors import ChatError
+from agent.grounding.citations import citation_order
 from agent.grounding.revocation import visible
 from agent.outcome import NO_MODEL, conclude
 from agent.redact import redact
@@ -38,6 +43,8 @@ log = logging.getLogger(__name__)
 DAY = 86_400
 SWEEP_SECONDS = 600
 MAX_VOTES_WAITING = 1000
+READS_PER_QUESTION = 20
+"""Opening a stored answer may search the docs, so that has a rate too."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,8 @@ class Chat:
     ) -> None:
         self.settings = settings
         self.limit = RateLimit(settings.chat.questions_per_minute)
+        reads = settings.chat.questions_per_minute * READS_PER_QUESTION
+        self.reads = RateLimit(reads, what="stored answers")
         self.model = next((model.name for model in settings.chain()), None)
         self.model_health = ModelHealth()
         url = settings.chat.database_url
@@ -77,6 +86,8 @@ class Chat:
         )
         self.conversations = Conversations(self.database)
         self.questions = Questions(self.database)
+        self.runs = Runs(self.database)
+        self.shares = Shares(self.database)
         self._docs = docs
         self._sign = sign
         self._daily = daily
@@ -93,6 +104,7 @@ class Chat:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.runs.aclose()
         for chore in self._chores:
             chore.cancel()
         await asyncio.gather(*self._chores, return_exceptions=True)
@@ -113,14 +125,18 @@ class Chat:
         return list(filter(None, [self.model_health.warning, self.database.failure]))
 
     async def admit(
-        self, message: str, docs: Docs, session_id: str | None, asker: str
+        self, message: str, docs: Docs, session_id: str | None, asker: str, page: str | None = None
     ) -> AdmittedQuestion:
-        """`asker` is whom the limits on questions and storage count. Raises ChatError."""
+        """`asker` is whom the limits on questions and storage count, and `page` the address of what
+        they are reading. Raises ChatError.
+        """
         asked = time.perf_counter()
         text = admit(message, self.settings.chat.max_message)
         self.limit.count(asker)
         if docs.folder != "/":
             await docs.run("true")  # Refuses a folder that the caller does not have.
+        if page:
+            docs = await docs.reading(page)
         owner, *ids = await self.conversations.begin(docs.caller.id, session_id, text, asker)
         return AdmittedQuestion(text, docs, owner, ids[0], ids[1], session_id is not None, asked)
 
@@ -128,19 +144,69 @@ class Chat:
         self, question: AdmittedQuestion, listener: Listener | None = None
     ) -> dict[str, Any]:
         """The reply to `POST /query`. Cancelling it stops the run."""
-        answer = await self._run(question, listener)
+        try:
+            answer = await self._run(question, listener)
+        except (Exception, asyncio.CancelledError):
+            with suppress(ChatError):
+                await asyncio.shield(self.conversations.abandon(question.answer_id))
+            raise
+        return await self._finish(question, answer)
+
+    async def start(
+        self,
+        admitting: Callable[[], Awaitable[AdmittedQuestion]],
+        docs: Docs,
+        asker: str,
+        listener: Listener,
+    ) -> AdmittedQuestion:
+        """Admits a question and answers it in the background, until `runs.stop`."""
+
+        async def work(question: AdmittedQuestion, listener: Listener) -> dict[str, Any]:
+            return await self._finish(question, await self._run(question, listener))
+
+        with ExitStack() as held:
+            held.enter_context(self.runs.running.hold(asker))
+            seen_as, question = await _view_of(docs), await admitting()
+            listener("start", question.ids)
+            task = await self.runs.start(
+                question.answer_id, docs.folder, seen_as, partial(work, question), listener
+            )
+            release = held.pop_all().close
+            task.add_done_callback(lambda _: release())
+        return question
+
+    async def follow(self, caller: DocsCaller, id: str, asker: str) -> AsyncGenerator[Event, None]:
+        """The events of an answer in the background, from any server. It ends in its receipt."""
+        try:
+            with self.runs.following.hold(asker):
+                seen_as = await _view_of(self.docs_for(caller))
+                async for event in self.runs.follow(caller.id, id, seen_as):
+                    yield event
+            [receipt] = await self.receipts(caller, [await self.conversations.entry(caller.id, id)])
+            yield "done", receipt
+        except ChatError as error:
+            yield ("stopped", {}) if error.status == 404 else ("error", {"detail": str(error)})
+
+    async def _finish(self, question: AdmittedQuestion, answer: Answer) -> dict[str, Any]:
         self.model_health.note(answer)
         latency = round((time.perf_counter() - question.asked) * 1000)
         trace = await self._trace_project(answer)
         await self.conversations.finish(question.answer_id, answer, latency / 1000, trace)
-        return answer.reply | question.ids | {"latency_ms": latency}
+        return answer.reply | question.ids | {"latency_ms": latency} | _order(answer)
 
     async def receipts(
         self, caller: DocsCaller, entries: Sequence[StoredAnswer]
     ) -> list[dict[str, Any]]:
         """Stored answers, less what the caller may no longer see."""
-        answers = await visible([entry.answer for entry in entries], self.docs_for(caller))
-        return [answer.receipt | e.about for e, answer in zip(entries, answers, strict=True)]
+        shown = zip(entries, await self._visible(caller, entries), strict=True)
+        return [answer.receipt | entry.about | _order(answer) for entry, answer in shown]
+
+    async def shared(self, caller: DocsCaller, id: str) -> list[dict[str, Any]]:
+        """The turns behind a link, less what this reader may not see."""
+        owner, conversation, last = await self.shares.find(id)
+        entries = await self.conversations.entries(owner, conversation)
+        entries = entries[: [entry.id for entry in entries].index(last) + 1]
+        return for_reader([entry.answer for entry in entries], await self._visible(caller, entries))
 
     async def vote(
         self, caller: DocsCaller, answer_id: str, vote: int, comment: str | None
@@ -154,6 +220,10 @@ class Chat:
 
     async def unanswered(self) -> list[Unanswered]:
         return await self.questions.unanswered()
+
+    async def _visible(self, caller: DocsCaller, entries: Sequence[StoredAnswer]) -> list[Answer]:
+        docs = self.docs_for(caller)
+        return await visible([entry.answer for entry in entries], docs, await docs.revision())
 
     async def _trace_project(self, answer: Answer) -> str | None:
         ran_graph = self.model and not (answer.notice or "").startswith(SPENT)
@@ -214,3 +284,11 @@ class Chat:
         while True:
             vote = await self._votes.get()
             await asyncio.to_thread((await self.assistant()).tracing.send_feedback, *vote)
+
+
+def _order(answer: Answer) -> dict[str, list[int]]:
+    return {"citation_order": citation_order(answer)}
+
+
+async def _view_of(docs: Docs) -> str:
+    return repr([await docs.revision(), *sorted(docs.caller.groups)])

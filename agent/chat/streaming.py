@@ -1,29 +1,29 @@
-"""An answer as the events of its making, for as long as its asker is there."""
+"""An answer as the events of its making."""
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Coroutine, Mapping
-from typing import Any, TypeVar
+from collections.abc import AsyncGenerator, Awaitable, Mapping
+from typing import TypeVar
 
 from fastapi import Request
 
-from agent.chat.service import AdmittedQuestion, Chat
 from agent.errors import ChatError
 
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 Event = tuple[str, Mapping[str, object]]
+ENDINGS = ("done", "error", "stopped")
 
 
-async def while_connected(request: Request, run: Coroutine[Any, Any, Result]) -> Result | None:
+async def while_connected(request: Request, run: Awaitable[Result]) -> Result | None:
     """The run's result; or None if the client hangs up, which cancels it."""
 
     async def hang_up() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    answering, watching = asyncio.create_task(run), asyncio.create_task(hang_up())
+    answering, watching = asyncio.ensure_future(run), asyncio.create_task(hang_up())
     try:
         await asyncio.wait([answering, watching], return_when=asyncio.FIRST_COMPLETED)
         return answering.result() if answering.done() else None
@@ -32,30 +32,40 @@ async def while_connected(request: Request, run: Coroutine[Any, Any, Result]) ->
         watching.cancel()
 
 
-async def events(
-    chat: Chat, question: AdmittedQuestion, request: Request
-) -> AsyncGenerator[Event, None]:
-    queue: asyncio.Queue[Event | None] = asyncio.Queue()
-
-    def emit(event: str, data: Mapping[str, object]) -> None:
-        queue.put_nowait((event, data))
-
-    async def run() -> None:
-        try:
-            if reply := await while_connected(request, chat.answer(question, emit)):
-                emit("done", reply)
-        except ChatError as error:
-            emit("error", {"detail": str(error)})
-        except Exception:
-            log.exception("A question failed.")
-            emit("error", {"detail": "The server failed. Ask again; its log has the cause."})
-        finally:
-            queue.put_nowait(None)
-
-    emit("start", question.ids)
-    running = asyncio.create_task(run())
+async def ending_of(reply: Awaitable[Mapping[str, object]]) -> Event:
     try:
-        while event := await queue.get():
-            yield event
-    finally:
-        running.cancel()
+        return "done", await reply
+    except ChatError as error:
+        return "error", {"detail": str(error)}
+    except Exception:
+        log.exception("A question failed.")
+        return "error", {"detail": "The server failed. Ask again; its log has the cause."}
+
+
+class EventQueue:
+    def __init__(self) -> None:
+        self._queue = asyncio.Queue[Event]()
+
+    def emit(self, name: str, data: Mapping[str, object]) -> None:
+        self._queue.put_nowait((name, data))
+
+    async def until_ending(self) -> AsyncGenerator[Event, None]:
+        name = ""
+        while name not in ENDINGS:
+            name, data = await self._queue.get()
+            yield name, data
+
+    async def while_connected(
+        self, request: Request, reply: Awaitable[Mapping[str, object]]
+    ) -> AsyncGenerator[Event, None]:
+        """With the making of `reply`, which a client that hangs up cancels."""
+
+        async def run() -> None:
+            self.emit(*await while_connected(request, ending_of(reply)) or ("stopped", {}))
+
+        running = asyncio.create_task(run())
+        try:
+            async for event in self.until_ending():
+                yield event
+        finally:
+            running.cancel()

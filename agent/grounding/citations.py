@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cached_property
 from urllib.parse import quote, unquote
 
-from agent.answer import Citation
+from agent.answer import Answer, Citation
 from agent.docs import LineRange, PageReply
 from agent.grounding.evidence import Evidence
 from agent.grounding.links import addresses, with_checked_links
@@ -29,6 +29,14 @@ def link(label: str, url: str) -> str:
 def url_of(page: PageReply, anchor: str = "") -> str:
     base = page.url or "/pages" + quote(page.file)
     return f"{base.partition('#')[0]}#{anchor}" if anchor else base
+
+
+def citation_order(answer: Answer) -> list[int]:
+    """For each link of the answer that cites, its citation's number. Several may share a URL."""
+    numbers = {target(one.range): n for n, one in enumerate(answer.citations, 1) if one}
+    linked: list[str] = []
+    with_checked_links(answer.draft, lambda _, address: linked.append(address))
+    return [numbers[address] for address in linked if address in numbers]
 
 
 class Citations:

@@ -19,7 +19,7 @@ from docshell.server.revocation_list import open_revocation_list
 from docshell.server.site import open_site
 from docshell.server.usage_ledger import open_ledger
 from docshell.server.worker import SyncWorker, kept_current
-from fsserver.http import admin, api, llms_full, revocations
+from fsserver.http import admin, api, llms_full, locate, revocations
 from fsserver.http.failures import handle_failures
 from fsserver.http.gate import Gate
 from fsserver.http.identity import VISITOR, Identifier
@@ -35,6 +35,7 @@ def build_docs_app(config: Config, worker: SyncWorker | None = None) -> FastAPI:
     app.state.reads = Reads(site, config.rate, app.state.allowance.pay_for_embedding)
     app.include_router(api.routes(app.state.reads))
     app.include_router(llms_full.routes(app.state.reads))
+    app.include_router(locate.routes(app.state.reads))
     app.include_router(admin.routes(site, worker.start_sync if worker else None))
     app.include_router(revocations.routes(app.state.revocations.kept))
     app.include_router(APIRouter(lifespan=lambda _: off_loop(kept_current(config, site, worker))))

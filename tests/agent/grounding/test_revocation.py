@@ -1,6 +1,6 @@
 import pytest
 
-from agent.grounding.revocation import WITHHELD
+from agent.grounding.revocation import EDITED, WITHHELD
 from tests.agent.harness import ACCESS, GREEN, PAGES, SITE, running
 from tests.support.models import Reply, call, in_order
 
@@ -93,3 +93,85 @@ def test_a_word_from_an_uncited_passage_withholds_the_answer(site):
     reply = site.ask("The colour of a widget in a crate of sprockets?")
     site.publish(PAGES, HIDDEN)
     assert site.receipt(reply)["withheld"]
+
+
+def moved(old, new, text=None):
+    return {file: body for file, body in PAGES.items() if file != old} | {new: text or PAGES[old]}
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [moved("/limits.md", "/quotas.md"), PAGES | {"/limits.md": PAGES["/limits.md"] + "\nMore.\n"}],
+    ids=["renamed", "added to"],
+)
+def test_words_that_can_still_be_read_withhold_nothing(site, pages):
+    answer = "Every widget is green, all forty [1](/guide.md#L12-L12) holds."
+    site.model.script = in_order(call("read_file", path="/limits.md"), answer)
+    reply = site.ask("The colour of a widget in a crate of sprockets?")
+    site.publish(pages)
+    assert site.receipt(reply)["answer"] == reply["answer"]
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "anchor"),
+    [
+        (None, "1:3", "limits"),
+        ("# Quotas\n\nNew.\n\nA crate holds\n*forty* sprockets.\n", "5:6", "quotas"),
+    ],
+    ids=["as it was", "retitled and wrapped"],
+)
+def test_a_citation_follows_its_text_to_another_page(site, text, lines, anchor):
+    reply = site.ask("crate")
+    site.publish(moved("/limits.md", "/quotas.md", text))
+    receipt = site.receipt(reply)
+    assert receipt["answer"] == f"A crate holds forty sprockets. [1]({SITE}/quotas#{anchor})"
+    assert [(c["file"], c["lines"]) for c in receipt["citations"]] == [("/quotas.md", lines)]
+    assert receipt["citation_order"] == [1] and "limits.md" not in str(receipt)
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        PAGES | {"/limits.md": "# Limits\n\nA crate holds fifty sprockets.\n"},
+        PAGES | {"/limits.md": "# Limits\n", "/internal/pay.md": PAGES["/limits.md"]},
+    ],
+    ids=["changed", "moved to a closed page"],
+)
+def test_an_edit_that_takes_the_cited_text_away_withholds_the_answer(site, pages):
+    reply = site.ask("crate")
+    site.publish(pages)
+    receipt = site.receipt(reply)
+    assert (receipt["answer"], receipt["edited"]) == (EDITED, True)
+    assert "forty" not in str(receipt)
+
+
+def test_an_edit_elsewhere_on_the_page_is_only_noted(site):
+    reply = site.ask("green colours")
+    site.publish(PAGES | {"/guide.md": PAGES["/guide.md"].replace("brass", "tin\n\nand lead")})
+    receipt = site.receipt(reply)
+    assert (receipt["answer"], receipt["changed"]) == (reply["answer"], ["/guide.md"])
+
+
+def test_a_later_answer_is_withheld_only_for_its_own_words(site):
+    first = site.ask("crate")
+    site.model.script = lambda _: GREEN
+    reply = site.ask(after=first)
+    site.publish(PAGES, HIDDEN)
+    assert [turn["withheld"] for turn in stored(site, reply)] == [True, False, False]
+
+
+def test_a_hidden_page_that_was_opened_but_not_used_leaves_the_steps(site):
+    site.model.script = in_order(call("docs_bash", command="cat /limits.md"), GREEN)
+    reply = site.ask()
+    site.publish(PAGES, HIDDEN)
+    receipt = site.receipt(reply)
+    assert receipt["answer"] == reply["answer"] and "limits" not in str(receipt)
+
+
+def test_a_title_from_the_map_goes_with_its_page(site):
+    pages = PAGES | {"/merger.md": "# Takeover\n\nIt is next week.\n"}
+    site.publish(pages)
+    site.model.script = lambda _: "The docs do not say. The nearest page is Takeover."
+    reply = site.ask("gaskets")
+    site.publish(pages, ACCESS | {"/merger.md": ["staff"]})
+    assert "Takeover" in reply["answer"] and site.receipt(reply)["withheld"]

@@ -37,7 +37,7 @@ class Renderer:
 
     def __init__(self, cache: Path) -> None:
         self._file = cache / "render.msgpack"
-        self._memory: records.Memory | None = None
+        self._memory: records.RenderCache | None = None
         self._flaws_file = cache / "flaws.msgpack"
         self._flaws: dict[str, flaws.Flaws] = {}
 
@@ -76,7 +76,7 @@ class Renderer:
                     surveyor.add_page(placed, found, page.broken_links)
         if self._flaws != last_flaws:
             flaws.save(self._flaws, self._flaws_file, memory.version)
-        self._memory = records.Memory(memory.version, remembered)
+        self._memory = records.RenderCache(memory.version, remembered)
         if self._memory != memory:
             records.save(self._memory, self._file)
         return run.out

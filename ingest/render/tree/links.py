@@ -118,7 +118,8 @@ class Targets:
             filled.append(where + (_contents(found.entry, link.depth) if found else ""))
             # A name may be another project's, as may a document with a prefix such as "python:".
             is_ours = "://" not in address if not kind else kind == "doc" and ":" not in address
-            is_ours &= not (kind == "doc" and address.lstrip("/") in MADE_BY_SPHINX)
+            if address.lstrip("/") in MADE_BY_SPHINX:
+                exists |= page.catalog.site(page.name).generator == "sphinx"
             if is_ours and not exists and address and not ASSET.search(address):
                 broken.append(written)
         return filled, list(dict.fromkeys(broken))

@@ -52,7 +52,7 @@ class FileRecord(msgspec.Struct, array_like=True, gc=False):
     expires: float = math.inf
 
 
-class Memory(msgspec.Struct):
+class RenderCache(msgspec.Struct):
     version: str = ""
     sources: dict[str, dict[str, FileRecord]] = {}
 
@@ -69,16 +69,16 @@ def chunker() -> str:
     return digest(*map(code_digest, files))
 
 
-def load(file: Path) -> Memory:
+def load(file: Path) -> RenderCache:
     version = digest(code_digest("ingest/**/*.py"), chunker())
     with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
-        memory = msgspec.msgpack.decode(file.read_bytes(), type=Memory)
+        memory = msgspec.msgpack.decode(file.read_bytes(), type=RenderCache)
         if memory.version == version:
             return memory
-    return Memory(version)
+    return RenderCache(version)
 
 
-def save(memory: Memory, file: Path) -> None:
+def save(memory: RenderCache, file: Path) -> None:
     """A cache that cannot be written only makes the next start slower."""
     with suppress(OSError):
         replace_file(file, msgspec.msgpack.encode(memory))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from evals.comparison import Comparison, Scored
 from evals.metrics import Estimate, bootstrap, share
 from evals.runner import Trial
 
@@ -35,6 +36,7 @@ class SystemSummary:
     """The first one."""
     misses: Sequence[Miss]
     """Worst first."""
+    results: Sequence[Scored]
 
     @classmethod
     def of(
@@ -49,7 +51,15 @@ class SystemSummary:
         if unjudged := values(trials, "unjudged"):
             counts["unjudged"] = int(sum(unjudged))
         error = next((trial.error for trial in trials if trial.error), None)
-        return cls(scores, costs, len(trials), counts, error, misses)
+        results = [
+            Scored(
+                id=trial.question.id,
+                question=trial.question.text,
+                scores={name: trial.scores[name] for name in names if name in trial.scores},
+            )
+            for trial in trials
+        ]
+        return cls(scores, costs, len(trials), counts, error, misses, results)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -59,6 +69,7 @@ class SystemSummary:
             **self.counts,
             "intervals": {n: [round(s.low, 4), round(s.high, 4)] for n, s in self.scores.items()},
             "misses": [asdict(miss) for miss in self.misses[:WORST]],
+            "results": [result.model_dump() for result in self.results],
         }
 
 
@@ -70,6 +81,8 @@ class EvalReport:
     """The first is the one under test; the others are there for comparison."""
     leads: Sequence[str]
     links: Mapping[str, str]
+    comparison: Comparison | None = None
+    """Of the first system with its saved run."""
 
     @property
     def subject(self) -> str:
@@ -80,7 +93,10 @@ class EvalReport:
         return list(dict.fromkeys(name for one in self.systems.values() for name in one.scores))
 
     def as_json(self) -> dict[str, Any]:
-        return {name: summary.as_json() for name, summary in self.systems.items()}
+        systems = {name: summary.as_json() for name, summary in self.systems.items()}
+        if self.comparison:
+            systems[self.subject]["comparison"] = asdict(self.comparison)
+        return systems
 
 
 def values(trials: Collection[Trial], name: str) -> list[float]:

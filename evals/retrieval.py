@@ -16,6 +16,7 @@ from store.errors import DocshellError
 MODES: dict[str, Mode] = {"docshell": "hybrid", "keyword": "keyword", "vectors": "vector"}
 SYSTEMS = (*MODES, "baseline")
 SCORES = tuple(rank_scores(None))
+COMPARED = ("hit@5", "mrr@10")
 
 
 def open_systems(

@@ -19,6 +19,8 @@ SCORES = (
     *("correct", "correct_cited", "right_or_warned", "gold_read", "gold_cited", "valid_citations"),
     *DECLINED.values(),
 )
+COMPARED = ("correct", "correct_cited", "right_or_warned", *DECLINED.values())
+"""Between runs. The others change with the way that a model takes to the same answer."""
 MAX_REFERENCE = 24_000
 """Characters of gold pages that the judge is shown when a question has no answer of its own."""
 

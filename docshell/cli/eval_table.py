@@ -32,5 +32,11 @@ def print_table(report: EvalReport) -> None:
         say(f"{miss.id}: {miss.question}")
         say(f"    expected  {miss.expected}", "dim")
         say(f"    got       {miss.got}", "dim")
+    if comparison := report.comparison:
+        say()
+        say(f"Against the saved run: {comparison.summary}", "bold")
+        for one in comparison.worse:
+            say(f"{one.id}: {one.question}")
+            say(f"    worse     {one.how}", "dim")
     for system, link in report.links.items():
         say(f"{system} on LangSmith: {link}")

@@ -1,6 +1,7 @@
 """What a view is about, in a few lines, for an agent that must choose among several servers."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -57,9 +58,12 @@ def _describe(view: View, folder: str, pages: Sequence[Page]) -> str:
     if versions and any(not page.archived and not VERSION.search(page.path) for page in pages):
         newest_first.insert(0, "current")
     languages = _commonest(page.language for page in pages)
+    subjects = _subjects(view, current)
+    first = sorted(current, key=lambda page: page.position or math.inf)[:3]
     facts = {
-        "titled": homes[:1] or [page.title for page in pages if len(pages) == 1],
-        "about": _subjects(view, current),
+        "titled": homes[:1],
+        "about": subjects,
+        "such as": [] if homes or subjects else [page.title for page in first],
         "from": _commonest(urlsplit(page.url).netloc for page in pages if page.url)[:3],
         "versions": newest_first[:10],
         "languages": languages[:10] if languages[1:] else [],
@@ -70,6 +74,7 @@ def _describe(view: View, folder: str, pages: Sequence[Page]) -> str:
 
 def _subjects(view: View, pages: Sequence[Page]) -> list[str]:
     """The names that most pages use. Titles such as "Getting started" do not name a product."""
+    pages = [page for page in pages if page.language != "de"]  # There every noun has a capital.
     sample = pages[:: len(pages) // SAMPLE_PAGES + 1]
     texts = (view.read(page.path)[:SAMPLE_BYTES].decode(errors="ignore") for page in sample)
     counts = Counter(name for text in texts for name in {n.strip() for n in NAME.findall(text)})

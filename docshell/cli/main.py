@@ -14,7 +14,7 @@ from docshell.logs import start_logs
 from store.errors import DocshellError
 
 COMMANDS = (
-    *("serve", "sync", "check", "ask", "search", "sh", "export", "mcp", "mount"),
+    *("serve", "sync", "check", "ask", "search", "sh", "export", "mcp", "mount", "slack"),
     *("init", "token", "status", "doctor", "log", "rollback", "gaps", "eval"),
 )
 

@@ -29,7 +29,7 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
         docs = httpx.AsyncClient(base_url=config.server.docs_url, timeout=60)
     else:
         app = build_docs_app(config, SyncWorker.of(config) if sync else worker)
-        app.include_router(mcp.routes(app.state.reads))
+        app.include_router(mcp.routes(app.state.reads, config.ui.name))
         clones = config.data / "sources"
         app.include_router(gap_docs_routes.routes(app.state.site, config.sources, clones))
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)

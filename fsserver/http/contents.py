@@ -55,7 +55,7 @@ def _describe(view: View, folder: str, pages: Sequence[Page]) -> str:
     homes = [page.title for page in current if INDEX.fullmatch(page.path.removeprefix(folder))]
     versions = {version for page in pages for version in VERSION.findall(page.path)}
     newest_first = sorted(versions, key=lambda v: ([-int(n) for n in re.findall(r"\d+", v)], v))
-    if versions and any(not page.archived and not VERSION.search(page.path) for page in pages):
+    if versions and any(page.family and not VERSION.search(page.path) for page in current):
         newest_first.insert(0, "current")
     languages = _commonest(page.language for page in pages)
     subjects = _subjects(view, current)

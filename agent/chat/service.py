@@ -30,6 +30,7 @@ from agent.errors import ChatError
 from agent.grounding.citations import citation_order
 from agent.grounding.revocation import visible
 from agent.outcome import NO_MODEL, conclude
+from agent.prompts import load_prompts
 from agent.redact import redact
 from agent.settings import AssistantSettings
 from agent.stream import Listener, Stream
@@ -59,6 +60,8 @@ class AdmittedQuestion:
     answer_id: str
     is_follow_up: bool
     asked: float
+    brought: Sequence[Answer] = ()
+    """Earlier turns that the client keeps itself. Nothing in them was checked."""
 
     @property
     def ids(self) -> dict[str, str]:
@@ -75,6 +78,7 @@ class Chat:
         daily: DailyTokens,
     ) -> None:
         self.settings = settings
+        self.prompts = load_prompts(settings.prompts)
         self.limit = RateLimit(settings.chat.questions_per_minute)
         reads = settings.chat.questions_per_minute * READS_PER_QUESTION
         self.reads = RateLimit(reads, what="stored answers")
@@ -230,7 +234,7 @@ class Chat:
         return (await self.assistant()).tracing.project if ran_graph else None
 
     async def _run(self, question: AdmittedQuestion, listener: Listener | None) -> Answer:
-        earlier = []
+        earlier = list(question.brought)
         if question.is_follow_up:
             entries = await self.conversations.entries(question.owner, question.session_id)
             earlier = [entry.answer for entry in entries]
@@ -261,7 +265,7 @@ class Chat:
         def load() -> "Assistant":
             from agent.assistant import Assistant
 
-            return Assistant(self.settings)
+            return Assistant(self.settings, self.prompts)
 
         self._loading = self._loading or asyncio.ensure_future(asyncio.to_thread(load))
         return self._loading

@@ -1,0 +1,1 @@
+"""The assistant as a model behind OpenAI's Chat Completions API."""

@@ -8,6 +8,8 @@ from fastapi import APIRouter, FastAPI
 from starlette.middleware import Middleware
 
 from agent.chat import routes as chat_routes
+from agent.chat.completions import routes as completion_routes
+from agent.chat.completions.errors import OpenAiErrors
 from agent.chat.service import Chat
 from docshell.config.loading import Config
 from docshell.insights.asked import routes as asked_routes
@@ -53,6 +55,8 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     app.include_router(asked_routes.routes(chat, app.state.allowance))
     app.state.metrics.registry.register(TodaysQuestions(chat.database))
     app.include_router(gap_routes.routes(chat, config.data, docs, app.state.tokens))
+    app.include_router(completion_routes.routes(chat))
+    app.add_middleware(OpenAiErrors)
     app.include_router(ui_routes.routes(config.ui, config.server.origins))
     return app
 

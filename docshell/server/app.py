@@ -18,6 +18,7 @@ from docshell.insights.gaps import docs_routes as gap_docs_routes
 from docshell.insights.gaps import routes as gap_routes
 from docshell.server.docs_app import build_docs_app, gated_app
 from docshell.server.no_public_page import NoPublicPage
+from docshell.server.openapi import document
 from docshell.server.proxy import DocsProxy
 from docshell.server.worker import SyncWorker
 from fsserver.http import mcp, sign_in
@@ -58,6 +59,8 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     app.include_router(completion_routes.routes(chat))
     app.add_middleware(OpenAiErrors)
     app.include_router(ui_routes.routes(config.ui, config.server.origins))
+    if not config.server.docs_url:
+        document.add_route(app)
     return app
 
 

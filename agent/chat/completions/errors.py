@@ -6,6 +6,8 @@ from typing import Any
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from agent.chat.completions.replies import OpenAiFailure, OpenAiFault
+
 CODES = {401: "invalid_api_key", 413: "context_length_exceeded", 429: "rate_limit_exceeded"}
 NO_SUCH_MODEL = "There is no such model."
 
@@ -13,7 +15,7 @@ NO_SUCH_MODEL = "There is no such model."
 def error_body(status: int, message: str) -> dict[str, Any]:
     kind = "server_error" if status >= 500 else "invalid_request_error"
     code = "model_not_found" if message.startswith(NO_SUCH_MODEL) else CODES.get(status)
-    return {"error": {"message": message, "type": kind, "param": None, "code": code}}
+    return OpenAiFailure(error=OpenAiFault(message=message, type=kind, code=code)).model_dump()
 
 
 class OpenAiErrors:

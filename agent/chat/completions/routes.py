@@ -15,6 +15,15 @@ from fastapi.responses import StreamingResponse
 from agent.chat.completions.chores import chore_reply
 from agent.chat.completions.errors import NO_SUCH_MODEL, error_body
 from agent.chat.completions.markdown import for_clients, portable
+from agent.chat.completions.replies import (
+    ChatCompletion,
+    CheckResult,
+    CompletionChoice,
+    ModelCard,
+    ModelList,
+    TokensUsed,
+    WrittenMessage,
+)
 from agent.chat.completions.request import MODEL, CompletionBody
 from agent.chat.routes import CLIENT_GONE, ChatRoute, caller_of
 from agent.chat.service import AdmittedQuestion, Chat
@@ -29,27 +38,20 @@ PING_SECONDS = 10
 @dataclass(frozen=True)
 class Written:
     text: str
-    input_tokens: int = 0
-    output_tokens: int = 0
-    extra: dict[str, Any] = field(default_factory=dict)
-    """What a reply holds beyond OpenAI's fields."""
-
-    @property
-    def usage(self) -> dict[str, int]:
-        used = {"prompt_tokens": self.input_tokens, "completion_tokens": self.output_tokens}
-        return used | {"total_tokens": sum(used.values())}
+    usage: TokensUsed = field(default_factory=TokensUsed)
+    check: CheckResult | None = None
 
 
 def routes(chat: Chat) -> APIRouter:
     router = APIRouter(prefix="/v1", route_class=ChatRoute)
-    card = {"id": MODEL, "object": "model", "created": int(time.time()), "owned_by": MODEL}
+    card = ModelCard(id=MODEL, created=int(time.time()), owned_by=MODEL)
 
     @router.get("/models")
-    async def models() -> dict[str, Any]:
-        return {"object": "list", "data": [card]}
+    async def models() -> ModelList:
+        return ModelList(data=[card])
 
     @router.get("/models/{name}")
-    async def model(name: str) -> dict[str, Any]:
+    async def model(name: str) -> ModelCard:
         _check_model(name)
         return card
 
@@ -65,17 +67,16 @@ def routes(chat: Chat) -> APIRouter:
             earlier = await asyncio.to_thread(body.earlier, chat.settings.chat.max_message)
             question = replace(question, brought=earlier)
             id, writing = question.answer_id, _answer(chat, question, str(request.base_url))
-        head = {"id": f"chatcmpl-{id}", "created": int(time.time()), "model": MODEL}
+        head: dict[str, Any] = {"id": f"chatcmpl-{id}", "created": int(time.time()), "model": MODEL}
         if body.stream:
             with_usage = bool(body.stream_options and body.stream_options.include_usage)
             chunks, headers = _chunks(writing, head, with_usage), {"X-Accel-Buffering": "no"}
             return StreamingResponse(chunks, headers=headers, media_type="text/event-stream")
         if not (written := await while_connected(request, writing)):
             return Response(status_code=CLIENT_GONE)
-        message = {"role": "assistant", "content": written.text, "refusal": None}
-        choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}
-        whole = head | {"object": "chat.completion", "choices": [choice], "usage": written.usage}
-        return Response(json.dumps(whole | written.extra), media_type="application/json")
+        choices = [CompletionChoice(message=WrittenMessage(content=written.text))]
+        whole = ChatCompletion(**head, choices=choices, usage=written.usage, docshell=written.check)
+        return Response(json.dumps(whole.model_dump()), media_type="application/json")
 
     return router
 
@@ -93,10 +94,11 @@ async def _answer(chat: Chat, question: AdmittedQuestion, base: str) -> Written:
     except Exception:
         log.exception("A question failed.")
         raise ChatError("The server failed. Ask again; its log has the cause.", 500) from None
-    about = {name: reply[name] for name in ("status", "citations", "answer_id")}
-    about["unsupported"] = [portable(part, base) for part in reply["unsupported"]]
-    tokens = reply["usage"]["input_tokens"], reply["usage"]["output_tokens"]
-    return Written(for_clients(reply, base), *tokens, {MODEL: about})
+    read, wrote = reply["usage"]["input_tokens"], reply["usage"]["output_tokens"]
+    usage = TokensUsed(prompt_tokens=read, completion_tokens=wrote, total_tokens=read + wrote)
+    unsupported = [portable(part, base) for part in reply["unsupported"]]
+    check = CheckResult.model_validate(reply | {"unsupported": unsupported})
+    return Written(for_clients(reply, base), usage, check)
 
 
 async def _chunks(
@@ -122,9 +124,9 @@ async def _chunks(
         running.cancel()
     for line in written.text.splitlines(keepends=True):
         yield chunk({"content": line})
-    yield chunk({}, "stop", **written.extra)
+    yield chunk({}, "stop", docshell=written.check and written.check.model_dump())
     if with_usage:
-        yield _event(head | {"choices": [], "usage": written.usage})
+        yield _event(head | {"choices": [], "usage": written.usage.model_dump()})
     yield "data: [DONE]\n\n"
 
 

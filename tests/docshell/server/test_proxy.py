@@ -40,6 +40,16 @@ def test_more_questions_than_an_ordinary_request_may_hold_are_reported(front):
     assert len(reply.json()["gaps"][0]["asked"]) == 2000
 
 
+def test_the_schema_and_the_full_text_name_this_server(front):
+    schema = front.client.get("/openapi.json").json()
+    assert schema["servers"] == [{"url": front.url}]
+    assert {"/exec", "/query", "/v1/chat/completions"} <= schema["paths"].keys()
+    public = front.client.get("/llms-full.txt").text
+    assert f"{front.url}/pages/a.md" in public and "Fridays" not in public
+    assert "Fridays" in front.client.get("/llms-full.txt", headers=front.headers("staff")).text
+    assert front.client.post("/v1/embeddings").json()["error"]["message"] == "Not Found"
+
+
 def test_any_route_of_the_docs_server_is_passed_on_as_the_caller(front):
     def cat(headers):
         call = {"name": "docs_bash", "arguments": {"command": "cat hr/pay.md"}}

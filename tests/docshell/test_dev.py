@@ -105,6 +105,13 @@ def test_it_serves_and_syncs_as_docshell_serve_does(site):
     }
 
 
+def test_openais_routes_and_the_schema_are_there_too(site):
+    asked = {"model": "docshell", **says("green widget")}
+    assert site.client.post("/v1/chat/completions", json=asked).json()["docshell"]["citations"]
+    assert site.client.get("/v1/models/other").json()["error"]["code"] == "model_not_found"
+    assert "requestBody" in site.client.get("/openapi.json").json()["paths"]["/query"]["post"]
+
+
 def test_stream_and_thread_hold_only_checked_citations_and_no_secret(site):
     answer = (
         "Green. " * 20 + "Green [1](/guide.md#L5-L5), every widget [2](/forged.md#L1-L2). So green."

@@ -29,7 +29,7 @@ REPLIES: dict[str, dict[int, list[Any]]] = {
     "GET /pages": {200: [replies.PageList]},
     "GET /page": {200: [replies.WholePage]},
     "GET /pages/{path}": {200: ["text/markdown"]},
-    "GET /locate": {200: [replies.ListedPage]},
+    "GET /locate": {200: [replies.PageEntry]},
     "GET /llms.txt": {200: ["text/plain"]},
     "GET /health": {200: [replies.Health]},
     "GET /metrics": {200: ["text/plain"]},

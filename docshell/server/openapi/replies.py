@@ -39,7 +39,7 @@ class SearchReceipt(Receipt):
     results: list[SearchHit]  # type: ignore[assignment]
 
 
-class ListedPage(BaseModel):
+class PageEntry(BaseModel):
     file: str
     title: str
     position: int | None = None
@@ -47,7 +47,7 @@ class ListedPage(BaseModel):
 
 class PageList(BaseModel):
     revision: str
-    pages: list[ListedPage]
+    pages: list[PageEntry]
 
 
 class PageBox(BaseModel):

@@ -93,13 +93,14 @@ class DocsBackend(protocol.BackendProtocol):
         glob: str | None = None,
         *,
         max_count: int | None = None,
+        ignore_case: bool = False,
     ) -> protocol.GrepResult:
         if "\n" in pattern:  # No line has a newline, but grep would match either half.
             return protocol.GrepResult(matches=[])
         found: list[protocol.GrepMatch] = []
         try:
             for paths in self.targets(absolute(path), glob):
-                command = join(["grep", "-rnHFZa", "-e", pattern, "--", *paths])
+                command = join(["grep", "-rnHFZa" + "i" * ignore_case, "-e", pattern, "--", *paths])
                 result = self.ask("POST", "/exec", json={"command": command})
                 if result["exit_code"] > 1 and not (result["truncated"] and result["stdout"]):
                     raise DocsUnavailable(result["stderr"].strip())

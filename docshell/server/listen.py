@@ -53,7 +53,7 @@ class TimedRequests(HttpToolsProtocol):
         self._stop_timer()
         super().connection_lost(exc)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         # Even a blank line, which begins no request, cancels uvicorn's timer for idle connections.
         self._start_timer()
         was_in_head = self._part == "head"

@@ -91,6 +91,8 @@ def test_grep_is_literal_and_numbers_lines_as_read_does(docs):
     assert docs.grep("Odd keys", f"/{ODD}").matches == [
         {"path": f"/{ODD}", "line": 3, "text": "Odd keys."}
     ]
+    assert docs.grep("ODD KEYS").matches == []
+    assert docs.grep("ODD KEYS", ignore_case=True).matches == docs.grep("Odd keys").matches
     assert docs.grep("Ke.s").matches == docs.grep("Keys\nPorts").matches == []
 
 

@@ -23,6 +23,8 @@ class Citation:
     title: str
     digest: str
     text: str
+    context: str = ""
+    """Tells the lines from a copy of them elsewhere on the page, even after an edit."""
 
     @property
     def range(self) -> LineRange:

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 
 from agent.answer import Answer, Citation
 from agent.docs import LineRange, PageReply
+from agent.grounding.context import context_of
 from agent.grounding.evidence import Evidence
 from agent.grounding.links import addresses, with_checked_links
 
@@ -90,6 +91,7 @@ class Citations:
             page.title,
             page.digest,
             "\n".join(text[lines.first - 1 : lines.last]),
+            context_of(page, lines.first, lines.last),
         )
         return list(self._made).index(target(lines)) + 1
 

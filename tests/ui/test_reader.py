@@ -4,24 +4,9 @@ import threading
 from playwright.sync_api import expect
 
 from tests.support.embeddings import embedding_server
-from tests.support.models import call
 from tests.support.site import configure, eventually, serving
-from tests.ui.browser import ask, assert_accessible, button
+from tests.ui.browser import ask, assert_accessible, button, cite, look_again
 from tests.ui.pages import INSTALL, RETRIES
-
-
-def cite(page, models, file, *ranges):
-    links = " ".join(f"[source]({file}#L{first}-L{last})" for first, last in ranges)
-
-    def script(request):
-        """Says the words of the last cited line, so that the answer rests on it."""
-        if not request.results:
-            return call("docs_bash", command=f"cat {file}")
-        lines = request.results[0].split("\n")[ranges[-1][0] - 1 : ranges[-1][1]]
-        return " ".join([*re.findall("[A-Za-z]+", max(lines, key=len)), links])
-
-    models.script = script
-    return ask(page, "What does it say?").locator(".citation")
 
 
 def test_a_citation_opens_its_page_beside_the_chat_with_just_its_lines_marked(page, models):
@@ -69,15 +54,15 @@ def test_the_reader_says_when_a_page_has_changed_since_the_answer(page, models, 
     expect(reader.locator(".marked")).to_have_text(["The moon is cheese."])
 
     change("# Changing\n\nThe moon is rock.\n")
-    citation.click()
+    look_again(page)
     expect(reader.locator(".as-cited")).to_have_text("The moon is cheese.")
     expect(reader.locator(".marked")).to_have_count(0)
 
     page.reload()
-    expect(reader).to_contain_text("changed since the answer. No lines are marked")
+    expect(reader).to_contain_text("changed since the link was made. No lines are marked")
 
     change("")
-    citation.click()
+    look_again(page)
     expect(reader).to_contain_text("moved or removed")
 
     page.reload()

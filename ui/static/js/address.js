@@ -1,11 +1,13 @@
 // What is open, kept in the URL's fragment so that links, reloading and Back work:
 // #chat=ID&page=/guide/a.md&lines=10:24&anchor=install
+// With `lines`, `digest` says of which version of the page, and `marks` finds them in a later one.
 
 import { framed } from "./frame.js";
 import { takeTokenFromAddress } from "./identity.js";
+import { markOf } from "./reader/marks.js";
 import { remember } from "./storage.js";
 
-export const NO_PAGE = { page: null, lines: null, anchor: null, digest: null };
+export const NO_PAGE = { page: null, lines: null, anchor: null, digest: null, marks: null };
 
 const listeners = [];
 
@@ -21,7 +23,9 @@ export function record(changes, { replace = false } = {}) {
   const url =
     location.pathname + location.search + href({ ...place(), ...changes }).replace(/^#$/, "");
   const same = new URL(url, location).href === location.href;
-  history[replace || framed || same ? "replaceState" : "pushState"](null, "", url);
+  // The reader keeps its place by the entry's state, until a page is asked for anew.
+  const state = "page" in changes ? null : history.state;
+  history[replace || framed || same ? "replaceState" : "pushState"](state, "", url);
   // The frame is new on each page of its site, and the conversation should follow the visitor.
   if (framed && "chat" in changes) remember("sessionStorage", "chat", changes.chat);
 }
@@ -39,7 +43,8 @@ export const plainClick = (event) =>
   !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
 
 /** Makes `link` open a page in the reader. */
-export function linkToPage(link, where, citations = []) {
+export function linkToPage(link, to, citations = []) {
+  const where = { ...to, marks: citations.map(markOf).join(".") };
   link.href = href(where);
   link.removeAttribute("target");
   link.onclick = (event) => {

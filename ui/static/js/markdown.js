@@ -1,24 +1,34 @@
 // Markdown to elements. Pages, questions and answers are not trusted: the parser's HTML is off,
 // so tags come out as text; images are never fetched; and only web and mail links stay links.
 
+import cjkFriendly from "../vendor/markdown-it-cjk-friendly/index.js";
+import deflist from "../vendor/markdown-it-deflist/index.js";
+import { tasklist } from "../vendor/markdown-it-tasklist/index.js";
 import markdownit from "../vendor/markdown-it/markdown-it.min.js";
 import { codeBlock } from "./code.js";
 import { h } from "./dom.js";
+import { withEmoji } from "./markdown/emoji.js";
+import { readFence, withoutColours } from "./markdown/fence.js";
+import { footnotes } from "./markdown/footnotes.js";
+import { maths } from "./markdown/maths.js";
+import { bareUrls } from "./markdown/urls.js";
+import { t } from "./words.js";
 
 const parser = markdownit({ html: false, linkify: true });
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+for (const plugin of [bareUrls, cjkFriendly, deflist, footnotes, maths]) parser.use(plugin);
+parser.use(tasklist, { label: false });
 
 const { escapeHtml, unescapeAll } = parser.utils;
 const { rules } = parser.renderer;
 
 // A table cell has no other way to break a line.
 rules.text = (tokens, n) =>
-  tokens[n].content
+  withEmoji(tokens[n].content)
     .split(/<br ?\/?>/i)
     .map(escapeHtml)
     .join("<br>");
 rules.image = (tokens, n) =>
-  `<span class="image">${escapeHtml(tokens[n].content || "Image")}</span>`;
+  `<span class="image">${escapeHtml(tokens[n].content || t("Image"))}</span>`;
 rules.fence = rules.code_block = (tokens, n, options, env, renderer) => {
   tokens[n].attrSet("data-info", unescapeAll(tokens[n].info).trim());
   // The first line of a fenced block is the fence, not code.
@@ -30,7 +40,7 @@ parser.core.ruler.push("attributes", ({ tokens }) => {
   for (const token of tokens) {
     if (token.map && token.type !== "inline") {
       token.attrSet("data-first", String(token.map[0] + 1));
-      token.attrSet("data-last", String(token.map[1]));
+      token.attrSet("data-last", String(Math.max(token.map[1], token.map[0] + 1)));
     }
     // The security policy forbids the style attribute with which the parser aligns a column.
     const style = token.attrs?.find(([name]) => name === "style");
@@ -74,8 +84,13 @@ export function renderMarkdown(text, demote = 1) {
     Object.assign(block.dataset, pre.dataset);
     pre.replaceWith(block);
   }
+  for (const box of root.querySelectorAll("input")) {
+    box.removeAttribute("id");
+    box.ariaLabel = box.checked ? t("Done") : t("Not done");
+  }
   for (const table of root.querySelectorAll("table")) {
     const scroller = h("div.table", { tabindex: 0 });
+    Object.assign(scroller.dataset, table.dataset);
     table.replaceWith(scroller);
     scroller.append(table);
   }
@@ -92,12 +107,15 @@ export function renderLine(text) {
 
 /** The words of some Markdown, without its markup or headings. */
 export function plainText(text) {
-  const tokens = parse(text);
-  const words = (token) =>
-    token.children?.map(({ type, content }) => (type.endsWith("break") ? " " : content)).join("");
+  const tokens = parse(withoutColours(text));
+  function words({ type, content, info, children }) {
+    if (type === "fence") return readFence(content, info).rows.map((row) => row.text).join(" ");
+    if (type === "inline") return children.map(words).join("");
+    return type.endsWith("break") ? " " : type === "text" ? withEmoji(content) : content;
+  }
   return tokens
     .filter((token, n) => tokens[n - 1]?.type !== "heading_open")
-    .map((token) => words(token) ?? token.content)
+    .map(words)
     .join(" ")
     .replace(/\s+/g, " ")
     .trim();

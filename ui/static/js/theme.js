@@ -1,6 +1,7 @@
 // Light or dark: the visitor's choice, else the system's.
 
 import { byId, fill, icon } from "./dom.js";
+import { plateLogo } from "./logo.js";
 import { recall, remember } from "./storage.js";
 import { t } from "./words.js";
 
@@ -16,6 +17,7 @@ export function setTheme(theme) {
   button.ariaLabel = button.title =
     other() === "dark" ? t("Switch to the dark theme") : t("Switch to the light theme");
   fill(button, icon(other() === "dark" ? "moon" : "sun"));
+  plateLogo(other() === "light");
 }
 
 button.addEventListener("click", () => {

@@ -37,3 +37,18 @@ export function resolveLinks(root, page) {
     }
   }
 }
+
+const letters = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+
+/** A site also makes anchors that its source does not spell out, from a heading's or a term's words. */
+export function lineOfAnchor(anchor, { headings, anchors }, root) {
+  const heading = headings.find((one) => one.anchor === anchor);
+  if (heading || Object.hasOwn(anchors, anchor)) return heading?.line ?? anchors[anchor];
+  const note = root.querySelector(`[data-anchor="${CSS.escape(anchor)}"] [data-first]`);
+  const names = [anchor, anchor.replace(/^(term|param|index)-/, "")].map(letters).filter(Boolean);
+  const isNamed = (text) => names.includes(letters(text));
+  const terms = root.querySelectorAll("dt, td:first-child, :is(p, li) > :is(strong, code):first-child");
+  const term = [...terms].find(({ textContent }) => isNamed(textContent))?.closest("[data-first]");
+  const named = headings.find((one) => isNamed(one.anchor) || isNamed(one.text));
+  return Number(note?.dataset.first ?? named?.line ?? term?.dataset.first) || null;
+}

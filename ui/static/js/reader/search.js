@@ -5,14 +5,15 @@ import { post } from "../api.js";
 import { catalog } from "../catalog.js";
 import { passageTitle } from "../chat/passages.js";
 import { byId, composing, fill, h, icon } from "../dom.js";
-import { count } from "../format.js";
 import { plainText } from "../markdown.js";
+import { t } from "../words.js";
 
 const PAUSE_MS = 100;
 const TITLES = 3;
 const PASSAGES = 8;
-const BEFORE_MATCH = 60;
-const HINT = "Search titles and text. Use ↑ and ↓ to choose, and Enter to open.";
+const BEFORE_MATCH = 40;
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff00-\uff60ー]/u;
+const HINT = t("Search titles and text. Use ↑ and ↓ to choose, and Enter to open.");
 
 const [dialog, input, results, note] = ["search", "query", "results", "search-note"].map(byId);
 let searching = new AbortController();
@@ -33,7 +34,16 @@ export function resetSearch() {
   fill(results);
 }
 
-const wordsOf = (query) => query.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
+
+/** A question in Chinese or Japanese is one run of letters, which no page has whole. */
+function wordsOf(query) {
+  const runs = query.toLowerCase().match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
+  const split = (run) => [...segmenter.segment(run)].map(({ segment }) => segment);
+  const words = runs.flatMap((run) => (WIDE.test(run) ? split(run) : run));
+  const telling = words.filter((word) => !/^(\p{sc=Hiragana}{1,2}|[的了吗嗎是])$/u.test(word));
+  return telling.length ? telling : runs;
+}
 
 /** Matches the query's words where a word starts; in scripts without spaces, anywhere. */
 function matcher(query) {
@@ -43,19 +53,24 @@ function matcher(query) {
     (word) => word.length > 3 || word === words.at(-1) || /\W/.test(word),
   );
   telling.sort((a, b) => b.length - a.length);
-  return new RegExp(
-    `(${telling.map((word) => (/^\w/.test(word) ? `\\b${word}` : word)).join("|") || "$^"})`,
-    "iu",
-  );
+  const any = telling.map((word) => (/^\w/.test(word) ? `\\b${word}` : word)).join("|") || "$^";
+  return new RegExp(`((?:${any})+)`, "iu");
 }
 
 const marked = (text, pattern) =>
   text.split(pattern).map((part, n) => (n % 2 ? h("mark", {}, part) : part));
 
+/** Starts so shortly before the longest match that two lines on a phone still show it. */
 function excerpt(markdown, pattern) {
   const text = plainText(markdown);
-  const start = text.lastIndexOf(" ", text.search(pattern) - BEFORE_MATCH);
-  return marked(start > 0 ? `…${text.slice(start + 1)}` : text, pattern);
+  const matches = [...text.matchAll(new RegExp(pattern, "giu"))];
+  const at = matches.sort((a, b) => b[0].length - a[0].length)[0]?.index ?? 0;
+  const before = [...text.slice(0, at)];
+  let lead = "";
+  for (let width = 0; before.length && width < BEFORE_MATCH; width += WIDE.test(lead[0]) ? 2 : 1)
+    lead = before.pop() + lead;
+  if (before.length) lead = `…${lead.replace(/^[!-~]* /, "")}`;
+  return marked(lead + text.slice(at), pattern);
 }
 
 function option(symbol, choose, ...lines) {
@@ -87,10 +102,10 @@ function titleOptions(query, pattern) {
     );
 }
 
-const passageOption = ({ file, lines, title, content }, pattern) =>
+const passageOption = ({ file, lines, digest, title, content }, pattern) =>
   option(
     "file-text",
-    () => go({ ...NO_PAGE, page: file, lines }),
+    () => go({ ...NO_PAGE, page: file, lines, digest: digest.slice(0, 8) }),
     h("span.title", {}, marked(passageTitle(title, content), pattern)),
     h("span.excerpt", {}, excerpt(content, pattern)),
     h("span.path", {}, file),
@@ -106,10 +121,10 @@ async function update() {
   const question = option(
     "message-square",
     () => ask(query),
-    h("span.title", {}, `Ask “${query}”`),
+    h("span.title", {}, t("Ask “{query}”", { query })),
   );
   question.classList.add("ask");
-  if (results.hidden) show([...titles, question], "Searching…");
+  if (results.hidden) show([...titles, question], t("Searching…"));
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   try {
     const found = await post("search", { query, k: PASSAGES }, { signal });
@@ -117,11 +132,11 @@ async function update() {
     const meant = matcher([...Object.values(found.corrected), query].join(" "));
     const options = [...titles, ...found.results.map((hit) => passageOption(hit, meant))];
     const summary = options.length
-      ? `${count(options.length, "result")}.`
-      : `Nothing matches “${query}”.`;
+      ? t("{n} result.|{n} results.", { n: options.length })
+      : t("Nothing matches “{query}”.", { query });
     return show([...options, question], `${summary} ${found.notice ?? ""}`);
   } catch (error) {
-    return signal.aborted || show(titles, `The search failed. ${error.message}`);
+    return signal.aborted || show(titles, `${t("The search failed.")} ${error.message}`);
   }
 }
 

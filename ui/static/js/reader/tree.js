@@ -3,22 +3,29 @@
 import { linkToPage, onPlace, place } from "../address.js";
 import { catalog } from "../catalog.js";
 import { byId, fill, h, icon } from "../dom.js";
+import { language, t } from "../words.js";
 
 const panel = byId("tree");
 const opened = new Set();
-const { compare } = new Intl.Collator("en", { numeric: true });
+const { compare } = new Intl.Collator(language, { numeric: true });
 
 const isIndex = (name) => /^(_?index|readme)\.\w+$/i.test(name);
 
+/** `files` are in the order of the site's navigation. What that does not list comes last, by name. */
 function list(folder, files) {
   const nameOf = (file) => file.slice(folder.length).split("/")[0];
   const entries = [...Map.groupBy(files, nameOf)].map(([name, inside]) => ({
     name,
     inside,
     isPage: inside[0] === folder + name,
+    position: catalog.positions.get(inside[0]),
   }));
   entries.sort(
-    (a, b) => isIndex(b.name) - isIndex(a.name) || b.isPage - a.isPage || compare(a.name, b.name),
+    (a, b) =>
+      isIndex(b.name) - isIndex(a.name) ||
+      a.position - b.position ||
+      b.isPage - a.isPage ||
+      compare(a.name, b.name),
   );
   const row = ({ name, inside, isPage }) =>
     isPage ? pageRow(inside[0]) : folderRow(name, `${folder}${name}/`, inside);
@@ -53,7 +60,7 @@ function folderRow(name, path, files) {
 
 function draw() {
   const files = [...catalog.titles.keys()];
-  fill(panel, files.length ? list("/", files) : h("p.empty", {}, "No pages yet."));
+  fill(panel, files.length ? list("/", files) : h("p.empty", {}, t("No pages yet.")));
 }
 
 /** Opens the folders down to the page being read, and marks it. */

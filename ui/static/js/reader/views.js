@@ -1,6 +1,6 @@
 // A page's two views, formatted and as numbered lines, each with some ranges of lines marked.
 
-import { highlight } from "../code.js";
+import { band, highlight } from "../code.js";
 import { h } from "../dom.js";
 import { renderMarkdown } from "../markdown.js";
 import { resolveLinks } from "./links.js";
@@ -28,44 +28,70 @@ export function formatted(page, ranges) {
   resolveLinks(root, page);
   nearing.disconnect();
   for (const code of root.querySelectorAll("pre code")) nearing.observe(code);
-  const lines = page.text.split("\n");
-  for (const block of root.querySelectorAll("[data-first]")) {
-    const first = Number(block.dataset.first);
-    let last = Number(block.dataset.last);
-    // The parser counts the blank lines after a list item as part of it.
-    while (last > first && !lines[last - 1]?.trim()) last -= 1;
-    const touching = overlapping(ranges, first, last);
-    if (!touching.length) continue;
-    if (block.matches(".code")) markCode(block, touching);
-    else if (!block.querySelector("[data-first]")) block.classList.add("marked");
-    else if (block.matches("li")) markItemText(block, touching);
-  }
+  markBlocks(root, page.text.split("\n"), ranges);
+  for (const box of page.boxes) frame(root, box);
   return root;
 }
 
-/** An item of a tight list holds its text directly, above any block nested in it. */
-function markItemText(item, ranges) {
-  const first = Number(item.dataset.first);
-  const nested = Number(item.querySelector("[data-first]").dataset.first);
-  if (nested === first || !overlapping(ranges, first, nested - 1).length) return;
-  const nodes = [...item.childNodes];
-  const text = nodes.slice(
-    0,
-    nodes.findIndex((node) => node.matches?.("[data-first], .table")),
-  );
-  item.prepend(h("div.marked", {}, text));
+/** Puts a frame around a warning or a tab, which the text only starts with a label. */
+function frame(root, { first, last, tone }) {
+  const label = root.querySelector(`p[data-first="${first}"]`);
+  if (!label) return;
+  const box = h(`div.box.${tone}`);
+  label.before(box);
+  const startOf = (block) => (block.dataset.first ? block : block.lastElementChild)?.dataset.first;
+  while (box.nextElementSibling && startOf(box.nextElementSibling) <= last)
+    box.append(box.nextElementSibling);
 }
 
-/** Colours run across lines, so the mark is a band behind them rather than a tag around them. */
+function markBlocks(root, lines, ranges) {
+  const isBlank = (number) => /^[\s>]*$/.test(lines[number - 1] ?? "");
+  const shown = new Set();
+  const blocks = [...root.querySelectorAll("[data-first]")];
+  for (const block of blocks) {
+    const first = Number(block.dataset.first);
+    // The row of dashes belongs to a table's header.
+    let last = Number(block.dataset.last) + block.matches("thead > tr");
+    if (!overlapping(ranges, first, last).length) continue;
+    const nested = block.querySelector("[data-first]");
+    if (nested && !block.matches("li, dd")) continue;
+    if (nested) last = nested.dataset.first - 1;
+    // The parser counts the blank lines after a list item as part of it.
+    while (last >= first && isBlank(last)) last -= 1;
+    const touching = last < first ? [] : overlapping(ranges, first, last);
+    if (!touching.length) continue;
+    for (let number = first; number <= last; number += 1) shown.add(number);
+    if (block.matches(".code")) markCode(block, touching);
+    else if (nested) markItemText(block);
+    else block.classList.add("marked");
+  }
+  // What has no form of its own, such as a link's definition, is shown as it is written.
+  for (const [index, text] of lines.entries()) {
+    const number = index + 1;
+    if (shown.has(number) || isBlank(number) || !overlapping(ranges, number, number).length) continue;
+    const next = [...root.children].find((block) => block.dataset.first > number);
+    const line = h("pre.written.marked", { "data-first": number, "data-last": number }, text);
+    root.insertBefore(line, next ?? null);
+  }
+}
+
+/** An item of a tight list holds its text directly, above any block nested in it. */
+function markItemText(item) {
+  const nodes = [...item.childNodes];
+  const end = nodes.findIndex((node) => node.matches?.("[data-first]"));
+  item.prepend(h("div.marked", {}, nodes.slice(0, end)));
+}
+
+/** The bar stands for the lines of a block that are no rows: its fences and its directives. */
 function markCode(block, ranges) {
-  const pre = block.querySelector("pre");
-  const top = Number(block.dataset.codeFrom);
-  const bottom = top + pre.textContent.split("\n").length - 1;
-  for (const [from, to] of overlapping(ranges, top, bottom)) {
-    const band = h("span.marked.band");
-    band.style.setProperty("--above", Math.max(from, top) - top);
-    band.style.setProperty("--lines", Math.min(to, bottom) - Math.max(from, top) + 1);
-    pre.before(band);
+  const { first, codeFrom, offsets } = block.dataset;
+  const numbers = offsets.split(",").map((offset) => Number(codeFrom) + Number(offset));
+  for (const [from, to] of ranges) {
+    const rows = numbers.filter((number) => from <= number && number <= to);
+    if (rows.length)
+      block.querySelector("pre").before(band("marked", numbers.indexOf(rows[0]), rows.length));
+    if (!rows.length || (from <= first && block.querySelector(".title")))
+      block.querySelector(".code-bar").classList.add("marked");
   }
 }
 

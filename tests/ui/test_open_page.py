@@ -92,11 +92,16 @@ def test_an_open_page_follows_an_edit_and_goes_when_it_is_hidden(tab, site):
     expect(tab.locator("#reader")).to_contain_text("This page has just been updated.")
     expect(line(tab, "Paragraph 40 ")).to_be_in_viewport()
 
+    tab.keyboard.press("Control+k")
+    tab.keyboard.type("preface")
+    hits = tab.get_by_role("option").filter(has_text="/live.md")
+    expect(hits.first).to_be_visible()
     change(site, "live.md", f"---\ngroups: [staff]\n---\n# Live\n\n{FILLER}", shown="")
     look_again(tab)
     expect(tab.locator("#reader")).to_contain_text("no longer open to you")
     expect(tab.locator("#reader")).not_to_contain_text("Paragraph")
     expect(tab).to_have_title("Lantern Developer Docs")
+    expect(hits).to_have_count(0)
 
 
 @pytest.mark.parametrize("label", ["## {}", "**{}**", "For {}:"])

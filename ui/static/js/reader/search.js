@@ -157,6 +157,11 @@ function select(chosen) {
 
 const selected = () => results.querySelector("[aria-selected=true]");
 
+// The results may quote a page that has since been edited or hidden.
+catalog.addEventListener("change", () => {
+  fill(results).hidden = true;
+  if (dialog.open) pending = update();
+});
 input.addEventListener("input", () => (pending = update()));
 input.addEventListener("keydown", async (event) => {
   if (composing(event) || !["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) return;

@@ -6,8 +6,9 @@ asked again since.
 """
 
 import re
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -16,7 +17,7 @@ from agent.chat.questions import Unanswered
 from docshell.insights.gaps import insertion
 from docshell.insights.gaps.changes import Change, Memory
 from docshell.insights.gaps.dialects import paragraphs_of
-from docshell.insights.gaps.intent import Intent, intent, is_reversed, stems
+from docshell.insights.gaps.intent import Intent, folded, intent, is_reversed
 from fsserver.snapshot.index.terms import hashes, terms
 from fsserver.snapshot.view import View
 from store.chunk import plain
@@ -24,7 +25,7 @@ from store.format.head import LogEntry
 from store.page import PUBLIC, allows
 
 MAX_PAGES = 5
-"""Words that so many pages have together say nothing of any one of them."""
+"""Read for one gap, to keep a report quick."""
 MORE_WORDS = 3
 """An answer says more than its question."""
 NO_ANSWER = re.compile(
@@ -44,6 +45,14 @@ class Closed:
     page: str | None = None
 
 
+class Statement(NamedTuple):
+    """A sentence with its paragraph, or a heading with the paragraph under it."""
+
+    text: str
+    folded: str
+    block: str
+
+
 @dataclass
 class Closer:
     view: View
@@ -53,12 +62,13 @@ class Closer:
     memory: Memory
     learned: Memory = field(default_factory=Memory)
     """What the next report must know, since only this one could see it."""
+    _read: dict[str, list[Statement]] = field(default_factory=dict)
 
     def changes(self) -> list[Change]:
         """All of them, with those that have reached the docs marked as applied."""
         changes = []
         for change in self.memory.changes:
-            if change.state in ("proposed", "approved") and self._is_in_docs(change):
+            if change.state in ("proposed", "approved") and is_in_docs(self.view, change):
                 since = max(change.time, self.memory.looked)
                 syncs = (e.time for e in self.log() if e.time >= since and change.page in e.changed)
                 change = structs.replace(change, state="applied", applied=min(syncs, default=since))
@@ -75,7 +85,7 @@ class Closer:
             return Closed("Marked as closed") if mark == "closed" else None
         for change in changes:
             was_before = newest.time <= change.time or newest.time < change.applied
-            is_there = change.state == "applied" and self._is_in_docs(change)
+            is_there = change.state == "applied" and is_in_docs(self.view, change)
             if is_there and was_before and self._all_read(groups, change.page):
                 return Closed("Your answer is in the docs", change.page)
         # Whoever voted an answer down found its words in the docs, and was not helped by them.
@@ -93,61 +103,78 @@ class Closer:
         added = {path for entry in syncs for path in entry.added}
         return added.issuperset(pages) and not any(entry.removed for entry in syncs)
 
-    def _is_in_docs(self, change: Change) -> bool:
-        if change.page not in self.view.numbers:
-            return False
-        if change.broken_link:
-            return change.broken_link not in self.view.page(change.page).broken_links
-        return insertion.says(self._text(change.page), paragraphs_of(change.answer))
-
     def _covering(self, question: str, groups: Set[frozenset[str]]) -> list[str]:
         asked = intent(question, self.product)
         size = sum(1 if len(stem) > 1 else 0.5 for stem in asked.words)
         if size < 2 and not (size and asked.exact):
             return []
         paths = self._pages_with(" ".join(asked.words.values()))
+        readable = (path for path in paths if self._all_read(groups, path))
         return [
-            path
-            for path in paths
-            if self._all_read(groups, path) and _covers(self._text(path), question, asked)
+            path for path in readable if _covers(self._statements(path, asked), question, asked)
         ]
+
+    def _statements(self, path: str, asked: Intent) -> list[Statement]:
+        """Those that may have all the words. Analysing every one for every gap would take hours."""
+        if path not in self._read:
+            self._read[path] = list(_statements(_text(self.view, path)))
+        found = self._read[path]
+        for word in asked.words.values():
+            start = word[: max(3, len(word) - 4)]
+            found = [one for one in found if start in one.folded]
+        return found
 
     def _pages_with(self, words: str) -> list[str]:
         """The first of the current pages that have all of them in one chunk."""
         index = self.view.snapshot.search_index.chunks
         wanted = {term for word in words.split() for term in terms(word)}
-        counts = np.bincount(index.postings(hashes(wanted)).documents, None, len(index.lengths))
-        places = np.flatnonzero(counts.take(index.rows) == len(wanted))
+        rows, counts = np.unique(index.postings(hashes(wanted)).documents, return_counts=True)
+        if not len(rows := rows[counts == len(wanted)]):
+            return []
+        places = np.flatnonzero(np.isin(index.rows, rows))
         pages = (self.view.snapshot.pages[n] for n in np.unique(index.pages.take(places)))
         return [page.path for page in pages if not page.archived][:MAX_PAGES]
 
     def _all_read(self, groups: Set[frozenset[str]], path: str) -> bool:
         return all(allows(self.view.page(path).access, own | {PUBLIC}) for own in groups)
 
-    def _text(self, path: str) -> str:
-        return bytes(self.view.read(path)).decode()
+
+def is_in_docs(view: View, change: Change) -> bool:
+    if change.page not in view.numbers:
+        return False
+    if change.broken_link:
+        return change.broken_link not in view.page(change.page).broken_links
+    return insertion.says(_text(view, change.page), paragraphs_of(change.answer))
 
 
-def _covers(page: str, question: str, asked: Intent) -> bool:
-    """Whether a sentence has all of the question's words, or a heading has and text follows."""
+def _text(view: View, path: str) -> str:
+    return bytes(view.read(path)).decode()
+
+
+def _statements(page: str) -> Iterator[Statement]:
     heading = ""
     for block in re.split(r"\n\n+", plain(page)):
         if block.startswith("#"):
             heading = block
             continue
-        above, heading = heading, ""
+        sentences = re.split(r"(?<=[.?!])\s+|(?<=[。？！])|\n(?=\s*[-*|])", block)
+        for text in heading, *(one for one in sentences if not one.endswith(("?", "？"))):
+            yield Statement(text, folded(text), block)
+        heading = ""
+
+
+def _covers(statements: list[Statement], question: str, asked: Intent) -> bool:
+    for text, _, block in statements:
+        said = intent(text, "")
         # An answer to "how many" has a number, and one to "why" a reason.
         if (
-            NO_ANSWER.search(block)
-            or (WANTS_NUMBER.search(question) and not re.search(r"\d", block))
-            or ("why" in asked.kinds and not REASON.search(block))
-            or len(stems(block).keys() - asked.words.keys()) < MORE_WORDS
+            asked.words.keys() <= said.words.keys()
+            and not is_reversed(asked, said)
+            and ("not" in said.kinds or "not" not in asked.kinds)
+            and not NO_ANSWER.search(block)
+            and (re.search(r"\d", block) or not WANTS_NUMBER.search(question))
+            and (REASON.search(block) or "why" not in asked.kinds)
+            and len(intent(block, "").words.keys() - asked.words.keys()) >= MORE_WORDS
         ):
-            continue
-        sentences = re.split(r"(?<=[.?!])\s+|(?<=[。？！])|\n(?=\s*[-*|])", block)
-        for text in above, *(one for one in sentences if not one.endswith(("?", "？"))):
-            said = intent(text, "")
-            is_about = asked.words.keys() <= said.words.keys() and not is_reversed(asked, said)
-            if is_about and ("not" in said.kinds or "not" not in asked.kinds):
-                return True
+            return True
     return False

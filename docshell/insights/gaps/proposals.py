@@ -1,5 +1,6 @@
 """From the owner's wish to a proposed change, and from approved changes to patches."""
 
+import posixpath
 import re
 import secrets
 from collections import defaultdict
@@ -10,6 +11,7 @@ from typing import Any
 from agent.chat.questions import Unanswered
 from docshell.insights.gaps import insertion, link_fixes
 from docshell.insights.gaps.changes import Change, Place, Wish
+from docshell.insights.gaps.closing import is_in_docs
 from docshell.insights.gaps.dialects import leans_on_question, paragraphs_of
 from docshell.insights.gaps.grouping import wording
 from docshell.insights.gaps.intent import MAX_QUESTION, stems
@@ -25,6 +27,8 @@ from store.status import now
 HITS = 20
 NEAR = 3
 MAX_PLACES = 6
+SIBLINGS = 4
+INDEX = re.compile(r"(?i)/(?:_?index|readme)\.(?:mdx?|rst)$")
 DATED = re.compile(r"(?i)\b(?:change(?:s|log)|release[-_ ]?notes|history|blog|news)\b[/.]")
 """Pages about the past, where nobody looks for an answer."""
 LEANS = "Readers will not see the question. Check that the answer makes sense without it."
@@ -42,15 +46,19 @@ class Proposer:
         paragraphs = paragraphs_of(wish.answer)
         question, answer = wish.question[:MAX_QUESTION], " ".join(paragraphs)
         query = f"{question} {answer}"[: 2 * MAX_QUESTION]
-        found = [search(self.view, text, k=HITS).results for text in (question, query)]
-        places = self._places(*found)
+        receipts = [search(self.view, text, k=HITS) for text in (question, query)]
+        places = self._places(*(receipt.results for receipt in receipts))
+        if receipts[0].unknown:
+            places = [*self._overview(places), *places]
         if wish.page:
             page = self._page(wish.page)
             inside = self._places(search(self.view, query, page.path, k=1).results)
             section = inside[0].section if inside and wish.section is None else wish.section
             tried = [Place(page.path, section or "", "")]
         else:
-            tried = places or [_place(self._page(hit.file), None) for hit in found[1][:1]]
+            tried = places or [
+                _place(self._page(hit.file), None) for hit in receipts[1].results[:1]
+            ]
         file, heading, edit, headings = self._first_fit(tried, paragraphs)
         place = _place(file.page, heading)
         warnings = [*self._about_readers(file.page, [question, answer, query], asked)]
@@ -92,7 +100,7 @@ class Proposer:
         kept: dict[str, dict[str, tuple[SourceFile, list[Edit]]]] = {}
         included: dict[str, list[Change]] = {}
         left_out = []
-        for change in changes:
+        for change in (one for one in changes if not is_in_docs(self.view, one)):
             try:
                 file, edits = self._again(change)
             except NotEditable as error:
@@ -170,6 +178,19 @@ class Proposer:
                     scores[_place(page, above[-1] if above else None)] += 1 / (rank + 2)
         return sorted(scores, key=lambda place: (bool(DATED.search(place.page)), -scores[place]))
 
+    def _overview(self, places: list[Place]) -> list[Place]:
+        """The index of the folder whose pages all match, if there is one.
+
+        A question about a new host matches the page of every other host, and belongs in none.
+        """
+        paths = list(dict.fromkeys(place.page for place in places))[:SIBLINGS]
+        folders = {posixpath.dirname(INDEX.sub("", path)) for path in paths}
+        if len(paths) < SIBLINGS or len(folders) > 1 or (folder := folders.pop()) in ("", "/"):
+            return []
+        inside = (f"{folder}/{name}" for name in self.view.folders[folder])
+        indexes = (path for path in inside if INDEX.search(path) and path in self.view.numbers)
+        return [_place(self.view.page(path), None) for path in indexes]
+
     def _about_readers(
         self, page: Page, queries: list[str], asked: Sequence[Unanswered]
     ) -> Iterator[str]:
@@ -186,6 +207,11 @@ class Proposer:
                 f"Restricted text is about this too: {', '.join(list(closed.values())[:NEAR])}. "
                 f"Here the answer will be read by {readers(page.access)}. Check that it may be."
             )
+        # A follow-up such as "and for managers?" finds nothing by its own words.
+        elif asked and not page.access:
+            shared_groups = self.view.snapshot.groups.intersection(*(one.groups for one in asked))
+            if names := ", ".join(sorted(shared_groups - {PUBLIC})):
+                yield f"Only people in {names} asked this, and everyone will read the answer here."
         if not all(allows(page.access, {PUBLIC, *one.groups}) for one in asked):
             yield f"This page is for {readers(page.access)}, so some who asked will not see it."
 

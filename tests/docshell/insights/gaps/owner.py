@@ -68,9 +68,10 @@ class Owner:
         with Sources([self.source], self.cache, fresh=fresh) as sources:
             return act(Proposer(self.view, sources, product_name(self.view)))
 
-    def answer(self, question, answer, **place):
+    def answer(self, question, answer, groups=(), **place):
         wish = Wish(question, answer, **place)
-        return self._proposer(lambda proposer: proposer.answer(wish, [asking(question)]))
+        asked = [asking(question, groups=groups)]
+        return self._proposer(lambda proposer: proposer.answer(wish, asked))
 
     def fix(self, page, target, to=""):
         wish = Wish(page=page, broken_link=target, link_to=to)

@@ -106,6 +106,14 @@ def test_markup_in_the_answer_neither_runs_nor_hides_the_page(tmp_path, name):
     assert "Widgets are green." in page
 
 
+def test_a_new_subject_goes_to_the_overview_and_not_to_one_of_its_peers(tmp_path):
+    hosts = ("Alder", "Birch", "Cedar", "Elm")
+    files = {f"docs/up/{name}.md": f"# Deploy to {name}\n\nDeploy it.\n" for name in hosts}
+    owner = Owner(tmp_path, files | {"docs/up/index.md": "# Going live\n\nChoose one.\n"})
+    assert owner.answer("Deploy to Zelkova?", "Zelkova takes a zip.").page == "/up/index.md"
+    assert owner.answer("Deploy to Cedar?", "Cedar takes a zip.").page == "/up/Cedar.md"
+
+
 def test_nothing_is_added_inside_a_hidden_part(tmp_path):
     hidden = "\n\n<div hidden>\n\nOld.\n\n## Retries, secretly\n\nOlder.\n\n</div>\n"
     owner = Owner(tmp_path, {"docs/a.md": PLAIN + hidden})
@@ -165,6 +173,7 @@ def test_a_public_page_for_an_answer_beside_restricted_text_is_said_to_be_so(tmp
     assert "/hr/pay.md (staff only)" in warning
     assert "read by everyone" in warning
     assert owner.answer(QUESTION, ANSWER).warnings == []
+    assert "Only people in staff asked" in owner.answer(QUESTION, ANSWER, ("staff",)).warnings[0]
 
 
 def test_pages_without_a_file_to_patch_say_why(tmp_path):

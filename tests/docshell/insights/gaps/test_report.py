@@ -102,6 +102,7 @@ def test_the_owners_answer_closes_a_gap_until_it_is_asked_again_or_taken_out(tmp
     assert report(before, asked, memory)["closed_gaps"] == []
     owner.apply(change)
     owner.sync()
+    assert owner.patches(change) == {"patches": [], "left_out": []}
     found = report(owner.view, asked, memory, [LogEntry("r", "2003", "", [], ["/a.md"], [], {})])
     assert [gap.closed.page for gap in found["closed_gaps"]] == ["/a.md"]
     memory = found["learned"]

@@ -119,11 +119,11 @@ export function changeCard(change) {
     buttons.push(decision("Reject", "rejected"), decision([icon("check"), "Approve"], "approved"));
     buttons.at(-1).classList.add("primary");
   } else buttons.push(decision("Undo", "proposed"));
-  const title = [pageLink(change.page, change.file), h("span.muted", {}, ` · for ${change.readers}`)];
+  const readers = h("span.muted", {}, ` · for ${change.readers}`);
   const card = h(
     `div.change.stack.${state}`,
     { role: "group", "aria-label": `Change to ${change.file}` },
-    h("div.line", {}, h("p", {}, title), h("span.tag", {}, STATES[state])),
+    h("div.line", {}, h("p", {}, pageLink(change.page, change.file), readers), h("span.tag", {}, STATES[state])),
     state !== "rejected" && [warnings.map((text) => notice("warning", text)), diff(change.diff)],
     state === "proposed" && places(change, problem, () => card),
     problem,

@@ -47,6 +47,13 @@ function about({ closed, nearest }) {
   return ["Nearest: ", nearest.map(({ file, title }, n) => [n > 0 && ", ", pageLink(file, title)])];
 }
 
+const didNotClose = ({ page, readers }) =>
+  notice(
+    "info",
+    ["An answer was added to ", pageLink(page), `, which is for ${readers}. `],
+    "Some who asked cannot read it, or it was asked again, or the text has changed.",
+  );
+
 function gap(item) {
   const { id, question, closed, changes } = item;
   const [work, problem] = [h("div.work", {}, changes.map(changeCard)), h("div.problem")];
@@ -58,7 +65,8 @@ function gap(item) {
     if (!work.querySelector("form")) work.append(answerForm({ question }));
     work.querySelector("form :is(textarea, input)").focus();
   };
-  const answer = h("button.button.answer", { type: "button", onclick }, icon("square-pen"), "Answer");
+  const label = [icon("square-pen"), "Answer"];
+  const answer = h("button.button.answer", { type: "button", onclick }, label);
   return h(
     "div.gap",
     {},
@@ -69,6 +77,7 @@ function gap(item) {
       h("h3", { dir: "auto" }, question),
       h("p.muted", {}, about(item)),
       askings(item),
+      !closed && item.applied.map(didNotClose),
       work,
       problem,
     ),
@@ -110,6 +119,7 @@ export function gapSections(report) {
   const changes = report.changes.filter(waiting);
   const withChanges = (item) => ({
     ...item,
+    applied: report.changes.filter((one) => !waiting(one) && item.changes.includes(one.id)),
     changes: changes
       .filter(({ id }) => item.changes.includes(id))
       .map((change) => ({ ...change, question: item.question })),

@@ -48,8 +48,8 @@ class Proposer:
         query = f"{question} {answer}"[: 2 * MAX_QUESTION]
         receipts = [search(self.view, text, k=HITS) for text in (question, query)]
         places = self._places(*(receipt.results for receipt in receipts))
-        if receipts[0].unknown:
-            places = [*self._overview(places), *places]
+        if places and any(word[0].isupper() for word in receipts[0].unknown):
+            places = [*self._overview(places, question), *places]
         if wish.page:
             page = self._page(wish.page)
             inside = self._places(search(self.view, query, page.path, k=1).results)
@@ -178,18 +178,19 @@ class Proposer:
                     scores[_place(page, above[-1] if above else None)] += 1 / (rank + 2)
         return sorted(scores, key=lambda place: (bool(DATED.search(place.page)), -scores[place]))
 
-    def _overview(self, places: list[Place]) -> list[Place]:
-        """The index of the folder whose pages all match, if there is one.
+    def _overview(self, places: list[Place], question: str) -> list[Place]:
+        """Where a name that is new to the docs goes, if not in the best of `places`.
 
-        A question about a new host matches the page of every other host, and belongs in none.
+        A question about a new host matches the text on every other host, and belongs in none.
         """
-        paths = list(dict.fromkeys(place.page for place in places))[:SIBLINGS]
-        folders = {posixpath.dirname(INDEX.sub("", path)) for path in paths}
-        if len(paths) < SIBLINGS or len(folders) > 1 or (folder := folders.pop()) in ("", "/"):
-            return []
-        inside = (f"{folder}/{name}" for name in self.view.folders[folder])
-        indexes = (path for path in inside if INDEX.search(path) and path in self.view.numbers)
-        return [_place(self.view.page(path), None) for path in indexes]
+        paths = list(dict.fromkeys(place.page for place in places))[:MAX_PLACES]
+        folders = [posixpath.dirname(INDEX.sub("", path)).rstrip("/") for path in paths]
+        if folders[0] and folders.count(folders[0]) >= SIBLINGS:
+            for name in self.view.folders[folders[0]]:
+                if INDEX.search(path := f"{folders[0]}/{name}") and path in self.view.numbers:
+                    return [_place(self.view.page(path), None)]
+        shared = stems(places[0].label.rpartition(" > ")[2]).keys() & stems(question).keys()
+        return [] if shared - {self.product} else [_place(self.view.page(paths[0]), None)]
 
     def _about_readers(
         self, page: Page, queries: list[str], asked: Sequence[Unanswered]

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from docshell.cli.options import ConfigOption, JsonOption
+from docshell.cli.options import ConfigOption, GroupsOption, JsonOption
 from docshell.terminal import inert, write
 from store.errors import DocshellError
 
@@ -22,13 +22,16 @@ PatchOption = Annotated[
 
 
 def gaps(
-    patch: PatchOption = None, as_json: JsonOption = False, config_file: ConfigOption = None
+    patch: PatchOption = None,
+    groups: GroupsOption = None,
+    as_json: JsonOption = False,
+    config_file: ConfigOption = None,
 ) -> None:
     """Print unanswered questions, broken links and near-duplicate pages."""
     from docshell.cli.client import check, connect
     from docshell.config.loading import load_config
 
-    with connect(load_config(config_file), admin=True) as client:
+    with connect(load_config(config_file), groups, admin=True) as client:
         report = check(client.get("/admin/gaps/patches" if patch else "/admin/gaps")).json()
     if patch:
         notes = _write_patches(report["patches"], patch)

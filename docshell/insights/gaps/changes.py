@@ -26,7 +26,7 @@ class Wish(Struct, frozen=True, forbid_unknown_fields=True):
     """The id of an earlier proposal, which is then dropped."""
 
 
-class Place(Struct, frozen=True):
+class PageSection(Struct, frozen=True):
     page: str
     section: str
     label: str
@@ -44,9 +44,9 @@ class Change(Struct, frozen=True, kw_only=True):
     broken_link: str = ""
     page: str
     """The page that it changes."""
-    place: Place
+    place: PageSection
     """Where the answer goes, or where the link leads."""
-    other_places: list[Place] = field(default_factory=list)
+    other_places: list[PageSection] = field(default_factory=list)
     access: Access
     readers: str
     repository: str

@@ -45,7 +45,7 @@ class Closed:
     page: str | None = None
 
 
-class Statement(NamedTuple):
+class Assertion(NamedTuple):
     """A sentence with its paragraph, or a heading with the paragraph under it."""
 
     text: str
@@ -62,7 +62,7 @@ class Closer:
     memory: Memory
     learned: Memory = field(default_factory=Memory)
     """What the next report must know, since only this one could see it."""
-    _read: dict[str, list[Statement]] = field(default_factory=dict)
+    _read: dict[str, list[Assertion]] = field(default_factory=dict)
 
     def changes(self) -> list[Change]:
         """All of them, with those that have reached the docs marked as applied."""
@@ -114,7 +114,7 @@ class Closer:
             path for path in readable if _covers(self._statements(path, asked), question, asked)
         ]
 
-    def _statements(self, path: str, asked: Intent) -> list[Statement]:
+    def _statements(self, path: str, asked: Intent) -> list[Assertion]:
         """Those that may have all the words. Analysing every one for every gap would take hours."""
         if path not in self._read:
             self._read[path] = list(_statements(_text(self.view, path)))
@@ -151,7 +151,7 @@ def _text(view: View, path: str) -> str:
     return bytes(view.read(path)).decode()
 
 
-def _statements(page: str) -> Iterator[Statement]:
+def _statements(page: str) -> Iterator[Assertion]:
     heading = ""
     for block in re.split(r"\n\n+", plain(page)):
         if block.startswith("#"):
@@ -159,11 +159,11 @@ def _statements(page: str) -> Iterator[Statement]:
             continue
         sentences = re.split(r"(?<=[.?!])\s+|(?<=[。？！])|\n(?=\s*[-*|])", block)
         for text in heading, *(one for one in sentences if not one.endswith(("?", "？"))):
-            yield Statement(text, folded(text), block)
+            yield Assertion(text, folded(text), block)
         heading = ""
 
 
-def _covers(statements: list[Statement], question: str, asked: Intent) -> bool:
+def _covers(statements: list[Assertion], question: str, asked: Intent) -> bool:
     for text, _, block in statements:
         said = intent(text, "")
         # An answer to "how many" has a number, and one to "why" a reason.

@@ -16,7 +16,7 @@ from docshell.insights.gaps.closing import Closer
 from docshell.insights.gaps.intent import product_name
 from docshell.insights.gaps.proposals import Proposer
 from docshell.insights.gaps.report import gap_report
-from docshell.insights.gaps.source_files import Sources
+from docshell.insights.gaps.source_files import OpenSources
 from fsserver.site import LiveSite
 from fsserver.snapshot.snapshot import Snapshot
 from fsserver.snapshot.view import View
@@ -50,7 +50,7 @@ def routes(site: LiveSite, sources: Sequence[SourceSettings], clones: Path) -> A
                 duplicates[view.snapshot] = near_duplicates(view.snapshot.pages, view.read)
             log = cache(lambda: msgspec.convert(site.store.log(), list[LogEntry]))
             closer = Closer(view, product, log, facts.memory)
-            found = gap_report(facts.unanswered, closer)
+            found = gap_report(facts.unanswered, closer, request.state.caller.groups)
             return found | {"duplicates": duplicates[view.snapshot], "learned": closer.learned}
 
         return await reply(request, work)
@@ -58,8 +58,8 @@ def routes(site: LiveSite, sources: Sequence[SourceSettings], clones: Path) -> A
     @router.post("/proposal")
     async def proposal(request: Request) -> Response:
         def work(facts: Facts, view: View, product: str) -> Change:
-            with Sources(sources, clones, fresh=False) as opened:
-                proposer = Proposer(view, opened, product)
+            with OpenSources(sources, clones, fresh=False) as opened:
+                proposer = Proposer(view, opened, product, request.state.caller.groups)
                 if facts.wish.broken_link:
                     return proposer.link_fix(facts.wish)
                 return proposer.answer(facts.wish, facts.unanswered)
@@ -69,8 +69,9 @@ def routes(site: LiveSite, sources: Sequence[SourceSettings], clones: Path) -> A
     @router.post("/patches")
     async def patches(request: Request) -> Response:
         def work(facts: Facts, view: View, product: str) -> dict[str, Any]:
-            with Sources(sources, clones, fresh=True) as opened:
-                return Proposer(view, opened, product).patches(facts.memory.changes)
+            with OpenSources(sources, clones, fresh=True) as opened:
+                proposer = Proposer(view, opened, product, request.state.caller.groups)
+                return proposer.patches(facts.memory.changes)
 
         return await reply(request, work)
 

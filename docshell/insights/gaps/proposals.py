@@ -4,19 +4,19 @@ import posixpath
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
 from agent.chat.questions import Unanswered
 from docshell.insights.gaps import insertion, link_fixes
-from docshell.insights.gaps.changes import Change, Place, Wish
+from docshell.insights.gaps.changes import Change, PageSection, Wish
 from docshell.insights.gaps.closing import is_in_docs
 from docshell.insights.gaps.dialects import leans_on_question, paragraphs_of
 from docshell.insights.gaps.grouping import wording
 from docshell.insights.gaps.intent import MAX_QUESTION, stems
 from docshell.insights.gaps.patches import Edit, diff, is_same_change
-from docshell.insights.gaps.source_files import EDITABLE, NotEditable, SourceFile, Sources
+from docshell.insights.gaps.source_files import EDITABLE, NotEditable, OpenSources, SourceFile
 from fsserver.search.search import Hit, search
 from fsserver.snapshot.view import View
 from ingest.files import extension
@@ -38,8 +38,10 @@ LEANS = "Readers will not see the question. Check that the answer makes sense wi
 class Proposer:
     view: View
     """Of all pages."""
-    sources: Sources
+    sources: OpenSources
     product: str
+    groups: Set[str]
+    """The admin's. A diff quotes its page, and being an admin adds no groups."""
 
     def answer(self, wish: Wish, asked: Sequence[Unanswered]) -> Change:
         """`asked` are the askings of the wish's question."""
@@ -54,7 +56,7 @@ class Proposer:
             page = self._page(wish.page)
             inside = self._places(search(self.view, query, page.path, k=1).results)
             section = inside[0].section if inside and wish.section is None else wish.section
-            tried = [Place(page.path, section or "", "")]
+            tried = [PageSection(page.path, section or "", "")]
         else:
             tried = places or [
                 _place(self._page(hit.file), None) for hit in receipts[1].results[:1]
@@ -127,7 +129,7 @@ class Proposer:
         """Raises NotEditable unless it is still the change that the owner approved."""
         if change.page not in self.view.numbers:
             raise NotEditable(f"{change.page} is no longer in the docs.")
-        file = self.sources.file_of(self.view.page(change.page))
+        file = self.sources.file_of(self._page(change.page))
         if file.page.access != change.access:
             raise NotEditable(f"{change.page} has other readers now. Propose the change again.")
         if not change.broken_link:
@@ -143,7 +145,7 @@ class Proposer:
         return file, edits
 
     def _first_fit(
-        self, places: Sequence[Place], paragraphs: list[str]
+        self, places: Sequence[PageSection], paragraphs: list[str]
     ) -> tuple[SourceFile, Heading, Edit, list[Heading]]:
         """Also gives all the headings of that page that could take the answer."""
         failures = []
@@ -167,18 +169,18 @@ class Proposer:
             raise NotEditable(f"{to.path} is hidden from some who read {file.page.path}.")
         return link_fixes.relinking(file, target, self.sources.file_of(to))
 
-    def _places(self, *searches: list[Hit]) -> list[Place]:
+    def _places(self, *searches: list[Hit]) -> list[PageSection]:
         """Best first, by their ranks in all of the searches."""
-        scores: dict[Place, float] = defaultdict(float)
+        scores: dict[PageSection, float] = defaultdict(float)
         for hits in searches:
             for rank, hit in enumerate(hits):
                 page, line = self.view.page(hit.file), int(hit.lines.partition(":")[0])
-                if extension(page.path) in EDITABLE and not page.archived:
+                if extension(page.path) in EDITABLE and not page.archived and self._reads(page):
                     above = [heading for heading in page.headings if heading.line <= line]
                     scores[_place(page, above[-1] if above else None)] += 1 / (rank + 2)
         return sorted(scores, key=lambda place: (bool(DATED.search(place.page)), -scores[place]))
 
-    def _overview(self, places: list[Place], question: str) -> list[Place]:
+    def _overview(self, places: list[PageSection], question: str) -> list[PageSection]:
         """Where a name that is new to the docs goes, if not in the best of `places`.
 
         A question about a new host matches the text on every other host, and belongs in none.
@@ -219,7 +221,15 @@ class Proposer:
     def _page(self, path: str) -> Page:
         if (normal := normal_path(path.strip())) not in self.view.numbers:
             raise DocshellError(f"No page at {path[:200]!r}. Give a path such as /guide/setup.md.")
-        return self.view.page(normal)
+        if not self._reads(page := self.view.page(normal)):
+            raise NotEditable(
+                f"{page.path} is for {readers(page.access)}. Use `docshell token --admin --group "
+                "GROUP`, or `docshell gaps --as GROUP`."
+            )
+        return page
+
+    def _reads(self, page: Page) -> bool:
+        return allows(page.access, {PUBLIC, *self.groups})
 
 
 def readers(access: Access) -> str:
@@ -227,7 +237,7 @@ def readers(access: Access) -> str:
     return " who are also ".join(needs) + " only" if needs else "everyone"
 
 
-def _nearest(place: Place, headings: Sequence[Heading], open_ones: list[Heading]) -> Heading:
+def _nearest(place: PageSection, headings: Sequence[Heading], open_ones: list[Heading]) -> Heading:
     """A heading that comes from an included file has no end in this one, so the next is taken."""
     anchors = [heading.anchor for heading in headings]
     if place.section and place.section not in anchors:
@@ -240,10 +250,10 @@ def _nearest(place: Place, headings: Sequence[Heading], open_ones: list[Heading]
     raise NotEditable(f"{place.page} has no place where text could be added. Choose another.")
 
 
-def _place(page: Page, heading: Heading | None) -> Place:
+def _place(page: Page, heading: Heading | None) -> PageSection:
     if not heading or heading.line == 1:
-        return Place(page.path, "", page.title)
-    return Place(page.path, heading.anchor, f"{page.title} > {heading.text}")
+        return PageSection(page.path, "", page.title)
+    return PageSection(page.path, heading.anchor, f"{page.title} > {heading.text}")
 
 
 def _change(file: SourceFile, edits: list[Edit], **fields: Any) -> Change:

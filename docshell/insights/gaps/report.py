@@ -1,22 +1,28 @@
 """What the docs lack: unanswered questions grouped by meaning, broken links, duplicate pages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec import structs
+
 from agent.chat.questions import Unanswered
+from docshell.insights.gaps.changes import Change, PageSection
 from docshell.insights.gaps.closing import Closed, Closer
 from docshell.insights.gaps.grouping import group, wording
 from docshell.insights.gaps.intent import MAX_QUESTION
 from fsserver.search.search import Mode, search
 from fsserver.snapshot.view import View
+from ingest.access.policy import NOBODY
 from store.errors import EmbeddingError
+from store.page import PUBLIC, allows
 
 WITH_NEAREST = 100
 """The nearest pages cost a search, so only the first gaps get them."""
 NEAREST = 3
 NOT_EMBEDDED = "Questions are grouped by their words alone until the first sync has been embedded."
+UNREADABLE = "This change is not shown: its page is gone, or is for a group that you are not in."
 
 
 @dataclass
@@ -38,7 +44,9 @@ class Gap:
     nearest: list[dict[str, str]] | None = None
 
 
-def gap_report(unanswered: Sequence[Unanswered], closer: Closer) -> dict[str, Any]:
+def gap_report(
+    unanswered: Sequence[Unanswered], closer: Closer, admin_groups: Set[str]
+) -> dict[str, Any]:
     """`unanswered` is newest first."""
     view = closer.view
     by_text = defaultdict(list)
@@ -81,13 +89,24 @@ def gap_report(unanswered: Sequence[Unanswered], closer: Closer) -> dict[str, An
         "total_gaps": len(still_open),
         "gaps": still_open,
         "closed_gaps": [gap for gap in gaps if gap.closed],
-        "changes": changes,
+        "changes": [_as_shown(change, view, admin_groups) for change in changes],
         "broken_links": [
             {"file": page.path, "target": target}
             for page in view.snapshot.pages
             for target in page.broken_links
         ],
     }
+
+
+def _as_shown(change: Change, view: View, groups: Set[str]) -> Change:
+    """A change quotes its page. Those who may not read that can still reject it."""
+    now = view.page(change.page).access if change.page in view.numbers else NOBODY
+    if allows(change.access + now, {PUBLIC, *groups}):
+        return change
+    place = PageSection(change.place.page, "", change.place.page)
+    return structs.replace(
+        change, answer="", diff="", place=place, other_places=[], warnings=[UNREADABLE]
+    )
 
 
 def _nearest(question: str, view: View, mode: Mode) -> list[dict[str, str]]:

@@ -47,12 +47,13 @@ def routes(chat: Chat, data: Path, docs: httpx.AsyncClient, tokens: Tokens) -> A
     router = APIRouter(prefix="/admin/gaps", route_class=ChatRoute, lifespan=lifespan)
     decisions = Decisions(database)
 
-    async def ask_docs(route: str, facts: Facts) -> bytes:
+    async def ask_docs(request: Request, route: str, facts: Facts) -> bytes:
+        token = tokens.issue("agent", request.state.caller.groups, admin=True)
         try:
             reply = await docs.post(
                 f"/admin/gaps/docs/{route}",
                 content=msgspec.json.encode(facts),
-                headers={"Authorization": f"Bearer {tokens.issue('agent', admin=True)}"},
+                headers={"Authorization": f"Bearer {token}"},
                 timeout=TIMEOUT_SECONDS,
             )
         except httpx.HTTPError:
@@ -66,12 +67,12 @@ def routes(chat: Chat, data: Path, docs: httpx.AsyncClient, tokens: Tokens) -> A
         raise HTTPException(reply.status_code, detail)
 
     @router.get("")
-    async def report() -> Response:
+    async def report(request: Request) -> Response:
         """Open and closed gaps, proposed changes, broken links and near-duplicate pages."""
         started, memory = now(), await asyncio.to_thread(decisions.memory)
         questions = await chat.unanswered()
         found = msgspec.json.decode(
-            await ask_docs("report", Facts(questions, memory)), type=dict[str, msgspec.Raw]
+            await ask_docs(request, "report", Facts(questions, memory)), type=dict[str, msgspec.Raw]
         )
         learned = msgspec.json.decode(found.pop("learned"), type=Memory)
         learned.looked = started
@@ -90,7 +91,7 @@ def routes(chat: Chat, data: Path, docs: httpx.AsyncClient, tokens: Tokens) -> A
             )
             if not asked:
                 raise HTTPException(404, "No gap has that question. It may have been deleted.")
-        proposed = await ask_docs("proposal", Facts(asked, wish=wish))
+        proposed = await ask_docs(request, "proposal", Facts(asked, wish=wish))
         change = msgspec.json.decode(proposed, type=Change)
         await asyncio.to_thread(decisions.add, change, wish.replaces)
         return _json(change)
@@ -101,11 +102,11 @@ def routes(chat: Chat, data: Path, docs: httpx.AsyncClient, tokens: Tokens) -> A
         await asyncio.to_thread(decisions.decide, id, decoded(await request.body(), Decision).state)
 
     @router.get("/patches")
-    async def patches() -> Response:
+    async def patches(request: Request) -> Response:
         """The approved changes as one patch for each repository, and those that no longer fit."""
         changes = (await asyncio.to_thread(decisions.memory)).changes
         approved = Memory([change for change in changes if change.state == "approved"])
-        return _json(msgspec.Raw(await ask_docs("patches", Facts([], approved))))
+        return _json(msgspec.Raw(await ask_docs(request, "patches", Facts([], approved))))
 
     @router.put("/{id}", status_code=204)
     async def close(id: str, request: Request) -> None:

@@ -66,7 +66,7 @@ class SourceFile:
         return found
 
 
-class Sources(ExitStack):
+class OpenSources(ExitStack):
     """Opens each source when it is first needed. With `fresh`, repositories are fetched anew."""
 
     def __init__(self, sources: Sequence[SourceSettings], cache: Path, *, fresh: bool) -> None:

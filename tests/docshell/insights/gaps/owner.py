@@ -8,7 +8,7 @@ from agent.chat.questions import Unanswered
 from docshell.insights.gaps.changes import Wish
 from docshell.insights.gaps.intent import product_name
 from docshell.insights.gaps.proposals import Proposer
-from docshell.insights.gaps.source_files import Sources
+from docshell.insights.gaps.source_files import OpenSources
 from fsserver.snapshot.snapshot import Snapshot
 from fsserver.snapshot.view import View
 from ingest.access.policy import Policy
@@ -36,6 +36,7 @@ class Owner:
     location: str = "docs"
     access: dict = field(default_factory=dict)
     options: dict = field(default_factory=dict)
+    groups: frozenset = frozenset({"staff"})
 
     def __post_init__(self):
         self.repository, self.cache = self.folder / "repository", self.folder / "cache"
@@ -65,8 +66,8 @@ class Owner:
         self.view = View(snapshot, snapshot.groups)
 
     def _proposer(self, act, fresh=False):
-        with Sources([self.source], self.cache, fresh=fresh) as sources:
-            return act(Proposer(self.view, sources, product_name(self.view)))
+        with OpenSources([self.source], self.cache, fresh=fresh) as sources:
+            return act(Proposer(self.view, sources, product_name(self.view), self.groups))
 
     def answer(self, question, answer, groups=(), **place):
         wish = Wish(question, answer, **place)

@@ -2,7 +2,7 @@ import pytest
 
 from docshell.insights.gaps.changes import Wish
 from docshell.insights.gaps.proposals import Proposer
-from docshell.insights.gaps.source_files import Sources
+from docshell.insights.gaps.source_files import OpenSources
 from ingest.settings import SourceSettings
 from store.errors import DocshellError
 from tests.docshell.insights.gaps.owner import Owner
@@ -184,7 +184,7 @@ def test_pages_without_a_file_to_patch_say_why(tmp_path):
         with pytest.raises(DocshellError, match=why):
             owner.answer(QUESTION, ANSWER, page=page)
     site = SourceSettings(location="http://ann:secret@127.0.0.1/llms.txt")
-    proposer = Proposer(owner.view, Sources([site], tmp_path, fresh=False), "")
+    proposer = Proposer(owner.view, OpenSources([site], tmp_path, fresh=False), "", set())
     with pytest.raises(DocshellError, match=r"website http://127\.0\.0\.1/llms\.txt, which has no"):
         proposer.answer(Wish(QUESTION, ANSWER, page="/b.md"), [])
 

@@ -17,7 +17,7 @@ ANSWERED = "Retries are billed like any other call to the service."
 def report(view, asked, memory=None, log=()):
     closer = Closer(view, "", lambda: log, memory or Memory())
     newest_first = sorted(asked, key=lambda one: one.time, reverse=True)
-    return gap_report(newest_first, closer) | {"learned": closer.learned}
+    return gap_report(newest_first, closer, {"staff"}) | {"learned": closer.learned}
 
 
 def view_with(text="", groups=None):

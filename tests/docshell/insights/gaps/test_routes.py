@@ -15,7 +15,7 @@ from tests.support.site import eventually, serve, write_pages
 
 SECRET = "shared by the docs and the agent, and long enough"
 PAGES = {name: f"# {name[:-3]}\n\nAll about {name[:-3]}.\n" for name in ("apples.md", "pears.md")}
-MORE = '[[sources]]\nlocation = "more"\nmount = "/more"\n'
+MORE = '[[sources]]\nlocation = "more"\nmount = "/more"\n[access]\n"/pay.md" = ["staff"]\n'
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,8 @@ def docs(tmp_path_factory):
     write_pages(folder / "more", {"plums.md": "# Plums\n\nSee [it](plum.md).\n"})
     for repository in folder, folder / "more":
         git(repository, "init", "-q")
-    with serve(folder, PAGES, MORE, {"DOCSHELL_SECRET": SECRET}) as site:
+    pages = PAGES | {"pay.md": "# Pay\n\nThe bonus is nine doubloons. See [it](aples.md).\n"}
+    with serve(folder, pages, MORE, {"DOCSHELL_SECRET": SECRET}) as site:
         yield site
 
 
@@ -36,8 +37,8 @@ def agent_config(docs, monkeypatch):
         yield f'{model.toml}\n[server]\ndocs_url = "{docs.url}"\n[chat]\n'
 
 
-def admin(site, method, route="", **body):
-    headers = site.headers(admin=True)
+def admin(site, method, route="", groups=(), **body):
+    headers = site.headers(*groups, admin=True)
     return site.client.request(method, f"/admin/gaps{route}", json=body or None, headers=headers)
 
 
@@ -46,8 +47,8 @@ def approve(site, **wish):
     admin(site, "PUT", f"/changes/{change['id']}", state="approved").raise_for_status()
 
 
-def take_patch(folder, file):
-    arguments = ["--patch", str(file), "--config", str(folder / "docshell.toml")]
+def take_patch(folder, file, *options):
+    arguments = ["--patch", str(file), *options, "--config", str(folder / "docshell.toml")]
     (command_line := Typer()).command()(gaps)
     return CliRunner().invoke(command_line, arguments)
 
@@ -105,3 +106,21 @@ def test_each_repository_gets_its_own_patch_and_bad_requests_are_refused(
     again = take_patch(tmp_path, tmp_path / "docs.patch")
     assert (again.exit_code, (tmp_path / "docs.patch").read_text()) == (1, "")
     assert "already has this answer" in again.stderr
+
+
+def test_an_admin_without_a_pages_groups_gets_none_of_its_text(tmp_path, agent_config):
+    wish, patch = {"page": "/pay.md", "broken_link": "aples.md"}, tmp_path / "docs.patch"
+    with running(tmp_path, agent_config) as site:
+        refused = admin(site, "POST", "/changes", **wish)
+        assert refused.status_code == 400 and "staff only" in refused.text
+        site.ask("When is the bonus paid?")
+        answer = {"question": "When is the bonus paid?", "answer": "The bonus comes in March."}
+        assert "doubloons" not in admin(site, "POST", "/changes", **answer).text
+        change = admin(site, "POST", "/changes", ["staff"], **wish).json()
+        admin(site, "PUT", f"/changes/{change['id']}", state="approved").raise_for_status()
+        for route in "", "/patches":
+            assert "doubloons" not in admin(site, "GET", route).raise_for_status().text
+            assert "doubloons" in admin(site, "GET", route, ["staff"]).text
+    assert "--as GROUP" in take_patch(tmp_path, patch).stderr and not patch.read_text()
+    assert take_patch(tmp_path, patch, "--as", "staff").exit_code == 0
+    assert "[it](apples.md)" in patch.read_text()

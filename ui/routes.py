@@ -62,6 +62,7 @@ def routes(settings: UiSettings, origins: Sequence[str]) -> APIRouter:
 def page(name: str, settings: UiSettings) -> str:
     return template(name).substitute(
         name=html.escape(settings.name),
+        support=html.escape(settings.support_url or ""),
         icons=(HERE / "static/vendor/lucide/icons.svg").read_text("utf-8"),
     )
 

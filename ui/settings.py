@@ -21,6 +21,15 @@ class UiSettings(BaseModel, extra="forbid", frozen=True):
     accent: str = "#4f46e5"
     starters: tuple[str, ...] = ()
     """Questions offered on an empty chat. Without any, they are made from the page titles."""
+    support_url: str | None = None
+    """Offered when the docs do not answer a question."""
+
+    @field_validator("support_url")
+    @classmethod
+    def _web_or_mail(cls, url: str | None) -> str | None:
+        if url is not None and not re.fullmatch(r"(?i)(?:https?://|mailto:)\S+", url):
+            raise ValueError("give an address that begins with https://, http:// or mailto:")
+        return url
 
     @field_validator("accent")
     @classmethod

@@ -53,6 +53,7 @@ max_message = 500
 [ui]
 name = "Lantern <Docs>"
 accent = "#fc0"
+support_url = "https://help.example.com/new?from=docs&a=1"
 """
     with serve(tmp_path_factory.mktemp("site"), pages(host.url), toml) as site:
         yield site

@@ -158,7 +158,7 @@ def test_markup_in_a_question_answer_step_or_page_stays_text(page, models, host,
     page.route("**/page?*", uncleaned)
     page.get_by_role("tab", name="Pages").click()
     page.get_by_text("guide", exact=True).click()
-    page.get_by_role("link", name="Wombat markup").click()
+    page.get_by_role("link", name="Wombat markup", exact=True).click()
     expect(page.locator("#reader .page")).to_contain_text("<script>window.ran = true</script>")
     page.locator("#reader .page").get_by_text("press me").click()
 
@@ -179,7 +179,7 @@ def test_the_page_asks_nothing_of_other_hosts_and_no_token_is_in_a_url(tab, site
 
     tab.locator("#account").click()
     button(tab, "Sign out").click()
-    expect(tab.locator("#reader")).to_contain_text("no such page")
+    expect(tab.locator("#reader")).to_be_hidden()
     expect(tab.locator("body")).not_to_contain_text("pager rota")
     expect(tab.locator("#tree")).not_to_contain_text("internal")
 

@@ -51,6 +51,7 @@ def test_static_files_are_revalidated_and_nothing_else_is_served():
         ({"accent": "red; color: blue"}, "in hex"),
         ({"logo": "https://example.com/logo.png"}, "path of a file"),
         ({"logo": "logo.pdf"}, "image file"),
+        ({"support_url": "javascript:help()"}, "mailto:"),
     ],
 )
 def test_a_bad_setting_names_its_fix(settings, fix):

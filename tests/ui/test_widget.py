@@ -60,3 +60,23 @@ def test_a_site_that_is_not_listed_gets_no_chat_and_is_told_why(tab, host, site)
     expect(tab.get_by_role("alert")).to_contain_text("[server] origins")
     assert not [frame for frame in tab.frames if frame.url.startswith(site.url)]
     assert "frame-ancestors" in tab.faults.pop()
+
+
+def test_the_widget_knows_the_visitors_page_and_keeps_to_its_path(tab, host, site, models):
+    chat = embed(tab, host, site, 'data-path="reference/"')
+    for name, text in ("ports", "7000"), ("retries", "/reference/retries.md#"):
+        tab.evaluate(f"history.pushState(null, '', '/reference/{name}/?secret=1')")
+        ask(chat, "Summarise this page")
+        passages = models.seen()[-1].passages
+        assert f"the page /reference/{name}.md" in passages and text in passages
+    ask(chat, "How do I install it with pip?")
+    assert "/guide/" not in models.seen()[-1].passages
+
+
+def test_the_widget_outlasts_a_site_that_replaces_its_body_or_more(tab, host, site):
+    chat = embed(tab, host, site)
+    ask(chat, "Which port does the daemon use?")
+    for part, tag in ("body", "body"), ("documentElement", "html"):
+        tab.evaluate(f"document.{part}.replaceWith(document.createElement('{tag}'))")
+        expect(button(tab, "Ask the docs")).to_be_visible()
+        expect(chat.locator(".answer")).to_contain_text("7000")

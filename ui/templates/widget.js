@@ -1,11 +1,23 @@
 // Adds an "Ask the docs" button to a site. The chat runs in a frame, on docshell's own origin.
 (() => {
-  if (window.docshell?.setToken) return;
+  // A site that swaps its pages without loading them may run the tag again.
+  if (window.docshell?.setToken) return window.docshell.readTag(document.currentScript);
   const brand = $BRAND;
   const script = document.currentScript;
   const home = new URL("./?widget", script.src);
-  const label = script.dataset.label || "Ask the docs";
-  const options = { token: script.dataset.token || null, theme: script.dataset.theme || null };
+  const label = script.dataset.label || ownLabel();
+  const options = attributes(script);
+  let lastTag = attributes(script);
+
+  function attributes({ dataset: { token, theme, path, page } }) {
+    return { token: token || null, theme: theme || null, path: path || null, page: page || null };
+  }
+
+  function ownLabel() {
+    const known = navigator.languages.find((tag) => /^(en|zh|ja)\b/i.test(tag)) ?? "en";
+    if (/^zh/i.test(known)) return /-(Hant|TW|HK|MO)/i.test(known) ? "向文件提問" : "向文档提问";
+    return /^ja/i.test(known) ? "ドキュメントに質問" : "Ask the docs";
+  }
 
   const host = document.createElement("docshell-widget");
   const root = host.attachShadow({ mode: "open" });
@@ -81,6 +93,7 @@
 
   function flush() {
     if (!ready() || !waiting) return;
+    configure({});
     frame.focus();
     send(waiting);
     waiting = null;
@@ -95,15 +108,47 @@
 
   function configure(changes) {
     Object.assign(options, changes);
-    if (ready()) send({ type: "options", ...options });
+    // A query may hold anything, and names no page. A fragment does only if it is a route.
+    const here = location.origin + location.pathname + (/^#!?\/[^?]*/.exec(location.hash) ?? "");
+    if (ready()) send({ type: "options", ...options, page: (options.page ?? here).slice(0, 2000) });
   }
+
+  function readTag(tag) {
+    const [before, now] = [lastTag, (lastTag = attributes(tag))];
+    configure(Object.fromEntries(Object.entries(now).filter(([key, is]) => is !== before[key])));
+  }
+
+  // The browser may keep this page whole for Back, token and all, while the visitor signs out on
+  // another. So each sign-out is noted in the tab's storage.
+  const lastSignOut = () => withStorage("signOut", (area, name) => area.getItem(name));
+  const noteSignOut = () => withStorage("signOut", (area, name) => area.setItem(name, Date.now()));
+  let knownSignOut = null;
+
+  function setToken(token) {
+    if (!token) noteSignOut();
+    if (!token && options.token && ready()) send({ type: "signOut" });
+    configure({ token: token || null });
+  }
+
+  addEventListener("pagehide", () => {
+    if (!options.token) noteSignOut();
+    knownSignOut = lastSignOut();
+  });
+  addEventListener("pageshow", ({ persisted }) => {
+    // The page that was just left may note its sign-out only after this one is shown.
+    const check = () => lastSignOut() === knownSignOut || setToken(null);
+    if (!persisted || !options.token) return;
+    check();
+    setTimeout(check, 200);
+  });
 
   // Browsers often deny storage to a frame on another site, so the chat keeps these here.
   const KEPT = { visitor: "localStorage", theme: "localStorage", chat: "sessionStorage" };
+  const areaOf = (key) => window[KEPT[key] ?? "sessionStorage"];
 
   function withStorage(key, use) {
     try {
-      return use(window[KEPT[key]], `docshell.${key}@${home.host}`);
+      return use(areaOf(key), `docshell.${key}@${home.host}`);
     } catch {
       return null;
     }
@@ -125,12 +170,30 @@
   });
   button.addEventListener("click", () => (panel.hidden ? open() : close()));
 
+  for (const name of ["popstate", "hashchange", "blur"])
+    addEventListener(name, () => configure({}));
+  window.navigation?.addEventListener("currententrychange", () => configure({}));
+
   window.docshell = {
     open,
     close,
-    setToken: (token) => configure({ token: token || null }),
+    readTag,
+    setToken,
     setTheme: (theme) => configure({ theme }),
+    setPath: (path) => configure({ path: path || null }),
+    setPage: (page) => configure({ page: page || null }),
   };
-  if (document.body) document.body.append(host);
-  else addEventListener("DOMContentLoaded", () => document.body.append(host));
+
+  // Beside the body, the chat outlasts a site that replaces that. If it is removed all the same,
+  // it is put back, which loads its frame anew.
+  const watcher = new MutationObserver(mount);
+  function mount() {
+    if (host.isConnected || !document.documentElement) return;
+    panel.classList.remove("ready");
+    document.documentElement.append(host);
+    for (const parent of [document, document.documentElement])
+      watcher.observe(parent, { childList: true });
+  }
+  if (document.body) mount();
+  else addEventListener("DOMContentLoaded", mount);
 })();

@@ -5,39 +5,37 @@ import { NO_PAGE, go, onPlace, place, record } from "./address.js";
 import { get } from "./api.js";
 import { catalog, clearCatalog } from "./catalog.js";
 import { composer } from "./chat/composer.js";
-import { listConversations } from "./chat/conversations.js";
-import { ask, clearThread, openConversation, stop } from "./chat/thread.js";
+import { clearConversations, listConversations } from "./chat/conversations.js";
+import { scope } from "./chat/scope.js";
+import { ask, clearThread, openConversation, stop, unanswered } from "./chat/thread.js";
 import { describeChat, showStarters } from "./chat/welcome.js";
 import { byId, composing, fill, h, notice } from "./dom.js";
 import { framed, onHost, tellHost } from "./frame.js";
-import { identity, setToken, takeTokenFromAddress } from "./identity.js";
+import { caller, identity, setToken, takeTokenFromAddress } from "./identity.js";
 import { closeReader, readerIsOpen, showPlace } from "./reader/reader.js";
 import { openSearch, resetSearch } from "./reader/search.js";
 import "./reader/tree.js";
 import { drawerIsOpen, selectTab, setDrawer } from "./sidebar.js";
 import { followStatus } from "./status.js";
-import { recall } from "./storage.js";
+import { recall, remember } from "./storage.js";
 import { setTheme } from "./theme.js";
+import { phrase, t } from "./words.js";
 
 const RETRY_MS = 2000;
 
 // A question waits until it is known who is asking.
 const started = Promise.withResolvers();
 let loaded = started.promise;
-let caller = null;
-let isVisitor = false;
+let isPlaceShown = false;
+let retry = null;
 
-const nothingToRead = () => isVisitor && catalog.revision && !catalog.titles.size;
+const nothingToRead = () => caller.anonymous && catalog.revision && !catalog.titles.size;
 
 /** The first call goes alone, since its reply names a new visitor. */
 async function load(reason) {
+  clearTimeout(retry);
   try {
-    const { id, groups, admin, anonymous, required } = await loadCaller();
-    const previous = caller;
-    caller = JSON.stringify([id, groups]);
-    isVisitor = anonymous;
-    // A site may renew a token in the middle of an answer. Only a new caller starts afresh.
-    if (previous && previous !== caller) forget();
+    const { admin, anonymous, required } = await loadCaller();
     byId("admin-link").hidden = !admin || framed;
     if (anonymous && required) return lock(reason);
     const [chat, starters] = await Promise.all([
@@ -52,26 +50,28 @@ async function load(reason) {
     showStarters(askInChat);
     describeChat(chat);
     composer.limit(chat.max_message);
-    if (previous !== caller) await show(place(), []);
+    if (!isPlaceShown) {
+      isPlaceShown = true;
+      composer.restoreDraft();
+      await show([]);
+    }
     if (reason) byId("turns").append(notice("warning", reason));
   } catch (error) {
     // A refused token has been dropped, which starts another load.
     if (error.status === 401) return error.hadToken || lock(error.message);
-    if (caller) forget();
-    caller = null;
     followStatus();
-    setTimeout(() => (loaded = load(reason)), RETRY_MS);
+    retry = setTimeout(() => (loaded = load(reason)), RETRY_MS);
   }
 }
 
 /** Offers to sign in, in place of a chat that has nothing for a visitor. */
 function lock(reason) {
-  const link = h("a", { href: "./", target: "_blank" }, "open the docs");
+  const link = h("a", { href: "./", target: "_blank" }, t("open the docs"));
   // In the widget, the site decides who is signed in.
   const body = framed
-    ? h("p", {}, "Sign in on this site, or ", link, ".")
+    ? h("p", {}, phrase("Sign in on this site, or {link}.", { link }))
     : signInForm("docshell token");
-  setLocked(lockedCard("Sign in to read these docs", reason, body));
+  setLocked(lockedCard(t("Sign in to read these docs"), reason, body));
 }
 
 function setLocked(card) {
@@ -80,23 +80,49 @@ function setLocked(card) {
 }
 
 /** Nothing that the last caller could see may stay on the screen. */
-function forget() {
-  record({ chat: null }, { replace: true });
+function forget({ detail: { wasVisitor, expired } }) {
+  // Someone who signs in, or is signed out unasked, is the same person and still wants their answer.
+  if (!wasVisitor && !expired) composer.clear();
+  else if (expired) composer.offer(unanswered());
+  if (!wasVisitor)
+    remember(
+      "sessionStorage",
+      "left",
+      window.navigation
+        ?.entries()
+        .map(({ id }) => id)
+        .join(),
+    );
+  record({ chat: null, ...(!wasVisitor && NO_PAGE) }, { replace: true });
+  isPlaceShown = false;
+  for (const dialog of document.querySelectorAll("dialog.sheet")) dialog.close();
   showPlace({}, []);
   clearThread();
   clearCatalog();
   resetSearch();
-  fill(byId("chats"));
+  clearConversations();
+  scope.choose(null);
+  for (const id of ["account", "announcer"]) fill(byId(id));
+  document.body.dataset.starters = "[]";
+  showStarters(askInChat);
 }
 
-function show(where, citations) {
+function show(citations) {
+  // Back leads through the addresses that the last caller had open.
+  const isLeft = recall("sessionStorage", "left")
+    ?.split(",")
+    .includes(window.navigation?.currentEntry?.id);
+  if (isLeft) record({ chat: null, ...NO_PAGE }, { replace: true });
+  const where = place();
   setDrawer(false);
-  return Promise.all([openConversation(where.chat ?? null), showPlace(where, citations)]);
+  openConversation(where);
+  return showPlace(where, citations);
 }
 
 function start() {
+  identity.addEventListener("leave", forget);
   identity.addEventListener("change", ({ detail: reason }) => (loaded = load(reason)));
-  if (place().page && !place().chat) selectTab(byId("tree-tab"));
+  if (place().page && !place().chat && !place().share) selectTab(byId("tree-tab"));
   started.resolve((loaded = load()));
 }
 
@@ -109,7 +135,7 @@ async function askInChat(question) {
 
 function newChat() {
   clearThread();
-  go({ chat: null, ...NO_PAGE });
+  go({ chat: null, share: null, ...NO_PAGE });
   composer.focus();
 }
 
@@ -120,7 +146,7 @@ function search() {
 
 function onKey(event) {
   if (composing(event) || document.querySelector("dialog[open]")) return;
-  const typing = event.target.matches("input, textarea");
+  const typing = event.target.matches("input, textarea, select");
   if ((event.key === "k" && (event.ctrlKey || event.metaKey)) || (event.key === "/" && !typing)) {
     event.preventDefault();
     search();
@@ -132,12 +158,12 @@ function onKey(event) {
 }
 
 composer.start({ ask: askInChat, stop });
-onPlace(show);
+onPlace((_, citations) => show(citations));
+scope.addEventListener("change", () => showStarters(askInChat));
 catalog.addEventListener("change", () => {
-  showStarters(askInChat);
   const locked = !byId("locked").hidden;
   if (nothingToRead() && !locked) lock(null);
-  else if (isVisitor && catalog.titles.size && locked) loaded = load(null);
+  else if (caller.anonymous && catalog.titles.size && locked) loaded = load(null);
 });
 addEventListener("keydown", onKey);
 for (const button of document.querySelectorAll("[data-action]")) {
@@ -152,13 +178,15 @@ if (framed) {
   byId("account").hidden = true;
   byId("close-widget").hidden = false;
   byId("close-widget").addEventListener("click", () => tellHost("close"));
-  onHost("options", ({ token, theme }) => {
+  onHost("options", ({ token, theme, path, page }) => {
+    scope.followSite({ path, page });
     setTheme(theme);
     setToken(token);
     if (loaded !== started.promise) return;
     record({ chat: recall("sessionStorage", "chat") });
     start();
   });
+  onHost("signOut", () => composer.clear());
   onHost("open", ({ question }) => (question ? askInChat(question) : composer.focus()));
   tellHost("ready");
 } else {

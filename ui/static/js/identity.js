@@ -1,7 +1,8 @@
-// Who is asking: a token if there is one, else a session or the visitor id from the server.
+// The owner of who is asking: a token if there is one, else a session or the server's visitor id.
 
 import { framed } from "./frame.js";
 import { recall, remember } from "./storage.js";
+import { t } from "./words.js";
 
 const VISITOR = "X-Docshell-Visitor";
 const SESSION = "X-Docshell-Session";
@@ -12,15 +13,69 @@ let token = recall("sessionStorage", "token");
 // The session is in a cookie that scripts cannot read. The server's replies say if it counts.
 let inSession = false;
 
-/** Sends "change" when the caller changes; its `detail` is why, if they did not ask for it. */
+/**
+ * Sends "change" when the server must be asked who is calling; its `detail` is why, if the caller
+ * did not ask for it. Sends "leave" when the screen holds what belongs to someone else, with the
+ * `detail` {wasVisitor, expired}.
+ */
 export const identity = new EventTarget();
+
+/** The server's last word on who is calling. */
+export let caller = { anonymous: true };
+
+export const keyOf = ({ id, groups }) => JSON.stringify([id, groups]);
+
+// Whom the page was filled for. Back or a reload brings its address back, so this outlives it.
+const SHOWN = `shown.${location.pathname}`;
+const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+let shown = isReturn ? JSON.parse(recall("sessionStorage", SHOWN)) : null;
+
+let isInDoubt = false;
+
+export const isShown = (someone) => shown?.key === keyOf(someone);
+
+/** Null if the server could not say. A site may renew a token, so only a new caller leaves. */
+export function setCaller(next) {
+  // Without the server's word, a page stays only as long as nothing says that it is another's.
+  if (next ? !isShown(next) : isInDoubt) leave();
+  isInDoubt = false;
+  if (next) {
+    caller = next;
+    shown = { key: keyOf(next), anonymous: next.anonymous };
+    remember("sessionStorage", SHOWN, JSON.stringify(shown));
+  }
+  document.documentElement.hidden = false;
+}
+
+function leave(reason = null) {
+  if (!shown) return;
+  const detail = { wasVisitor: shown.anonymous, expired: Boolean(reason) };
+  shown = null;
+  identity.dispatchEvent(new CustomEvent("leave", { detail }));
+}
+
+export function recheck(reason = null) {
+  isInDoubt = true;
+  identity.dispatchEvent(new CustomEvent("change", { detail: reason }));
+}
 
 export function setToken(next, reason = null) {
   if (next === token) return;
   token = next;
   if (!framed) remember("sessionStorage", "token", token);
-  identity.dispatchEvent(new CustomEvent("change", { detail: reason }));
+  if (!token) leave(reason);
+  recheck(reason);
 }
+
+// The browser may keep the page whole for Back, while someone signs out on another one. So it is
+// put away hidden, and shown again once the server has said who is calling.
+addEventListener("pagehide", ({ persisted }) => (document.documentElement.hidden = persisted));
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  const stored = framed ? token : recall("sessionStorage", "token");
+  if (stored === token) recheck();
+  else setToken(stored);
+});
 
 /** Signs in with `#token=...`, and takes it out of the address bar and the tab's history. */
 export function takeTokenFromAddress() {
@@ -51,10 +106,11 @@ export function noteVisitor(response) {
 export function noteSession(response) {
   if (response.headers.has(SESSION)) inSession = true;
   else if (inSession && (response.ok || response.status === 401))
-    leaveSession("Your session has ended, so you are signed out.");
+    leaveSession(t("Your session has ended, so you are signed out."));
 }
 
 export function leaveSession(reason = null) {
   inSession = false;
-  identity.dispatchEvent(new CustomEvent("change", { detail: reason }));
+  leave(reason);
+  recheck(reason);
 }

@@ -4,6 +4,7 @@ import { get } from "./api.js";
 import { catalog, loadCatalog } from "./catalog.js";
 import { byId, fill, h } from "./dom.js";
 import { renderLine } from "./markdown.js";
+import { t } from "./words.js";
 
 const BUSY_MS = 1000;
 const IDLE_MS = 15_000;
@@ -13,21 +14,16 @@ let timer = null;
 
 function progressBar(progress) {
   const attributes = progress?.total ? { max: progress.total, value: progress.done } : {};
-  return h("progress", { "aria-label": "Indexing", ...attributes });
+  return h("progress", { "aria-label": t("Indexing"), ...attributes });
 }
 
 function show({ semantic, progress }) {
   bar.hidden = semantic;
   bar.classList.remove("failed");
   const share = progress?.total
-    ? ` ${Math.floor((100 * progress.done) / progress.total)}%`
-    : " has not finished.";
-  const words = h(
-    "span",
-    {},
-    h("strong", {}, `Indexing${share}`),
-    " You can ask and search already.",
-  );
+    ? t("Indexing {percent}%", { percent: Math.floor((100 * progress.done) / progress.total) })
+    : t("Indexing has not finished.");
+  const words = h("span", {}, h("strong", {}, share), " ", t("You can ask and search already."));
   fill(bar, words, progressBar(progress));
 }
 

@@ -3,6 +3,9 @@
 
 import { framed, onHost, tellHost } from "./frame.js";
 
+/** The site is told nothing else. The rest lasts as long as the frame. */
+const KEPT_BY_SITE = ["visitor", "theme", "chat"];
+
 const known = new Map();
 
 if (framed)
@@ -18,12 +21,16 @@ export function recall(area, key) {
 }
 
 export function remember(area, key, value) {
-  known.set(key, value);
+  if (framed) {
+    known.set(key, value);
+    if (KEPT_BY_SITE.includes(key)) tellHost("save", { key, value });
+    return;
+  }
   try {
-    if (framed) tellHost("save", { key, value });
-    else if (value === null) window[area].removeItem(`docshell.${key}`);
+    if (value === null) window[area].removeItem(`docshell.${key}`);
     else window[area].setItem(`docshell.${key}`, value);
   } catch {
     // Storage is off, so the value lasts until the page is closed.
+    known.set(key, value);
   }
 }

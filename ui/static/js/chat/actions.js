@@ -3,13 +3,17 @@
 import { get, send } from "../api.js";
 import { copyButton } from "../copy.js";
 import { announce, fill, h, iconButton, notice } from "../dom.js";
+import { t } from "../words.js";
 
 const LONGEST_COMMENT = 2000;
 
+/** Without `retry` the answer is someone else's, and can only be copied. */
 export function answerActions(reply, retry) {
+  const copy = copyButton(t("Copy the answer"), () => withFullLinks(reply));
+  if (!retry) return h("div.actions", {}, copy);
   const below = h("div.below");
   const failed = (error) => fill(below, notice("error", error.message));
-  const again = iconButton("rotate-ccw", "Ask again", retry);
+  const again = iconButton("rotate-ccw", t("Ask again"), retry);
   again.classList.add("again");
   return h(
     "div",
@@ -17,9 +21,9 @@ export function answerActions(reply, retry) {
     h(
       "div.actions",
       {},
-      copyButton("Copy the answer", () => withFullLinks(reply)),
+      copy,
       thumbs(reply, below, failed),
-      iconButton("download", "Download the receipt", () =>
+      iconButton("download", t("Download the receipt"), () =>
         downloadReceipt(reply.answer_id).catch(failed),
       ),
       again,
@@ -40,46 +44,47 @@ async function downloadReceipt(id) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-function thumbs({ answer_id, vote: stored }, below, failed) {
-  let vote = stored ?? 0;
+/** The comment stays with the answer, whichever way the thumb is turned. */
+function thumbs(reply, below, failed) {
   const buttons = new Map([
-    [1, iconButton("thumbs-up", "Helpful", () => choose(1).catch(failed))],
-    [-1, iconButton("thumbs-down", "Not helpful", () => choose(-1).catch(failed))],
+    [1, iconButton("thumbs-up", t("Helpful"), () => choose(1).catch(failed))],
+    [-1, iconButton("thumbs-down", t("Not helpful"), () => choose(-1).catch(failed))],
   ]);
-  const show = () => buttons.forEach((button, value) => (button.ariaPressed = value === vote));
+  const input = h("input", { maxlength: LONGEST_COMMENT, value: reply.comment });
+  const form = h("form.comment", { onsubmit }, input, h("button.button", {}, t("Send comment")));
+
+  async function save(changes) {
+    const { answer_id, vote = 0, comment } = { ...reply, ...changes };
+    await send("POST", "feedback", { answer_id, vote, comment });
+    Object.assign(reply, changes);
+  }
+
+  function show(withForm, note) {
+    buttons.forEach((button, value) => (button.ariaPressed = value === reply.vote));
+    const prompt = reply.vote < 0 ? t("What was wrong or missing?") : t("Anything to add?");
+    Object.assign(input, { ariaLabel: prompt, placeholder: prompt, required: !reply.comment });
+    fill(below, withForm && form, note);
+  }
 
   async function choose(value) {
-    const next = value === vote ? 0 : value;
-    await send("POST", "feedback", { answer_id, vote: next });
-    vote = next;
-    show();
-    fill(below, vote !== 0 && commentForm());
-    if (vote < 0) below.querySelector("input").focus();
+    await save({ vote: value === reply.vote ? 0 : value });
+    show(Boolean(reply.vote || reply.comment));
+    if (reply.vote < 0) input.focus();
     below.scrollIntoView({ block: "nearest" });
   }
 
-  function commentForm() {
-    const prompt = vote < 0 ? "What was wrong or missing?" : "Anything to add?";
-    const input = h("input", {
-      "aria-label": prompt,
-      placeholder: prompt,
-      maxlength: LONGEST_COMMENT,
-      required: true,
-    });
-    async function onsubmit(event) {
-      event.preventDefault();
-      try {
-        await send("POST", "feedback", { answer_id, vote, comment: input.value });
-      } catch (error) {
-        return fill(below, event.target, notice("error", error.message));
-      }
-      fill(below, h("p.muted", {}, "Thank you. Your comment was saved."));
-      announce("Comment saved");
-      return buttons.get(vote).focus();
+  async function onsubmit(event) {
+    event.preventDefault();
+    try {
+      await save({ comment: input.value.trim() || null });
+    } catch (error) {
+      return show(true, notice("error", error.message));
     }
-    return h("form.comment", { onsubmit }, input, h("button.button", {}, "Send comment"));
+    show(true, h("p.muted", {}, t("Thank you. Your comment was saved.")));
+    announce(t("Comment saved"));
+    return input.focus();
   }
 
-  show();
+  show(Boolean(reply.comment));
   return [...buttons.values()];
 }

@@ -4,6 +4,7 @@ import { linkToPage } from "../address.js";
 import { fill, h } from "../dom.js";
 import { linesLabel, range } from "../format.js";
 import { asTarget } from "../markdown.js";
+import { t } from "../words.js";
 
 export function linkToEvidence(link, citations) {
   const [{ file, digest }] = citations;
@@ -13,37 +14,35 @@ export function linkToEvidence(link, citations) {
 
 const name = ({ title, file, lines }) => `${title || file}, ${linesLabel(range(lines))}`;
 
-/** Turns the links in a rendered answer that are citations into numbered ones. */
-export function numberCitations(root, citations) {
+/**
+ * Turns the links in a rendered answer that are citations into numbered ones. Ranges in one section
+ * share a URL, so the server gives the `order` in which the answer cites them.
+ */
+export function numberCitations(root, citations, order) {
   const links = [...root.querySelectorAll("a")];
-  for (const [target, cited] of Map.groupBy(citations, ({ url }) => asTarget(url))) {
+  for (const [target, numbers] of Map.groupBy(order, (n) => asTarget(citations[n - 1].url))) {
     const citing = links.filter((link) => link.dataset.target === target);
     for (const [n, link] of citing.entries()) {
-      // Ranges in one section share a URL. If the links cannot be told apart, each shows them all.
-      const inOrder =
-        citing.length === cited.length
-          ? [cited[n]]
-          : cited.filter(({ file }) => file === cited[0].file);
       // The server labels a mere marker with its citation's number. Any other label is wording.
       const label = link.textContent;
-      const isMarker = cited.includes(citations[label - 1]);
-      const mine = isMarker ? [citations[label - 1]] : inOrder;
-      const numbers = mine.map((citation) => citations.indexOf(citation) + 1);
+      const named = numbers.find((number) => `${number}` === label);
+      const number = citing.length === numbers.length ? numbers[n] : (named ?? numbers[0]);
+      const isMarker = number === named;
       fill(link, !isMarker && h("span.words", {}, [...link.childNodes]));
       // A number should not start a line by itself.
       const before = link.previousSibling;
       if (isMarker && before instanceof Text) before.data = before.data.replace(/ $/, "\u00a0");
       link.classList.add("citation");
-      link.title = mine.map(name).join("\n");
+      link.title = name(citations[number - 1]);
       // Beside a label such as "5", a number would read as part of it.
-      if (isMarker || !/\d$/.test(label)) link.append(h("span.number", {}, numbers.join(", ")));
-      linkToEvidence(link, mine);
+      if (isMarker || !/\d$/.test(label)) link.append(h("span.number", {}, number));
+      linkToEvidence(link, [citations[number - 1]]);
     }
   }
 }
 
 const gone = (n) =>
-  h("span.source", {}, h("span.number", {}, n + 1), h("span.muted", {}, "No longer available"));
+  h("span.source", {}, h("span.number", {}, n + 1), h("span.muted", {}, t("No longer available")));
 
 export function sourceList(citations) {
   const source = (citation, n) =>
@@ -57,5 +56,5 @@ export function sourceList(citations) {
   const items = citations.map((citation, n) =>
     h("li", {}, citation.unavailable ? gone(n) : linkToEvidence(source(citation, n), [citation])),
   );
-  return h("ol.sources", { "aria-label": "Sources" }, items);
+  return h("ol.sources", { "aria-label": t("Sources") }, items);
 }

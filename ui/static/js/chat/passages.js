@@ -6,6 +6,7 @@ import { fill, h } from "../dom.js";
 import { linesLabel, range } from "../format.js";
 import { openingLines, plainText, renderMarkdown } from "../markdown.js";
 import { resolveLinks } from "../reader/links.js";
+import { t } from "../words.js";
 import { linkToEvidence } from "./citations.js";
 
 const HEADING = /^\s*#{1,6} +(.+)/;
@@ -17,7 +18,8 @@ export function passageTitle(title, text) {
 }
 
 function passage(citation) {
-  if (citation.unavailable) return h("li", {}, h("span.passage.muted", {}, "No longer available"));
+  if (citation.unavailable)
+    return h("li", {}, h("span.passage.muted", {}, t("No longer available")));
   const { file, lines, title, text } = citation;
   const body = h("div.prose", { dir: "auto" });
   function draw(markdown) {
@@ -46,4 +48,4 @@ function passage(citation) {
 }
 
 export const passageList = (citations) =>
-  h("ol.passages", { "aria-label": "Passages" }, citations.map(passage));
+  h("ol.passages", { "aria-label": t("Passages") }, citations.map(passage));

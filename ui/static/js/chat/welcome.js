@@ -1,13 +1,13 @@
 // What an empty chat shows, and the small print under the question box.
 
-import { catalog } from "../catalog.js";
 import { byId, fill, h, icon } from "../dom.js";
-import { count } from "../format.js";
+import { t } from "../words.js";
+import { scope } from "./scope.js";
 import { starterQuestions } from "./starters.js";
 
 export function showStarters(ask) {
   const configured = JSON.parse(document.body.dataset.starters);
-  const questions = configured.length ? configured : starterQuestions(catalog.titles);
+  const questions = configured.length ? configured : starterQuestions(scope.titles());
   const starter = (question) =>
     h(
       "button",
@@ -26,9 +26,12 @@ export function showStarters(ask) {
 
 export function describeChat({ model, retention_days: days }) {
   byId("promise").textContent = model
-    ? "Every answer cites the lines it comes from."
-    : "Ask in your own words and get the passages that match best.";
+    ? t("Every answer cites the lines it comes from.")
+    : t("Ask in your own words and get the passages that match best.");
   byId("chat").dataset.model = model ?? "";
-  const kept = `Chats are kept for ${days < 1 ? count(days * 24, "hour") : count(days, "day")}.`;
-  byId("small-print").textContent = model ? `AI answers can be wrong. ${kept}` : kept;
+  const kept =
+    days < 1
+      ? t("Chats are kept for {n} hour.|Chats are kept for {n} hours.", { n: days * 24 })
+      : t("Chats are kept for {n} day.|Chats are kept for {n} days.", { n: days });
+  byId("small-print").textContent = model ? `${t("AI answers can be wrong.")} ${kept}` : kept;
 }

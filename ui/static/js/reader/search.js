@@ -4,6 +4,7 @@ import { NO_PAGE, go } from "../address.js";
 import { post } from "../api.js";
 import { catalog } from "../catalog.js";
 import { passageTitle } from "../chat/passages.js";
+import { scope } from "../chat/scope.js";
 import { byId, composing, fill, h, icon } from "../dom.js";
 import { plainText } from "../markdown.js";
 import { t } from "../words.js";
@@ -88,7 +89,7 @@ function titleOptions(query, pattern) {
   const words = wordsOf(query);
   const matches = (title) =>
     words.length > 0 && words.every((word) => title.toLowerCase().includes(word));
-  return [...catalog.titles]
+  return [...scope.titles()]
     .filter(([, title]) => matches(title) && pattern.test(title))
     .sort(([a, first], [b, second]) => first.length - second.length || a.length - b.length)
     .slice(0, TITLES)
@@ -127,7 +128,7 @@ async function update() {
   if (results.hidden) show([...titles, question], t("Searching…"));
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   try {
-    const found = await post("search", { query, k: PASSAGES }, { signal });
+    const found = await post("search", { query, k: PASSAGES, path: scope.path() }, { signal });
     // The passages have the corrected words, not the typed ones.
     const meant = matcher([...Object.values(found.corrected), query].join(" "));
     const options = [...titles, ...found.results.map((hit) => passageOption(hit, meant))];

@@ -2,12 +2,15 @@
 
 It cannot call tools and seldom admits that it does not know, so expect more of a larger one. The
 model-labelled questions in `benchmarks/questions` are about `ray`, `flask` and `jest`: 60 with one
-right value, and 21 that the docs do not answer. Nothing was tuned on them. `docshell eval answers
---judge exact` scores them. An answer is right if it has the value outside any marked part, and
-cited if a citation has the value or names a gold page. It is wrong with no warning if it is neither
-right nor declines, and has no marked part. One-shot RAG gives the same model docshell's top five
-passages, and shows what it writes. `DOCSHELL_TEST_MODEL_URL` names the model's server, and its
-window is 8,000. Time limits are lifted, so that the figures do not depend on the machine.
+right value, and 21 that the docs do not answer. The order of the passages and one rule of the check
+were tuned on those about `flask`, so the other 54 are also given alone.
+
+`docshell eval answers --judge exact` scores them. An answer is right if it has the value outside
+any marked part, and cited if a citation has the value or names a gold page. It is wrong with no
+warning if it is neither right nor declines, and has no marked part. One-shot RAG gives the same
+model docshell's top five passages in the same room, and shows what it writes.
+`DOCSHELL_TEST_MODEL_URL` names the model's server, and its window is 8,000. Time limits are lifted,
+so that the figures do not depend on the machine.
 """
 
 import json
@@ -33,6 +36,7 @@ max_seconds = 900
 [guardrail]
 timeout = 900
 """
+TUNED_ON = "flask"
 QUESTIONS = sorted(Path(__file__).with_name("questions").glob("*.jsonl"))
 
 
@@ -41,18 +45,22 @@ def run(data: Path) -> Iterator[Figure]:
         raise SystemExit("Set DOCSHELL_TEST_MODEL_URL to the model's server.")
     for system, title in SYSTEMS.items():
         # The files are equally long, so the mean of their scores is the score of all questions.
-        runs = [_scores(synced(data, file.stem, TOML % url), file, system) for file in QUESTIONS]
-        measures = {
-            "Right, of 60": [run["correct"] for run in runs],
-            "Right and cited, of 60": [run["correct_cited"] for run in runs],
-            "Wrong with no warning, of 81": [1 - run["right_or_warned"] for run in runs],
-        }
-        for name, shares in measures.items():
-            yield Figure(name, title, 100 * fmean(shares), "%")
+        runs = {f.stem: _scores(synced(data, f.stem, TOML % url), f, system) for f in QUESTIONS}
+        untuned = [scores for name, scores in runs.items() if name != TUNED_ON]
+        for which, some in ("", list(runs.values())), (", not tuned on", untuned):
+            measures = {
+                "Right": [run["correct"] for run in some],
+                "Right and cited": [run["correct_cited"] for run in some],
+                "Wrong with no warning": [1 - run["right_or_warned"] for run in some],
+            }
+            for name, shares in measures.items():
+                yield Figure(name + which, title, 100 * fmean(shares), "%")
 
 
 def _scores(folder: Path, questions: Path, system: str) -> dict[str, float]:
     command = ["eval", "answers", str(questions), "--judge", "exact", "--system", system, "--json"]
     result = subprocess.run([*DOCSHELL, *command], cwd=folder, check=True, stdout=subprocess.PIPE)
     (folder / f"answers-{system}.json").write_bytes(result.stdout)
-    return json.loads(result.stdout)[system]
+    if (scores := json.loads(result.stdout)[system])["failed"]:
+        raise SystemExit(f"The model failed on {scores['failed']} questions of {questions.name}.")
+    return scores

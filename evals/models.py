@@ -17,6 +17,7 @@ from agent.grounding.forms import as_links
 from agent.grounding.links import LINK, destination
 from agent.grounding.passages import shown
 from agent.grounding.speech import declines
+from agent.middleware.briefing import passage_chars
 from agent.models.chain import Chain
 from agent.models.factory import chat_model
 from agent.models.settings import ModelSettings
@@ -24,7 +25,7 @@ from agent.prompts import prompt
 from agent.spending import Spending
 from store.errors import DocshellError
 
-PASSAGES, PASSAGE_CHARS = 5, 8000
+PASSAGES = 5
 SECONDS = 600
 THINKING = re.compile(r"<think>.*?</think>", re.DOTALL)
 VERDICT = re.compile(r"\b(?:not correct|incorrect|correct|declined)\b")
@@ -50,7 +51,8 @@ class Prompted:
 
 async def one_shot(model: Prompted, docs: Docs, question: str) -> Answer:
     """One search and one model call, shown as written. Citations count if their lines were read."""
-    passages = shown((await docs.search(question, PASSAGE_CHARS)).results[:PASSAGES])
+    found = await docs.search(question, passage_chars(model.chain.window))
+    passages = shown(found.results[:PASSAGES])
     asked = prompt("question").substitute(passages="\n".join(passages.rows), question=question)
     reply, read = await model.ask(asked.strip()), passages.read()
     citations = Citations(Evidence(await current_pages(docs, read), read))

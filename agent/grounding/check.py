@@ -72,7 +72,7 @@ class Checker:
         clean = re.sub(rf" ?{re.escape(MARK)}|[\r\0]", "", clean).lstrip("\n").rstrip()
         parts = parts_of(as_links(clean, lambda text: text.lower() in self._evidence.text))
         translated, attribution = self._is_translated(parts), Attribution(self._evidence)
-        findings = list(self._findings(parts, attribution, translated))
+        findings = list(self._findings(parts, attribution, translated, whole))
         if whole:
             findings.append(CheckedPart(Part("layout", attribution.settle())))
 
@@ -104,9 +104,10 @@ class Checker:
         return bool(self._evidence.languages) and language(prose) not in self._evidence.languages
 
     def _findings(
-        self, parts: list[Part], attribution: Attribution, translated: bool
+        self, parts: list[Part], attribution: Attribution, translated: bool, whole: bool
     ) -> Iterator[CheckedPart]:
         gap = ""
+        alone = whole and sum(part.kind in ("sentence", "code") for part in parts) == 1
         for part in parts:
             if part.kind == "layout":
                 gap += part.text
@@ -116,7 +117,7 @@ class Checker:
                 code = re.sub(r"\A.*(?:```|~~~).*\n", "", part.text)
                 support = support_of_code(code, part.language, self._evidence)
             else:
-                support = self._support(wording.words, translated=translated)
+                support = self._support(wording.words, translated=translated, alone=alone)
             worded = part.kind == "sentence" and not translated
             doubted = bool(support.missing) or (worded and support.share < RESTS)
             true = not support.missing and (translated or support.share >= CITED)

@@ -39,8 +39,12 @@ class Support:
     """Other lines that would do for a citation, if it has no number."""
 
 
-def support_of_sentence(sentence: str, evidence: Evidence, translated: bool) -> Support:
-    """`translated` says that its words cannot be expected in the evidence."""
+def support_of_sentence(
+    sentence: str, evidence: Evidence, translated: bool, alone: bool
+) -> Support:
+    """`translated` says that its words cannot be expected in the evidence, and `alone` that it is
+    all of the answer.
+    """
     own = terms(QUANTITY.sub(" ", ADDRESSES.sub(" ", claim_in(sentence))))
     # A bare "30 seconds" is about whatever was asked.
     subject = own if len(own) > 2 else own | terms(evidence.question)
@@ -57,11 +61,16 @@ def support_of_sentence(sentence: str, evidence: Evidence, translated: bool) -> 
     places = [s for s in evidence.statements if any(name in s.text for name in new)]
     if not missing and not translated:
         counted = [place for _, some in numbers for place in some]
-        # After "the option is:" the value comes in a block of its own.
-        anywhere = evidence.statements if sentence.endswith((" is:", " are:")) else []
-        needed = NEAR_NUMBER if counted and not places else NEAR_NAME
         around = own - (terms(" ".join(new)) - terms(evidence.question))
-        missing += lacking_near(counted + places + anywhere, needed, around, evidence)
+        # After "the option is:" the value comes in a block of its own.
+        if sentence.endswith((" is:", " are:")):
+            missing += lacking_near(evidence.statements, NEAR_NAME, around, evidence)
+        elif places:
+            missing += lacking_near(counted + places, NEAR_NAME, around, evidence)
+        else:
+            # With no value at all, the docs must say what the question only asked.
+            near = counted or (evidence.statements if alone else [])
+            missing += lacking_near(near, NEAR_NUMBER, around, evidence)
     fits = [
         (evidence.fit(statement, own) + evidence.fit(statement, subject), statement)
         for statement in places or evidence.statements

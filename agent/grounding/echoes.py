@@ -11,7 +11,7 @@ from agent.grounding.words import terms
 
 ECHO, OWN_TERMS = 0.7, 3
 """An echo has this share of the question, by rarity, and at most so many terms of its own."""
-NEAR_NUMBER, NEAR_NAME = 0.75, 0.5
+NEAR_NUMBER, NEAR_NAME = 0.6, 0.5
 """The share of the question that must stand near the value. A name says something by itself."""
 TELLING = 4
 """The rarity that must be lacking. In a handful of pages no word is so rare, and any may lack."""

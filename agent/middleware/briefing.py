@@ -14,8 +14,15 @@ from agent.turn import CURRENT
 
 PASSAGE_CHARS = 11_000
 """With the prompt, the map and the tools, a first request stays under 16,000 characters."""
-SMALL_WINDOW, FEWEST_CHARS = 4000, 2500
-"""Passages get a character for each token beyond that window: about a third of the extra room."""
+RESERVED = 4000
+"""Passages get a character for each token beyond this: about a third of the rest of the window."""
+SMALL_WINDOW, FEW_CHARS = 12_000, 2200
+"""A model with a smaller window is mostly a small one. It is slow to read, is led astray by many
+passages, and heeds the last one most."""
+
+
+def passage_chars(window: int) -> int:
+    return FEW_CHARS if window < SMALL_WINDOW else min(PASSAGE_CHARS, window - RESERVED)
 
 
 class Briefing(Middleware):
@@ -24,7 +31,8 @@ class Briefing(Middleware):
     def __init__(self, role: str, window: int, with_search: bool, prompts: Prompts) -> None:
         self._role = role
         self._prompt, self._question = prompts[role], prompts["question"]
-        self._chars = min(PASSAGE_CHARS, max(window - SMALL_WINDOW, FEWEST_CHARS)) * with_search
+        self._chars = passage_chars(window) * with_search
+        self._best_last = window < SMALL_WINDOW
         self._method = prompts["method" if with_search else "method_shell"].substitute().strip()
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
@@ -41,7 +49,7 @@ class Briefing(Middleware):
         if self._chars and not is_small_talk(asked.text):
             is_new = asked.text not in turn.reading.found
             found = await first_search(turn, str(asked.text), self._chars)
-            lines = shown(found.results)
+            lines = shown(reversed(found.results) if self._best_last else found.results)
             turn.reading.lines += lines.read() if is_new else []
             rows = [*lines.rows, f"[{found.notice}]" if found.notice else ""]
             passages = "\n".join(rows).strip() or "[No passage matches.]"

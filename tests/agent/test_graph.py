@@ -157,6 +157,14 @@ def test_the_first_call_has_the_passages_in_the_users_turn_and_is_the_only_one(e
     assert reply["usage"]["output_tokens"] == 20 and reply["usage"]["cost"] is None
 
 
+@pytest.mark.parametrize(("window", "best"), [(8000, -1), (16_000, 0)])
+def test_a_small_model_gets_the_best_passage_next_to_the_question(start, model, window, best):
+    site = start(f"context_window = {window}\n")
+    site.ask("How many sprockets fit a crate of widgets?")
+    passages = model.seen()[0].passages.split("\n\n")
+    assert len(passages) > 1 and "forty" in passages[best]
+
+
 def test_the_passages_appear_while_the_model_and_the_topic_check_work(site):
     site.model.script = site.model.guardrail = lambda _: Reply(wait=threading.Event())
     with site.stream("sprockets") as events:

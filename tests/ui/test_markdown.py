@@ -22,6 +22,7 @@ DRAWN = [
     ("```bash npm2yarn\nx\n```\n```rust,ignore\nx\n```\n```hl_lines=4\nx\n```", ".code .title", []),
     ("```js\na\n// highlight-next-line\nb\n```", "pre", ["a\nb"]),
     ("```py\n# highlight-start\na\nb\n# highlight-end\nc\n```", ".stressed", ["", ""]),
+    ("```js removed-lines={1} added-lines={2}\na\nb\nc\n```", ".removed, .added", ["", ""]),
     ("```js\na // [!code --]\nb // [!code ++]\n```", ".removed, .added, pre", ["", "", "a\nb"]),
     (f"```console\n{COLOURED}\n\x1b[32mok\x1b[0m\n```", "pre", ["$ run a <b>\nok"]),
     ('```console\n<p><font color="#000">a</font></p>\n```', "pre", ['<p><font color="#000">a</font></p>']),

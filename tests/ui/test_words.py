@@ -1,3 +1,4 @@
+import ast
 import json
 import re
 from html.parser import HTMLParser
@@ -38,6 +39,16 @@ def test_every_phrase_is_translated_and_every_translation_is_used(page):
     for english, translations in catalogue.items():
         names = [set(re.findall(r"\{\w+\}", text)) for text in translations if text.strip()]
         assert names == [set(re.findall(r"\{\w+\}", english))] * 3, english
+
+
+def test_every_sentence_that_is_translated_for_the_server_is_one_that_it_says():
+    sources = (HERE.parent / name for name in ("agent", "docshell", "fsserver"))
+    trees = (ast.parse(file.read_text("utf-8")) for top in sources for file in top.rglob("*.py"))
+    said = [n.value for tree in trees for n in ast.walk(tree) if isinstance(n, ast.Constant)]
+    text = "\n".join(map(str, said))
+    for literal in CALL.findall((HERE / "static/js/notices.js").read_text("utf-8")):
+        # The server makes some from parts, so their ends are looked for.
+        assert re.split(r"\{\w+\}", json.loads(literal))[-1][-25:] in text, literal
 
 
 @pytest.mark.parametrize(

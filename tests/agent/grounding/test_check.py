@@ -277,3 +277,15 @@ def test_the_question_repeated_around_another_things_value_is_marked(
     )
     checked = check(f"The retry wait of a {subject} job is {value}.", question, rarity=rarities)
     assert checked.status == status
+
+
+@pytest.mark.parametrize(
+    ("subject", "rest", "status"),
+    [("gzipped", "", "partial"), ("failed", "", "answered"), ("gzipped", f" {WAITS}.", "answered")],
+)
+def test_an_answer_that_only_repeats_the_question_needs_the_docs_to_say_so(subject, rest, status):
+    rarity = {"job": 1, "retried": 3, subject: 8}
+    checked = check(
+        f"A {subject} job is retried.{rest}", f"Is a {subject} job retried?", rarity=rarity
+    )
+    assert checked.status == status

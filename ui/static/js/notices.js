@@ -8,7 +8,7 @@ const t = (english) => english;
 const SENTENCES = [
   t("No model wrote this answer, because none is set."),
   t(
-    "To add one, set OPENAI_API_KEY or OPENROUTER_API_KEY, or list it under [[models]] in docshell.toml.",
+    "To add one, set OPENAI_API_KEY, ANTHROPIC_API_KEY, GOOGLE_API_KEY or OPENROUTER_API_KEY, or list it under [[models]] in docshell.toml.",
   ),
   t("No model wrote this answer, because none is available just now."),
   t("No model wrote this answer, because today's limit on its use has been reached."),

@@ -5,7 +5,11 @@ const BRACKETED = /(?:^|[\s}])\[(.+)\]/;
 const OPTIONS = /[\w-]+=(?:"[^"]*"|'[^']*'|\S+)|\{.*\}|\S*:\S+/g;
 const FLAGS =
   /(?<!\S)(?:tab|twoslash|npm2yarn|showLineNumbers|lines|linenums|wrap|expandable|copy|nocopy|live|noInline|ignore|no_run|should_panic|compile_fail)(?!\S)/g;
-const NUMBERED = /(?:\{(?=[\d, -]+\})|hl_lines=["[]|highlight=\{)([\d, "-]+)/;
+const NUMBERED = {
+  added: /added-lines=\{([\d,]+)/,
+  removed: /removed-lines=\{([\d,]+)/,
+  stressed: /(?:(?<!-lines=)\{(?=[\d, -]+\})|hl_lines=["[]|highlight=\{)([\d, "-]+)/,
+};
 
 const DIRECTIVE =
   /^\s*(?:\/\/|#|--|%|\{?\/\*|<!--)\s*highlight-(next-line|start|end)\s*(?:\*\/\}?|-->)?\s*$/;
@@ -32,8 +36,8 @@ function titleOf(info) {
   return title ?? rest.replace(OPTIONS, "").replace(FLAGS, "").trim();
 }
 
-function isListed(info, number) {
-  const listed = info.match(NUMBERED)?.[1].match(/\d+(-\d+)?/g) ?? [];
+function isListed(info, number, tone) {
+  const listed = info.match(NUMBERED[tone])?.[1].match(/\d+(-\d+)?/g) ?? [];
   return listed
     .map((range) => range.split("-").map(Number))
     .some(([first, last = first]) => first <= number && number <= last);
@@ -55,8 +59,8 @@ export function readFence(text, info) {
       continue;
     }
     const notation = hasMarks && line.match(NOTATION);
-    const standsOut = notation || within || isListed(info, rows.length + 1);
-    const tone = standsOut && (TONES[notation?.[1]] ?? "stressed");
+    const listed = Object.keys(NUMBERED).find((tone) => isListed(info, rows.length + 1, tone));
+    const tone = notation || within ? (TONES[notation?.[1]] ?? "stressed") : listed;
     rows.push({ text: notation ? line.replace(NOTATION, "") : line, offset, tone });
     if (within === "next-line") within = null;
   }

@@ -25,7 +25,8 @@ class RateSettings(BaseModel, extra="forbid", frozen=True):
     """The `[rate]` table."""
 
     per_minute: int = Field(default=3000, ge=0)
-    """Requests to /exec, /search and /mcp by one caller. 0 lifts the limit."""
+    """Requests to /exec, /search, /mcp and /llms-full.txt by one caller on each server. More is
+    429, and 0 lifts the limit."""
 
 
 class TooBusy(DocshellError):

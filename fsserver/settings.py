@@ -18,13 +18,21 @@ def site_address(text: str) -> str:
 
 class ServerSettings(BaseModel, extra="forbid", frozen=True):
     host: str = "127.0.0.1"
+    """The address that the server listens on. `--host` overrides it."""
     port: int = Field(default=3333, ge=0, le=65535)
+    """The port that the server listens on. `--port` overrides it."""
     allowed_hosts: tuple[str, ...] = ()
+    """The names that this server is reached by."""
     origins: tuple[str, ...] = ()
+    """The sites that may embed the widget or call the API."""
     poll: float = Field(default=2, gt=0)
+    """Seconds between looks at the store's head."""
     docs_url: str | None = None
+    """Run the agent and the chat page alone, and read the docs from this server."""
     public_url: Annotated[str, AfterValidator(site_address)] | None = None
+    """The address that people use, with any sub-path."""
     log: Literal["text", "json"] = "text"
+    """With "json", each line of the log is one object."""
 
     @field_validator("origins")
     @classmethod
@@ -39,16 +47,26 @@ class ServerSettings(BaseModel, extra="forbid", frozen=True):
 
 class AuthSettings(BaseModel, extra="forbid", frozen=True):
     required: bool = False
+    """Refuse every caller who has neither a session nor a token."""
     issuer: str | None = None
+    """The identity provider's address. Its endpoints and keys are looked up there."""
     client_id: str | None = None
+    """Turns on sign-in for browsers."""
     client_secret_env: str | None = None
+    """The variable with the client's secret. Leave it out for a public client."""
     scopes: tuple[str, ...] = ()
+    """Asked for beside `openid`. Unset, those of `profile`, `email` and `groups` that the provider
+    lists."""
     audience: str | None = None
+    """One more audience that the provider's tokens may name."""
     jwks_url: str | None = Field(default=None, pattern="^https?://")
+    """The provider's keys, if not found from `issuer`. Needs `audience` or `client_id`."""
     header: str | None = Field(default=None, pattern="^[A-Za-z0-9-]+$")
-    """Where a gateway in front puts its signed token."""
+    """Where a gateway in front puts its signed token. Needs `audience` or `client_id`."""
     groups_claim: str = "groups"
+    """A claim's name, or a dotted path such as `realm_access.roles`."""
     admin_group: str | None = None
+    """Its members may use the admin page."""
 
     @property
     def is_discoverable(self) -> bool:

@@ -19,12 +19,20 @@ TreePath = Annotated[str, AfterValidator(_absolute)]
 
 class SourceSettings(BaseModel, extra="forbid", frozen=True):
     location: str = Field(min_length=1)
+    """A folder, a git URL, or the URL of a website."""
     ref: str | None = None
+    """For git: a branch, a tag or a full commit id. Unset, the default branch."""
     root: str | None = None
+    """The folder that holds the pages, which may include files from outside it. Unset, the top, or
+    for git what the generator's config names."""
     mount: TreePath = "/"
+    """Where the pages appear. Two pages on one path are an error that names both."""
     site_url: str | None = None
+    """The published site, which citations link to. It overrides the generator's config."""
     include: tuple[str, ...] = ()
+    """If given, only matching files are pages. Patterns are as in `.gitignore`, from `root`."""
     exclude: tuple[str, ...] = ()
+    """Patterns of files to leave out."""
 
     @property
     def is_folder(self) -> bool:
@@ -33,7 +41,10 @@ class SourceSettings(BaseModel, extra="forbid", frozen=True):
 
 class SyncSettings(BaseModel, extra="forbid", frozen=True):
     schedule: str = "*/10 * * * *"
+    """When `serve` syncs: five cron fields in local time, where weekday 0 is Sunday, or `@hourly`,
+    `@daily`, `@weekly`, `@monthly` or `@yearly`."""
     notify: tuple[str, ...] = ()
+    """The URLs of servers on other machines, which are told of each new revision."""
     keep: int = Field(default=2, ge=1, le=20)
     """How many revisions the store retains, the head included."""
     upcoming: tuple[TreePath, ...] = ()

@@ -17,12 +17,17 @@ LOGO_TYPES = {
 
 class UiSettings(BaseModel, extra="forbid", frozen=True):
     name: str = Field(default="Docs", min_length=1)
+    """Shown in the sidebar and the tab's title."""
     logo: Path | None = None
+    """An SVG, PNG, JPEG, WebP or ICO file, also the tab's icon. Unset, a mark in the accent
+    colour."""
     accent: str = "#4f46e5"
+    """A hex colour. Text in it is darkened or lightened to stay readable."""
     starters: tuple[str, ...] = ()
-    """Questions offered on an empty chat. Without any, they are made from the page titles."""
+    """Questions offered on an empty chat, to every visitor unless `[auth] required` is set. Without
+    any, they are made from the caller's page titles."""
     support_url: str | None = None
-    """Offered when the docs do not answer a question."""
+    """An `https`, `http` or `mailto` link, offered when the docs do not answer a question."""
 
     @field_validator("support_url")
     @classmethod

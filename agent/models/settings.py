@@ -80,15 +80,26 @@ PROVIDERS = {
 
 class ModelSettings(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
     name: str = Field(min_length=1)
+    """The provider's name for the model."""
     provider: str | None = None
+    """Unset, the addresses of OpenAI, Anthropic and Google mean those, and any other `base_url`
+    means plain Chat Completions."""
     base_url: str | None = None
+    """Unset, the provider's, or else OpenAI's. A query string stays at the end."""
     api_key_env: str | None = None
+    """The variable with the key. Unset, the provider's usual one, but no key is sent to a
+    `base_url` that is not the provider's own."""
     timeout: float = Field(default=60, gt=0)
     """Seconds of silence after which a call has failed."""
     context_window: int | None = Field(default=None, ge=4000)
+    """In tokens. Unset, it is looked up or asked for."""
     max_tokens: int | None = Field(default=None, ge=1)
+    """The limit on a reply, with its reasoning. Unset, 8,000 or what the window has left."""
     options: dict[str, Any] = {}
+    """Arguments for LangChain's class, such as `{ top_k = 40 }`. For plain Chat Completions they
+    are merged into the body."""
     headers: dict[str, str] = Field(default={}, repr=False)
+    """Sent with each request, such as `{ X-Team = "docs" }`."""
 
     @field_validator("provider")
     @classmethod

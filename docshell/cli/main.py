@@ -39,9 +39,7 @@ def _root(
     start_logs("text")
 
 
-def main() -> None:
-    # NumPy's threads spin when it loads, and no product here is large enough to need them.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def command_line() -> typer.Typer:
     # Rich's help pages would double the time that --help takes.
     app = typer.Typer(
         callback=_root,
@@ -57,6 +55,13 @@ def main() -> None:
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(getattr(module, name))
+    return app
+
+
+def main() -> None:
+    # NumPy's threads spin when it loads, and no product here is large enough to need them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    app = command_line()
     try:
         app(prog_name="docshell")
     except (DocshellError, ChatError) as error:

@@ -17,13 +17,19 @@ class EmbeddingSettings(BaseModel, extra="forbid", frozen=True):
     model: str = Field(default=DEFAULT_MODEL, min_length=1)
     """A Hugging Face repository, a folder, or the endpoint's name for the model."""
     base_url: str | None = None
+    """An OpenAI-compatible endpoint, in place of a local model."""
     api_key_env: str | None = None
+    """The variable with the endpoint's key. No other key is ever sent."""
     query_prefix: str = ""
+    """Put before each query. E5 and Ruri need one, which the model's card gives."""
     document_prefix: str = ""
+    """Put before each passage."""
     file: str | None = None
-    """The ONNX file inside the repository or folder."""
+    """A local model's ONNX file. Unset, `onnx/model.onnx` or else `model.onnx`. `tokenizer.json`
+    must be at the top of the folder."""
     pooling: Pooling | None = None
-    """Unset, the model's own."""
+    """Unset, the model's own, or else "mean". Set it if an export lacks `1_Pooling/config.json` and
+    is not mean-pooled, as with BGE."""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

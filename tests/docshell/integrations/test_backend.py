@@ -19,7 +19,7 @@ PAGES = {
     "zoo.md": "# Zoo\n\nmany animals\n",
     ODD: "# Odd\n\nOdd keys.\n",
 }
-MANUAL = Path(__file__).parents[3] / "docs" / "integrations.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "coding-agent.md"
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +39,8 @@ def paths(found):
 
 def run_example(site, number, *replies):
     """Runs an example from the manual. Returns its result, and what its tools said."""
-    code = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[number]
+    examples = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    code = [each for each in examples if "DocsBackend" in each][number]
     with model_server(in_order(*replies, "Done.")) as server:
         names = {"model": ChatOpenAI(model="scripted", base_url=server.base_url, api_key="none")}
         exec(code.replace("http://localhost:3333", site.url), names)

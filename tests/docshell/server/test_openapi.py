@@ -7,6 +7,7 @@ import pytest
 from openapi_spec_validator import validate
 
 from docshell.server.openapi.document import BODIES, REPLIES
+from scripts import reference
 from tests.agent.harness import running
 from tests.support.models import model_server
 
@@ -111,3 +112,8 @@ def test_real_requests_and_replies_fit_it_and_have_no_other_field(site):
     assert {
         route for route in site.operations if " /admin/" not in route
     } - tried == NEED_A_PROVIDER
+
+
+def test_the_manuals_reference_pages_say_what_the_code_does(site):
+    for page, text in reference.pages(site.document).items():
+        assert page.read_text() == text, "Run `python -m scripts.reference`."

@@ -10,7 +10,8 @@ any marked part, and cited if a citation has the value or names a gold page. It 
 warning if it is neither right nor declines, and has no marked part. One-shot RAG gives the same
 model docshell's top five passages in the same room, and shows what it writes.
 `DOCSHELL_TEST_MODEL_URL` names the model's server, and its window is 8,000. Time limits are lifted,
-so that the figures do not depend on the machine.
+so that the figures do not depend on the machine. This model sometimes repeats itself without end,
+so a reply is cut off at 400 tokens, and then counts as no answer.
 """
 
 import json
@@ -30,6 +31,7 @@ TOML = """
 name = "small"
 base_url = "%s"
 context_window = 8000
+max_tokens = 400
 timeout = 900
 [agent]
 max_seconds = 900
@@ -51,7 +53,10 @@ def run(data: Path) -> Iterator[Figure]:
             measures = {
                 "Right": [run["correct"] for run in some],
                 "Right and cited": [run["correct_cited"] for run in some],
-                "Wrong with no warning": [1 - run["right_or_warned"] for run in some],
+                "Wrong with no warning": [
+                    (1 - run["right_or_warned"]) * (1 - run["cut_off"]) for run in some
+                ],
+                "Cut off": [run["cut_off"] for run in some],
             }
             for name, shares in measures.items():
                 yield Figure(name + which, title, 100 * fmean(shares), "%")
@@ -61,6 +66,7 @@ def _scores(folder: Path, questions: Path, system: str) -> dict[str, float]:
     command = ["eval", "answers", str(questions), "--judge", "exact", "--system", system, "--json"]
     result = subprocess.run([*DOCSHELL, *command], cwd=folder, check=True, stdout=subprocess.PIPE)
     (folder / f"answers-{system}.json").write_bytes(result.stdout)
-    if (scores := json.loads(result.stdout)[system])["failed"]:
-        raise SystemExit(f"The model failed on {scores['failed']} questions of {questions.name}.")
-    return scores
+    scores = json.loads(result.stdout)[system]
+    if scores["failed"] > sum("stopped early" in miss["got"] for miss in scores["misses"]):
+        raise SystemExit(f"The model failed on questions of {questions.name}.")
+    return {**scores, "cut_off": scores["failed"] / len(questions.read_text().splitlines())}

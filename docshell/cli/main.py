@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -61,6 +63,10 @@ def command_line() -> typer.Typer:
 def main() -> None:
     # NumPy's threads spin when it loads, and no product here is large enough to need them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and a large tree are a million objects and no garbage. Looking for some took a fifth
+    # of a start, a third of a sync with nothing to do, and most of an exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app = command_line()
     try:
         app(prog_name="docshell")

@@ -1,6 +1,5 @@
 """`docshell check`."""
 
-import gc
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,7 +37,6 @@ def check(
     from docshell.config.loading import load_config
     from docshell.insights.check import check_docs
 
-    gc.set_threshold(100_000)  # As for a sync: a large tree is many objects and no cycles.
     config = load_config(config_file, source, lenient=True)
     with TemporaryDirectory() as scratch:
         # Where nothing was ever synced, the check leaves nothing behind.

@@ -1,6 +1,5 @@
 """`docshell sync`."""
 
-import gc
 import json
 import logging
 import os
@@ -53,8 +52,6 @@ def sync(
     from docshell.config.loading import load_config
     from ingest.sync import Syncer
 
-    # A large tree is a million small objects and no cycles: collecting took a third of a no-op.
-    gc.set_threshold(100_000)
     config = load_config(config_file, source, lenient=True)
     # A repeating sync applies these only until its first run succeeds.
     once = {"force": force, "rebuild": rebuild}

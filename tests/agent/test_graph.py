@@ -161,7 +161,7 @@ def test_the_first_call_has_the_passages_in_the_users_turn_and_is_the_only_one(e
 def test_a_small_model_gets_the_best_passage_next_to_the_question(start, model, window, best):
     site = start(f"context_window = {window}\n")
     site.ask("How many sprockets fit a crate of widgets?")
-    passages = model.seen()[0].passages.split("\n\n")
+    passages = [part for part in model.seen()[0].passages.split("\n\n") if ".md#L" in part]
     assert len(passages) > 1 and "forty" in passages[best]
 
 

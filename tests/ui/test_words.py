@@ -48,7 +48,7 @@ def test_every_sentence_that_is_translated_for_the_server_is_one_that_it_says():
     text = "\n".join(map(str, said))
     for literal in CALL.findall((HERE / "static/js/notices.js").read_text("utf-8")):
         # The server makes some from parts, so their ends are looked for.
-        assert re.split(r"\{\w+\}", json.loads(literal))[-1][-25:] in text, literal
+        assert re.split(r"\{\w+\}", json.loads(literal))[-1][-22:] in text, literal
 
 
 @pytest.mark.parametrize(

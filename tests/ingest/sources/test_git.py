@@ -238,7 +238,7 @@ def test_an_address_from_the_browser_names_the_fix(texts, path, fix):
 def test_a_fetch_that_hangs_is_ended(texts, monkeypatch):
     monkeypatch.setattr("ingest.sources.git.FETCH_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        url = f"http://me:s3cret@127.0.0.1:{silent.getsockname()[1]}/repo"
+        url = f"http://me:s3cret@127.0.0.1:{silent.getsockname()[1]}/repo.git"
         with pytest.raises(DocshellError, match=r"no end after 0\.3 s") as error:
             texts(url)
     assert "s3cret" not in str(error.value)

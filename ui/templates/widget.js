@@ -63,6 +63,7 @@
 
   let frame = null;
   let waiting = null;
+  let silence = null;
   const ready = () => panel.classList.contains("ready");
   const send = (message) => frame.contentWindow.postMessage(message, home.origin);
 
@@ -70,7 +71,9 @@
     frame = document.createElement("iframe");
     Object.assign(frame, { src: home.href, title: label, allow: "clipboard-write" });
     // A browser does not say that a frame was refused. The sign is a frame that never speaks.
-    frame.addEventListener("load", () => setTimeout(() => ready() || refused(), 2000));
+    frame.addEventListener("load", () => {
+      if (!ready()) silence = setTimeout(refused, 2000);
+    });
     panel.replaceChildren(frame);
   }
 
@@ -161,6 +164,7 @@
       withStorage(data.key, (area, name) => area.setItem(name, data.value ?? ""));
     }
     if (data?.type === "ready") {
+      clearTimeout(silence);
       panel.classList.add("ready");
       const read = (key) => [key, withStorage(key, (area, name) => area.getItem(name)) || null];
       send({ type: "saved", values: Object.fromEntries(Object.keys(KEPT).map(read)) });
@@ -189,6 +193,7 @@
   const watcher = new MutationObserver(mount);
   function mount() {
     if (host.isConnected || !document.documentElement) return;
+    clearTimeout(silence);
     panel.classList.remove("ready");
     document.documentElement.append(host);
     for (const parent of [document, document.documentElement])

@@ -1,6 +1,5 @@
 """The command line."""
 
-import atexit
 import gc
 import os
 import sys
@@ -64,9 +63,8 @@ def main() -> None:
     # NumPy's threads spin when it loads, and no product here is large enough to need them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and a large tree are a million objects and no garbage. Looking for some took a fifth
-    # of a start, a third of a sync with nothing to do, and most of an exit.
+    # of a start, and a third of a sync with nothing to do.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     app = command_line()
     try:
         app(prog_name="docshell")

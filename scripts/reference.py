@@ -23,17 +23,19 @@ from docshell.server.app import build_app
 
 DOCS = Path(__file__).parents[1] / "docs"
 MADE = re.compile(r"(<!-- made from the code: (.+?) -->\n)(.*?)(?=<!-- end -->)", re.DOTALL)
+SHARED = ("--as", "--json")
+"""Options that the page explains once, at its top."""
 
 
 def pages(openapi: dict[str, Any]) -> dict[Path, str]:
     """Each reference page as it should be."""
-    commands = dict(_commands(typer.main.get_command(command_line())))
+    commands = "\n\n".join(_commands(typer.main.get_command(command_line())))
     routes = _routes(openapi, (DOCS / "http.md").read_text())
     return {
         DOCS / name: _filled(DOCS / name, parts)
         for name, parts in [
             ("configuration.md", dict(_config_tables())),
-            ("commands.md", commands),
+            ("commands.md", {"commands": commands}),
             ("http.md", {"routes": routes}),
         ]
     }
@@ -90,25 +92,27 @@ def _keys(model: type[BaseModel]) -> Iterator[list[str]]:
         yield [f"`{name}`", default, meaning]
 
 
-def _commands(group: Any, above: str = "") -> Iterator[tuple[str, str]]:
+def _commands(group: Any, above: str = "") -> Iterator[str]:
     for name, command in group.commands.items():
         if hasattr(command, "commands"):
             yield from _commands(command, f"{above}{name} ")
             continue
-        usage, rows = f"docshell {above}{name}", []
+        usage, items = f"docshell {above}{name}", []
         for each in command.params:
+            flag = each.opts[0]
+            value = each.metavar or flag.lstrip("-").upper()
             if each.param_type_name == "argument":
-                shown = each.metavar or each.name.upper()
-                usage += f" {shown}" if each.required else f" [{shown}]"
-            elif each.is_flag:
-                shown = each.opts[0]
-            else:
-                shown = f"{each.opts[0]} {each.metavar or each.opts[0].lstrip('-').upper()}"
-            if each.help and each.opts != ["--config"]:
-                default = f" Default: {each.default}" if each.default else ""
-                rows.append([f"`{shown}`", each.help + default])
-        options = f"\n\n{_table(['Takes', 'Meaning'], rows)}" if rows else ""
-        yield above + name, f"`{usage}`: {command.help}{options}"
+                usage += f" {value}" if each.required else f" [{value}]"
+            elif flag != "--config":
+                shown = flag if each.is_flag else f"{flag} {value}"
+                if flag in SHARED:
+                    usage += f" [{shown}]"
+                else:
+                    default = f" Default: {each.default}" if each.default else ""
+                    items.append(f"- `{shown}`: {each.help}{default}")
+        yield f"## {above}{name}\n\n`{usage}`: {command.help}"
+        if items:
+            yield "\n".join(items)
 
 
 def _routes(openapi: dict[str, Any], page: str) -> str:
@@ -124,7 +128,6 @@ def _routes(openapi: dict[str, Any], page: str) -> str:
     def fields(message: dict[str, Any]) -> dict[str, bool]:
         """Whether each is required."""
         schema = message.get("content", {}).get("application/json", {}).get("schema", {})
-        schema = schema.get("items") or schema.get("anyOf", [schema])[0]
         schema = openapi["components"]["schemas"].get(schema.get("$ref", "").split("/")[-1], {})
         return {name: name in schema.get("required", ()) for name in schema.get("properties", ())}
 
@@ -137,9 +140,8 @@ def _routes(openapi: dict[str, Any], page: str) -> str:
             if each["in"] == "query"
         }
         marked = (name if required else f"{name}?" for name, required in takes.items())
-        gives = fields(operation["responses"].get("200", {}))
-        rows.append([f"`{route}`", _code(marked), _code(gives), does])
-    return _table(["Route", "Takes", "Gives", "Does"], rows)
+        rows.append([f"`{route}`", _code(marked), does])
+    return _table(["Route", "Takes", "Does"], rows)
 
 
 def main() -> None:

@@ -24,7 +24,9 @@ def test_every_link_leads_to_a_file_and_a_heading():
     ]
     assert len(links) > 50
     assert [file for file, _ in links if not file.exists()] == []
-    assert [(file, anchor) for file, anchor in links if anchor and anchor not in anchors(file)] == []
+    assert [
+        (file, anchor) for file, anchor in links if anchor and anchor not in anchors(file)
+    ] == []
 
 
 def test_every_example_of_a_config_is_valid(monkeypatch, tmp_path):

@@ -6,6 +6,7 @@ import json
 
 import pytest
 import yaml
+from docutils.core import publish_doctree
 
 from tests.ingest.render.support import body, everything, render, text
 
@@ -27,6 +28,14 @@ from tests.ingest.render.support import body, everything, render, text
 )  # fmt: skip
 def test_rst(written, expected):
     assert body(written, "page.rst") == expected
+
+
+def test_rst_leaves_docutils_as_it_was():
+    written = "- .. note:: :sup:`2`\n\n  - .. tip:: :kbd:`Esc`"
+    ours = body(written, "page.rst")
+    theirs = publish_doctree(written, settings_overrides={"report_level": 5}).pformat()
+    assert "<note>" in theirs and "<superscript>" in theirs
+    assert body(written, "page.rst") == ours and "**Tip:**" in ours and "`Esc`" in ours
 
 
 def test_rst_references_and_includes():

@@ -43,9 +43,7 @@ def test_markdown_stays_text(dialect):
             assert not re.search(r"\{[{%#]", source)
 
 
-def test_restructured_text_stays_text(monkeypatch):
-    # docshell's reader registers its roles for the whole process.
-    monkeypatch.setattr("docutils.parsers.rst.roles._roles", {})
+def test_restructured_text_stays_text():
     for paragraph, shown, width in answers():
         source = "\n".join(written(paragraph, "rst", width))
         [made] = publish_doctree(source, settings_overrides={"halt_level": 1}).children

@@ -44,6 +44,11 @@ SHAPES = {
     "regex with -i": "-ni 'rate.?limit(s|ing)?' .",
     "regex of classes": r"-n '[0-9]+\.[0-9]+\.[0-9]+' .",
     "context": "-n -C2 timeout .",
+    "-v": "-v the .",
+    "-v, blank lines": "-v '^$' .",
+    "-o, a word": "-o the .",
+    "-o, addresses": "-o 'https?://[^ )]+' .",
+    "-o, every word": "-o '[A-Za-z0-9_]+' .",
     "head": "-n request . | head -20",
 }
 LISTINGS = ("find . -name '*stream*'", "find . -type f | wc -l", "ls -R | wc -l", "ls -l")

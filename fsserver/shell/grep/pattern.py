@@ -6,9 +6,11 @@ obeys a deadline, has the last word.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import re2
 import regex
 from re2 import _re2
@@ -20,7 +22,9 @@ from fsserver.shell.grep import rewrite
 from fsserver.shell.grep import syntax as s
 from fsserver.shell.grep.needles import Needle
 from fsserver.shell.grep.parser import Dialect, parse
+from fsserver.shell.grep.pieces import Pieces, joined
 from fsserver.shell.grep.required import Requirement, cheapest_requirement
+from fsserver.shell.grep.steps import Step, Steps, spans_by_steps, steps_of
 from fsserver.shell.limits import LimitError
 
 UNANCHORED = _re2.RE2.Anchor.UNANCHORED
@@ -30,6 +34,8 @@ BACKTRACKING_STEPS = 4_000_000
 """The same for a repeated group in `regex`, which keeps a record of each turn."""
 RE2_PROPERTIES = 24
 """Each Unicode class, such as \\w, takes RE2 a thousand instructions."""
+STEPPED_LINES = 64
+"""RE2 is through with fewer lines before NumPy is set up."""
 
 
 class Pattern:
@@ -87,6 +93,10 @@ class Pattern:
         return self.names_newline or edges or any(regex.match(each, "\n") for each in classes)
 
     @cached_property
+    def steps(self) -> Steps | None:
+        return None if self.across_lines else steps_of(self.node)
+
+    @cached_property
     def _quick(self) -> Any:
         return _compile(self._core, longest=False, coarse=self._coarse)
 
@@ -114,6 +124,36 @@ class Pattern:
             if self.exact or not found:
                 return found
         return any(self.find(decode(line)))
+
+    def among(self, lines: Pieces) -> np.ndarray:
+        """Which of the lines match."""
+        steps = self.steps
+        if steps and isinstance(steps[0], Step) and not steps[1:]:
+            steps = [replace(steps[0], most=None)]  # One match for each run tells as much.
+        if found := self._stepped(steps, lines):
+            return np.bincount(found[0], minlength=len(lines)) > 0
+        return np.fromiter(map(self.matches, lines.unterminated()), bool)
+
+    def _stepped(self, steps: Steps | None, lines: Pieces) -> tuple[np.ndarray, Pieces] | None:
+        if len(lines) < STEPPED_LINES or not steps:
+            return None
+        self.call.time_left()
+        data = joined([lines])
+        try:
+            starts, ends = spans_by_steps(steps, data)
+        except UnicodeDecodeError:
+            return None
+        counts = np.diff(starts.searchsorted(np.cumsum(lines.sizes)), prepend=0)
+        return np.arange(len(lines)).repeat(counts), Pieces(data, starts, ends - starts)
+
+    def found_in(self, lines: Pieces) -> tuple[np.ndarray, Pieces]:
+        """Each match in the lines, and the place of its line among them."""
+        if found := self._stepped(self.steps, lines):
+            return found
+        each = enumerate(lines.unterminated())
+        flat = (x for n, line in each for start, end in self.spans(line) for x in (n, start, end))
+        numbers, starts, ends = np.fromiter(flat, np.int64).reshape(-1, 3).T
+        return numbers, Pieces(lines.data, lines.starts[numbers] + starts, ends - starts)
 
     def find(self, text: str) -> Iterator["regex.Match[str]"]:
         if len(text) * self._turns > BACKTRACKING_STEPS:

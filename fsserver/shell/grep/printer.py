@@ -16,17 +16,20 @@ from fsserver.shell.core.process import (
     decode,
     encode,
 )
+from fsserver.shell.grep.pieces import Pieces, joined
 from fsserver.shell.grep.query import GrepQuery
-from fsserver.shell.grep.text import ScannedFiles, changes, ranges
+from fsserver.shell.grep.text import PART_BYTES, PART_LINES, ScannedFiles, changes, ranges
 
 REPLACEMENT = re.compile(r"\$(?:(\$)|\{(\w+)\}|(\w+))|(\$|[^$]+)", re.A)
-NUMBERED = 4096
+NUMBERED = 1 << 14
+FIRST_PART = 64
+"""Lines printed at first, since `| head` may want no more."""
 
 
 @cache
-def _numbers() -> np.ndarray:
+def _numbers() -> Pieces:
     """Line numbers as they are printed, before a match and before context."""
-    return np.array([[form % n for n in range(NUMBERED)] for form in (b"%d:", b"%d-")], object)
+    return Pieces.of([form % n for form in (b"%d:", b"%d-") for n in range(NUMBERED)])
 
 
 class Printer:
@@ -37,12 +40,14 @@ class Printer:
         if len(query.separator) > 200:
             raise CommandError("the separator is longer than 200 bytes")
         self._template = REPLACEMENT.findall(query.replacement or "")
-        self._printed, self._size = False, 64
+        self._printed = False
         self._last = (-1, -1)
         """The file and line that would follow the last row without a gap."""
-        self._reshapes = query.replacement is not None or any(
-            (query.only_matching, query.columns, query.trim, query.widest, query.offsets)
-        )
+        alters = query.columns or query.trim or query.widest or query.offsets
+        alters = alters or query.replacement is not None
+        self._reshapes = alters or query.only_matching
+        others = query.invert or query.before or query.after or query.heading or query.separator
+        self._cuts_only = query.only_matching and not (alters or others)
 
     def print(self, files: ScannedFiles, hits: np.ndarray, matching: np.ndarray) -> Output:
         """`matching` also has the lines past -m, which rg marks when they come as context."""
@@ -58,12 +63,13 @@ class Printer:
         if rows is not hits:
             marked = matching if query.ripgrep else hits
             is_hit = marked.take(marked.searchsorted(rows), mode="clip") == rows
-        low, self._last = 0, (-1, -1)
-        while low < len(rows) and not self.process.stopped:
-            part = slice(low, low + self._size)
-            low, self._size = part.stop, min(4 * self._size, 4096)
+        self._last = -1, -1
+        for part in files.text.parts(rows, PART_LINES if self._printed else FIRST_PART):
+            if self.process.stopped:
+                return
             self.process.call.time_left()
-            yield self._rows(files, rows[part], owners[part], is_hit[part])
+            yield from self._rows(files, rows[part], owners[part], is_hit[part])
+            self._printed = True
 
     def _with_context(self, files: ScannedFiles, hits: np.ndarray) -> np.ndarray:
         owners = files.owners(hits)
@@ -74,56 +80,69 @@ class Printer:
 
     def _rows(
         self, files: ScannedFiles, rows: np.ndarray, owners: np.ndarray, is_hit: np.ndarray
-    ) -> bytes:
-        """Built as columns, so that the only work for each line in Python is to slice it."""
+    ) -> Output:
+        """Built as columns, so that Python does no work for each line."""
         query, text = self.query, files.text
-        bodies = text.lines(rows, ended=not self._reshapes)
-        opens = changes(owners)
+        bodies, opens = text.pieces(rows), changes(owners)
         which, places = np.cumsum(opens) - 1, owners[opens]
         self.process.call.touched.update(files.pages(places))
         names = encode("\0".join(files.names(places))).split(b"\0") if query.names else []
         columns = self._prefixes(names, which, rows - files.firsts[owners] + 1, is_hit)
+        if self._cuts_only and bodies.sizes[0] <= PART_BYTES:
+            yield from self._only_matches(columns, bodies)
+            return
         if self._reshapes:
-            prefixes = map(b"".join, zip([b""] * len(rows), *columns, strict=True))
+            cells = zip([b""] * len(rows), *map(Pieces.tolist, columns), strict=True)
             offsets = (text.starts[rows] - text.starts[files.firsts[owners]]).tolist()
-            shaped = map(self._reshaped, prefixes, offsets, bodies, is_hit.tolist())
-            columns, bodies = [], list(bounded(shaped))
-        columns.append(bodies)
+            each = map(b"".join, cells), offsets, text.lines(rows), is_hit.tolist()
+            columns, bodies = [], Pieces.of(list(bounded(map(self._reshaped, *each))))
         if query.heading or query.separator:
-            breaks = (opens | changes(rows - np.arange(len(rows)))).nonzero()[0].tolist()
-            for n in breaks:
-                name = names[which[n]] if query.heading and opens[n] else None
-                columns[0][n] = self._lead(name, (owners[n], rows[n]), n == 0) + columns[0][n]
-                self._printed = True
-            self._last = owners[-1], rows[-1] + 1
-        cells = [b""] * (len(columns) * len(rows))
-        for n, column in enumerate(columns):
-            cells[n :: len(columns)] = column
-        return b"".join(cells)
+            columns.insert(0, self._leads(names, owners, rows))
+        yield joined([*columns, bodies])
+
+    def _only_matches(self, prefixes: list[Pieces], lines: Pieces) -> Output:
+        numbers, found = self.query.pattern.found_in(lines)
+        if not self.query.ripgrep and not found.sizes.all():
+            numbers, found = numbers[found.sizes > 0], found[found.sizes > 0]
+        for low in range(0, len(numbers), PART_LINES):
+            some = numbers[low : low + PART_LINES]
+            ends = Pieces.of([self.query.terminator])[np.zeros_like(some)]
+            yield joined([*(each[some] for each in prefixes), found[low : low + PART_LINES], ends])
+            if self.process.stopped:
+                return
 
     def _prefixes(
         self, names: list[bytes], which: np.ndarray, numbers: np.ndarray, is_hit: np.ndarray
-    ) -> list[list[bytes]]:
+    ) -> list[Pieces]:
         """A column of file names and one of line numbers, each if it is wanted."""
         query, columns = self.query, []
         marks = [b":"] if is_hit.all() else [b":", b"-"]
         kinds = (~is_hit).astype(np.int64)
         if query.names and not query.heading:
-            table = [[name + (b"\0" if query.null else mark) for name in names] for mark in marks]
-            columns.append(np.array(table, object)[kinds, which].tolist())
+            table = [name + (b"\0" if query.null else mark) for mark in marks for name in names]
+            columns.append(Pieces.of(table)[kinds * len(names) + which])
         if query.numbers and numbers.max() < NUMBERED:
-            columns.append(_numbers()[kinds, numbers].tolist())
+            columns.append(_numbers()[kinds * NUMBERED + numbers])
         elif query.numbers:
             pairs = zip(numbers.tolist(), kinds.tolist(), strict=True)
-            columns.append([b"%d%b" % (number, marks[kind]) for number, kind in pairs])
+            columns.append(Pieces.of([b"%d%b" % (number, marks[kind]) for number, kind in pairs]))
         return columns
 
-    def _lead(self, heading: bytes | None, place: tuple[int, int], goes_on: bool) -> bytes:
-        """What comes before a run of rows. The first run of a part may go on from the last part."""
-        query = self.query
-        if heading is not None and not (goes_on and place[0] == self._last[0]):
-            return b"\n" * self._printed + heading + (b"\0" if query.null else b"\n")
-        return query.separator * (self._printed and not (goes_on and place == self._last))
+    def _leads(self, names: list[bytes], owners: np.ndarray, rows: np.ndarray) -> Pieces:
+        """What comes before each row: a heading, a separator after a gap, or nothing."""
+        query, opens = self.query, changes(owners)
+        breaks = opens | changes(rows - np.arange(len(rows)))
+        headings = [name + (b"\0" if query.null else b"\n") for name in names if query.heading]
+        # The first row of a part may go on from the last part.
+        if headings and owners[0] != self._last[0]:
+            first = b"\n" * self._printed + headings[0]
+        else:
+            first = query.separator * (self._printed and (owners[0], rows[0]) != self._last)
+        self._last = owners[-1], rows[-1] + 1
+        table = [b"", query.separator, first, *(b"\n" + heading for heading in headings[1:])]
+        kinds = np.where(opens & bool(headings), np.cumsum(opens) + 1, breaks)
+        kinds[0] = 2
+        return Pieces.of(table)[kinds]
 
     def _reshaped(self, prefix: bytes, offset: int, line: bytes, hit: bool) -> bytes:
         def row(start: int, body: bytes) -> bytes:

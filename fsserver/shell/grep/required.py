@@ -39,10 +39,12 @@ def _requirement(forms: list[Slots], exact: bool = False) -> Requirement | None:
     return Requirement(tuple(dict.fromkeys(needles)), exact and all(whole for _, whole in found))
 
 
-def _flat(node: s.Node) -> list[s.Node]:
+def flattened(node: s.Node) -> list[s.Node]:
     if isinstance(node, s.Series):
-        return [leaf for item in node.items for leaf in _flat(item)]
-    return _flat(node.item) if isinstance(node, s.Group) and s.captures(node.opening) else [node]
+        return [leaf for item in node.items for leaf in flattened(item)]
+    return (
+        flattened(node.item) if isinstance(node, s.Group) and s.captures(node.opening) else [node]
+    )
 
 
 def _forms(node: s.Node) -> list[Slots] | None:
@@ -78,7 +80,7 @@ def _required(node: s.Node) -> list[Requirement]:
     found: list[Requirement] = []
     runs: list[list[Slots]] = []
     run: list[Slots] = [()]
-    for item in _flat(node)[: 4 * LONGEST]:
+    for item in flattened(node)[: 4 * LONGEST]:
         forms = _forms(item)
         if forms and len(run) * len(forms) <= MOST:
             runs += [run] * (len(forms) > 1)

@@ -9,6 +9,8 @@ from fsserver.shell.grep.window import TextWindow
 
 WINDOW = 1 << 20
 """Bytes searched at once. Each may be a find, which takes some forty bytes to deal with."""
+DENSE = 100
+"""Needles that cost more, such as any letter, are found many times in nearly every line."""
 Runs = list[tuple[int, int]]
 
 
@@ -16,9 +18,10 @@ def matching_lines(pattern: Pattern, files: ScannedFiles) -> np.ndarray:
     """Ascending line numbers."""
     if pattern.matches_all:
         return files.every_line()
-    if pattern.across_lines:
+    required = pattern.requirement
+    if pattern.across_lines or (pattern.steps and required and required.cost > DENSE):
         return _verified(pattern, files.text, files.every_line())
-    if required := pattern.requirement:
+    if required:
         windows = _windows(files, WINDOW)
         found = [_by_needles(pattern, required, files.text, runs) for runs in windows]
     else:
@@ -86,7 +89,5 @@ def _lines_at(text: Text, positions: list[np.ndarray]) -> np.ndarray:
 
 
 def _verified(pattern: Pattern, text: Text, lines: np.ndarray) -> np.ndarray:
-    kept: list[bool] = []
-    for low in range(0, len(lines), 4096):
-        kept += map(pattern.matches, text.lines(lines[low : low + 4096]))
-    return lines[np.array(kept, bool)]
+    kept = [pattern.among(text.pieces(lines[part])) for part in text.parts(lines)]
+    return lines[np.concatenate([np.zeros(0, bool), *kept])]

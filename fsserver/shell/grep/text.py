@@ -8,12 +8,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import stringzilla
 
+from fsserver.shell.grep.pieces import Pieces
 from fsserver.snapshot.snapshot import Snapshot
 
 FIRST_BATCH, LARGEST_BATCH = 1 << 17, 1 << 21
 """Bytes scanned at once: few at first, since `| head` may want no more."""
 BLOCK = 1 << 18
 """Bytes compared at once: what stays in the processor's cache."""
+PART_LINES, PART_BYTES = 8192, 1 << 19
 NONE = np.zeros(0, np.int64)
 ODD_CASES = ("\N{LATIN SMALL LETTER LONG S}".encode(), "\N{KELVIN SIGN}".encode())
 """The letters beyond ASCII that -i takes for an ASCII one."""
@@ -42,10 +44,26 @@ class Text:
         after = (piece for odd in ODD_CASES for piece in whole.split(odd)[1:])
         return np.sort(np.array([piece.offset_within(whole) - 1 for piece in after], np.int64))
 
-    def lines(self, numbers: np.ndarray, ended: bool = False) -> list[bytes]:
-        """With their terminators if `ended`."""
-        data, starts, ends = self.data, self.starts[numbers], self.starts[numbers + 1] - (not ended)
-        return [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+    def pieces(self, numbers: np.ndarray) -> Pieces:
+        """Those lines, with their terminators."""
+        starts = self.starts[numbers]
+        return Pieces(self.data, starts, self.starts[numbers + 1] - starts)
+
+    def lines(self, numbers: np.ndarray) -> list[bytes]:
+        """Without their terminators."""
+        return self.pieces(numbers).unterminated()
+
+    def parts(self, numbers: np.ndarray, count: int = PART_LINES) -> Iterator[slice]:
+        """Cuts those lines into parts of a modest size, or of one long line.
+
+        The first has at most `count` lines, and each next one may have four times as many.
+        """
+        reached, low = np.append(0, np.cumsum(self.pieces(numbers).sizes)), 0
+        while low < len(numbers):
+            fitting = int(reached.searchsorted(reached[low] + PART_BYTES, "right")) - 1
+            high = max(low + 1, min(low + count, fitting))
+            yield slice(low, high)
+            low, count = high, min(4 * count, PART_LINES)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.shell_fidelity import read_commands
 from benchmarks.shell_reference import reference
 from fsserver.shell.commands.table import PLAIN
-from fsserver.shell.grep import scan, text, window
+from fsserver.shell.grep import pattern, pieces, printer, scan, text, window
 from fsserver.shell.plain import parser
 from tests.fsserver.shell import generated
 
@@ -42,7 +42,8 @@ def test_generated_options_and_patterns_match(real, kind, count):
 def test_the_size_of_batches_changes_nothing(real, monkeypatch):
     for module, name, size in [
         (text, "FIRST_BATCH", 1), (text, "LARGEST_BATCH", 300), (scan, "WINDOW", 70),
-        (window, "BLOCK", 37),
+        (window, "BLOCK", 37), (text, "PART_LINES", 5), (printer, "PART_LINES", 5),
+        (printer, "FIRST_PART", 1), (pieces, "FEW", 0), (pattern, "STEPPED_LINES", 1),
     ]:  # fmt: skip
         monkeypatch.setattr(module, name, size)
     commands = [kind(Random(-n)) for n in range(1, 120) for kind in (generated.grep, generated.rg)]

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from docshell.config.file import NAME
+from ingest.access.exclusions import hiding_lines, is_upcoming, named_place
+from ingest.access.patterns import hiding
 from ingest.access.policy import Policy, folded, prefixes
 from ingest.settings import IngestSettings, SourceSettings
 from store.format.head import Rules
@@ -29,10 +31,7 @@ def configs_above(folder: Path) -> Iterator[Path]:
 
 def configs_below(folder: Path) -> Iterator[Path]:
     """Those of projects inside the folder, wherever a sync would look for pages."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
-        if NAME in files and Path(parent) != folder:
-            yield Path(parent, NAME)
+    return (Path(at, NAME) for at, files in _walk(folder) if NAME in files and Path(at) != folder)
 
 
 def inherited(source: str, own: IngestSettings, others: Sequence[IngestSettings]) -> dict[str, Any]:
@@ -43,6 +42,7 @@ def inherited(source: str, own: IngestSettings, others: Sequence[IngestSettings]
     tables: list[Rules] = [own.access]
     patterns: list[str] = []
     must_match: set[str] = set()
+    sound: list[str] = []
     for config in own, *others:
         if not config.sources:
             tables.append(config.access)
@@ -51,7 +51,14 @@ def inherited(source: str, own: IngestSettings, others: Sequence[IngestSettings]
             if each in named:
                 must_match |= _sole_rules(config, each)
             elif each.is_folder and _overlap(top := Path(each.location, each.root or ""), folder):
-                patterns += _moved_patterns(each, top, folder)
+                patterns += _moved_patterns(each.include, each.exclude, top, folder)
+                # A pattern need not match in this folder, only in its own source.
+                for line in hiding_lines(each):
+                    moved = list(_moved_patterns((), [line], top, folder))
+                    if is_upcoming(line, config.sync.upcoming) or _is_there(named_place(line), top):
+                        sound += moved
+                    elif not moved:
+                        patterns.append(line)  # It may be a slip for this very folder.
                 rules, strict = _moved_rules(config, each, top, folder)
                 tables.append(rules)
                 must_match |= strict
@@ -61,9 +68,26 @@ def inherited(source: str, own: IngestSettings, others: Sequence[IngestSettings]
     ]
     access = _all_of(tables)
     # `upcoming` may also name a pattern of `exclude`.
-    upcoming = set(access).union(*(config.sync.upcoming for config in (own, *others)))
+    upcoming = set(access).union(sound, *(config.sync.upcoming for config in (own, *others)))
     sync = own.sync.model_copy(update={"upcoming": tuple(sorted(upcoming - must_match))})
     return {"sources": tuple(sources), "sync": sync} | ({"access": access} if access else {})
+
+
+def _walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each folder in which a sync would look for pages, with its files."""
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        yield parent, files
+
+
+def _is_there(place: str, top: Path) -> bool:
+    names = (
+        os.path.relpath(f"{parent}/{file}", top)
+        for parent, files in _walk(top)
+        for file in files
+        if file[0] != "."
+    )
+    return not place or any(map(hiding([place]), names))
 
 
 def _overlap(top: Path, folder: Path) -> bool:
@@ -118,12 +142,14 @@ def _all_of(tables: Sequence[Rules]) -> Rules:
     return rules
 
 
-def _moved_patterns(source: SourceSettings, top: Path, folder: Path) -> Iterator[str]:
-    """Its `include` and `exclude`, as one `exclude` for the folder."""
-    lines = [("", "**")] if source.include else []
-    for line in source.include:
+def _moved_patterns(
+    include: Sequence[str], exclude: Sequence[str], top: Path, folder: Path
+) -> Iterator[str]:
+    """A source's `include` and `exclude`, as one `exclude` for the folder."""
+    lines = [("", "**")] if include else []
+    for line in include:
         lines += [("" if line.startswith("!") else "!", each) for each in _with_contents(line)]
-    for line in source.exclude:
+    for line in exclude:
         is_exception = line.startswith("!")
         lines += [("!", line[1:])] if is_exception else [("", p) for p in _with_contents(line)]
     for sign, line in lines:

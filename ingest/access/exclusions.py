@@ -1,9 +1,10 @@
 """Whether `exclude` says what the owner means. A slip there must not publish a page.
 
-Unlike an access rule, a pattern may well match nothing: many name what is only sometimes there.
-So one that matches nothing is doubted only if there is a further sign of a slip.
+A pattern that names a folder or a page which is not there is a typing error or a rename, as an
+access rule would be. One for a kind of file, or for what many projects have, may match nothing.
 """
 
+import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,13 +14,23 @@ from pathlib import PurePath
 from posixpath import splitext
 
 from ingest.access.patterns import Patterns, hiding
-from ingest.access.policy import folded
+from ingest.access.policy import composed, folded
+from ingest.access.rules import nearest
 from ingest.files import SourceFiles, under, upwards
 from ingest.settings import SourceSettings
+from ingest.values import word_set
 from store.format.head import Exclusions
 
 ENDS = re.compile(r"^(?:/|\*\*/)+|(?:/\*{0,2})+$")
 WILDCARD = re.compile(r"[*?[]")
+KIND_OF_FILE = re.compile(r"[\W_]*|.*[*?\]].*\.\w+|\*\..*")
+"""Such as `**`, `_*`, `draft-*.md` and `*.sw?`."""
+USUAL = word_set(
+    "node_modules __pycache__ site-packages venv vendor build _build dist out target site _site "
+    "tmp temp cache coverage htmlcov thumbs 404 readme changelog changes release-notes license "
+    "licence contributing code_of_conduct authors agents claude"
+)
+"""The names of what tools make, and of a repository's standard files, without an extension."""
 LIKENESS = 0.8
 
 
@@ -28,59 +39,117 @@ class ExcludeCheck:
     mount: str
     sources: list[tuple[SourceSettings, SourceFiles]]
     """Those at the mount."""
-    last: Mapping[str, bool]
-    """The patterns of the last sync, each with whether it has ever matched a file."""
-
-    @cached_property
-    def patterns(self) -> dict[str, bool]:
-        """Each with whether it matches a file now. A `!` line of `include` excludes too."""
-        found: dict[str, bool] = {}
-        for source, files in self.sources:
-            lines = [line for line in source.exclude if not line.startswith("!")]
-            lines += [line[1:] for line in source.include if line.startswith("!")]
-            places = _places(files) if lines else ()
-            for line in lines:
-                found[line] = found.get(line) or any(map(Patterns.of([line]).verdict, places))
-        return found
+    last: Mapping[str, bool] | None
+    """The patterns of the last sync, if known, each with whether it has ever matched a file."""
+    upcoming: Collection[str]
 
     @property
     def remembered(self) -> dict[str, bool]:
-        return {line: now or self.last.get(line, False) for line, now in self.patterns.items()}
+        last = self.last or {}
+        return {line: line not in self._idle or last.get(line, False) for line in self._lines}
 
-    def doubt(self, paths: Collection[str], old: Collection[str], upcoming: Collection[str]) -> str:
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f'The `exclude` pattern "{line}" matches no file. Correct it, {self._fix(line)}'
+            for line in self._suspects
+            if self._idle[line]
+        ]
+
+    def doubt(self, paths: Collection[str], old: Collection[str]) -> str:
         """Why the patterns cannot be trusted, or "". `paths` are those that would be served."""
-        sound = {_core(line) for line in (*upcoming, *filter(self.patterns.get, self.patterns))}
-        idle = [line for line in self.patterns if _core(line) not in sound]
+        top, last = self.mount.rstrip("/") + "/", self.last or {}
+        names = sorted(p[len(top) :] for p in paths if self._suspects and p.startswith(top))
+        added = [name for name in names if top + name not in old]
         # A pattern starts at the root, but people write the way there too.
         ways = (PurePath(each.location, files.root).parts for each, files in self.sources)
         above = {folded(part) for parts in ways for part in parts} | {"."}
-        top = self.mount.rstrip("/") + "/"
-        added = sorted(p[len(top) :] for p in paths if idle and p not in old and p.startswith(top))
-        dropped = hiding(line for line in self.last if line not in self.patterns)
-        for line in idle if added else ():
-            if line not in self.last and (opened := next(filter(dropped, added), "")):
-                meant = next(each for each in self.last if hiding([each])(opened))
-            elif not (meant := next(_lookalikes(_core(line), added, above), "")):
-                if not self.last.get(line) or WILDCARD.search(_core(line)):
-                    continue
-                meant = _new_folder(added[0], [path[len(top) :] for path in old])
+        dropped = hiding(line for line in last if line not in self._lines)
+        for line in self._suspects:
+            is_new = self.last is not None and line not in last
+            # Without a store, every page is added. A pattern that the last sync already found idle
+            # has kept nothing out, so no rename lies behind it.
+            exposed = names if is_new else added
+            if not exposed:
+                continue
+            if is_new and (opened := next(filter(dropped, added), "")):
+                meant = [next(each for each in last if hiding([each])(opened))]
+            elif alike := next(_lookalikes(_core(line), exposed, above), ""):
+                meant = [alike]
+            elif (
+                added and last.get(line) and (self._idle[line] or not WILDCARD.search(_core(line)))
+            ):
+                meant = [_new_folder(added[0], [path[len(top) :] for path in old])]
+            elif self._idle[line] and line not in last:
+                places = nearest(f"/{_core(line)}", [f"/{name}" for name in exposed], {})
+                meant = [place[1:] for place in places]
+            else:
+                continue
             return (
                 f'The `exclude` pattern "{line}" matches no file, so no page is added or opened. '
-                f'Did you mean "{meant}"? If not, remove it, or add upcoming = ["{_core(line)}"] '
-                "to [sync]."
+                f"Did you mean {' or '.join(map(_quoted, meant))}? If not, {self._fix(line)}"
             )
         return ""
 
+    def _fix(self, line: str) -> str:
+        cores = dict.fromkeys(map(_core, (line, *filter(self._idle.get, self._suspects))))
+        return f"remove it, or add upcoming = [{', '.join(map(_quoted, cores))}] to [sync]."
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [line for source, _ in self.sources for line in hiding_lines(source)]
+
+    @cached_property
+    def _idle(self) -> dict[str, bool]:
+        """The patterns that match no file, each with whether it names a place that is missing."""
+        found: dict[str, bool] = {}
+        for source, files in self.sources:
+            lines = hiding_lines(source)
+            places = _places(files) if lines else set()
+            for line in (line for line in lines if not _matches(line, places)):
+                place = named_place(line)
+                found[line] = found.get(line) or bool(place and not _matches(place, places))
+        return found
+
+    @cached_property
+    def _suspects(self) -> list[str]:
+        return [line for line in self._idle if not is_upcoming(line, self.upcoming)]
+
 
 def exclude_checks(
-    sources: list[tuple[SourceSettings, SourceFiles]], last: Exclusions
+    sources: list[tuple[SourceSettings, SourceFiles]], last: Exclusions, upcoming: Collection[str]
 ) -> list[ExcludeCheck]:
     return [
         ExcludeCheck(
-            mount, [each for each in sources if each[0].mount == mount], last.get(mount, {})
+            mount, [each for each in sources if each[0].mount == mount], last.get(mount), upcoming
         )
         for mount in sorted({source.mount for source, _ in sources})
     ]
+
+
+def hiding_lines(source: SourceSettings) -> list[str]:
+    """A `!` line of `include` excludes too."""
+    lines = [line for line in source.exclude if not line.startswith("!")]
+    return lines + [line[1:] for line in source.include if line.startswith("!")]
+
+
+def named_place(line: str) -> str:
+    """A pattern for the folder or page that must be there: `/hr` for `hr/*.md`, "" for `*.tmp`."""
+    parts = line.strip().strip("/").split("/")
+    start = "/" * ("/" in line.strip().rstrip("/"))
+    usual = (splitext(part.lower())[0] in USUAL or re.match(r"\.[^./]", part) for part in parts)
+    parts = parts[: next((n for n, is_usual in enumerate(usual) if is_usual), len(parts))]
+    while parts and KIND_OF_FILE.fullmatch(parts[-1]):
+        parts.pop()
+    return start + "/".join(parts) if parts else ""
+
+
+def _matches(line: str, places: Iterable[str]) -> bool:
+    return any(map(Patterns.of([line]).verdict, places))
+
+
+def is_upcoming(line: str, upcoming: Iterable[str]) -> bool:
+    return _core(line) in map(_core, upcoming)
 
 
 def _places(files: SourceFiles) -> set[str]:
@@ -88,7 +157,7 @@ def _places(files: SourceFiles) -> set[str]:
     tops = files.root, files.inside
     names = {
         name.removeprefix(next(f"{top}/" for top in tops if under(name, top)))
-        for name in (*files.stamps, *files.unreadable, *files.passed_over)
+        for name in (*files.stamps, *files.unreadable, *files.passed_over, *files.left_out)
         if under(name, files.inside)
     }
     parents = {name.rpartition("/")[0] for name in names}
@@ -96,7 +165,11 @@ def _places(files: SourceFiles) -> set[str]:
 
 
 def _core(pattern: str) -> str:
-    return ENDS.sub("", pattern.strip())
+    return ENDS.sub("", composed(pattern).strip().removeprefix("./"))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _lookalikes(core: str, names: Iterable[str], above: set[str]) -> Iterator[str]:

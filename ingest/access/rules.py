@@ -56,7 +56,7 @@ def doubt(
         if PUBLIC not in rules[key] and not (excluded(key) or excluded(f"{key}/index.md")):
             # The rule was meant for pages that would be served, and that no other rule names.
             free = [path for path in pages if len(Policy(rules).key(path)) <= 1] or pages
-            meant = " or ".join(f'"{place}"' for place in _nearest(key, free, moved))
+            meant = " or ".join(f'"{place}"' for place in nearest(key, free, moved))
             return (
                 f'The [access] rule for "{key}" matches no page, so no page is added or opened. '
                 f"Did you mean {meant}? If it is yet to come, add "
@@ -98,7 +98,7 @@ def _readings(key: str, source: SourceSettings) -> Iterator[str]:
             yield normal_path(source.mount + rest)
 
 
-def _nearest(key: str, paths: Collection[str], moved: Mapping[str, str]) -> list[str]:
+def nearest(key: str, paths: Collection[str], moved: Mapping[str, str]) -> list[str]:
     """Several if none is like the key, as after a rename that no store remembers."""
     for former, present in moved.items():
         if key in prefixes(former):

@@ -49,6 +49,8 @@ class Draft:
     """Why the config cannot be trusted to add or open a page, if it cannot."""
     unmatched: list[str]
     """The rules that cover no page."""
+    idle_patterns: list[str]
+    """A warning for each `exclude` pattern that names what is not there."""
 
     @property
     def chunks(self) -> dict[str, Chunk]:
@@ -106,9 +108,9 @@ class Drafter:
             moved |= {move.old.path: move.new.path for move in moves}
             why = settings.fault or ("" if options.force else lost_table(settings, last))
             why = why or doubt(rules, settings, paths, pages.keys(), moved)
-            checks = exclude_checks(sources, last.exclusions)
+            checks = exclude_checks(sources, last.exclusions, settings.sync.upcoming)
             for check in checks:
-                why = why or check.doubt(ruled_paths(pages), old_paths, settings.sync.upcoming)
+                why = why or check.doubt(ruled_paths(pages), old_paths)
             earlier = [Policy(as_meant(each, settings, old_paths)) for each in last.rules if why]
             policy = Policy(rules, carryover.holds, tuple(earlier))
             to_hold = [] if options.force else moves
@@ -118,7 +120,7 @@ class Drafter:
                 rendering, pages = render(replace(policy, holds=carryover.holds))
                 changes = Changes.between(old, pages)
 
-        exclusions = {check.mount: check.remembered for check in checks if check.patterns}
+        exclusions = {check.mount: check.remembered for check in checks}
         exclusions |= {mount: last.exclusions[mount] for mount in down & last.exclusions.keys()}
         carryover = structs.replace(carryover, exclusions=exclusions)
         withdrawn = rendering.withdrawn.union(
@@ -135,4 +137,5 @@ class Drafter:
             restrictions=new_restrictions(old, pages, moves, withdrawn),
             doubt=why,
             unmatched=unmatched(sorted(rules.keys() - set(settings.sync.upcoming)), paths),
+            idle_patterns=[warning for check in checks for warning in check.warnings],
         )

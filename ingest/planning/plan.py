@@ -81,6 +81,7 @@ class Plan:
         down = [Problem(source.mount, str(error)) for source, error in draft.unreachable]
         held = [Problem(*each) for each in describe_holds(draft.carryover).items()]
         warnings += [f"The [access] rule for {key} matches no page." for key in draft.unmatched]
+        warnings += draft.idle_patterns
         problems = [*down, *held, *draft.rendering.problems]
         return SyncReport(
             revision,

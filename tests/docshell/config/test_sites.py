@@ -90,6 +90,15 @@ def test_another_projects_config_gives_restrictions_only_and_its_slips_count(hom
             sync(source)
 
 
+@pytest.mark.parametrize("source", [".", "docs", "docs/archive"])
+@pytest.mark.parametrize("pattern", ["notes", "docs/notes/**"])
+def test_source_does_not_get_around_an_exclusion_whose_folder_was_renamed(home, source, pattern):
+    write(f'[[sources]]\nlocation = "."\nexclude = ["{pattern}"]')
+    (home / "docs/notes").rename(home / "docs/archive")
+    with pytest.raises(DocshellError, match="matches no file"):
+        sync(source)
+
+
 def test_a_folder_of_projects_keeps_the_restrictions_of_each(home, monkeypatch):
     write(f'{DOCS}exclude = ["secret.md", "notes"]\n{RULE}')
     (home.parent / "link").symlink_to(home / "docs")

@@ -1,5 +1,8 @@
 """A slip in `exclude` publishes nothing."""
 
+import re
+import tomllib
+
 import pytest
 
 from store.errors import DocshellError
@@ -65,19 +68,48 @@ def test_owner_may_lift_an_exclusion(project, how):
     assert project.served() == SITE
 
 
-def test_pattern_may_name_what_is_only_sometimes_there(project):
-    exclude(project, "node_modules", "*.draft.md", "version-1.1", "guide/x.md", "vendor/guide")
-    project.sync(pages("version-1.2/a", "guide/y", "b.draft"))
+def test_pattern_may_name_a_kind_of_file_or_what_many_projects_have(project):
+    usual = "**/node_modules", "_build/**", "CHANGELOG.md", ".cache/", "guide/dist", "vendor/guide"
+    exclude(project, *usual, "*.draft.md", "guide/**/*.tmp", "_*", "*~", "test_*.py")
+    assert project.sync(pages("guide/y", "b.draft")).warnings == []
     project.move("/b.draft.md", "/b.md")
     assert project.sync().added == ["/b.md"]
 
 
-def test_pattern_need_only_match_in_one_source_of_a_mount(project, tmp_path):
-    write_pages(tmp_path / "more", pages("d"))
+@pytest.mark.parametrize(
+    "pattern", ["old", "/old/", "old/**", "**/old/**", "old/*.md", "ol*/", "old/plan.md"]
+)
+def test_renamed_folder_stays_out_without_a_store(project, pattern):
+    exclude(project, pattern, "gone/")
+    with pytest.raises(DocshellError, match="matches no file") as refusal:
+        project.sync(pages("a", "archive/plan"))
+    assert project.served() == {}
+    project.tables["sync"] = tomllib.loads(re.search(r"upcoming = .*?\]", str(refusal.value))[0])
+    assert project.sync().warnings == []
+
+
+def test_pattern_that_misses_a_page_which_is_already_served_is_refused(project):
+    project.sync(SITE)
+    exclude(project, "archive")
+    with pytest.raises(DocshellError, match=r'Did you mean "old"'):
+        project.sync()
+
+
+def test_pattern_that_a_working_site_always_had_idle_is_only_a_warning(project, monkeypatch):
+    exclude(project, "drafts/**")
+    with monkeypatch.context() as patch:  # A store of format 1 has no note of the patterns.
+        patch.setattr("ingest.planning.draft.exclude_checks", lambda *_: [])
+        project.sync(SITE)
+    assert 'upcoming = ["drafts"]' in project.sync().warnings[0]
+    assert project.sync(pages("d")).added == ["/d.md"]
+
+
+def test_pattern_must_match_in_each_source_that_has_it(project, tmp_path):
+    write_pages(tmp_path / "more", pages("d", "archive/plan"))
     exclude(project, "old")
     project.tables["sources"].append({"location": str(tmp_path / "more"), "exclude": ["old"]})
-    project.sync(SITE)
-    assert project.sync(pages("e")).added == ["/e.md"]
+    with pytest.raises(DocshellError, match='Did you mean "archive"'):
+        project.sync(SITE)
 
 
 def test_website_has_the_same_refusal(project):

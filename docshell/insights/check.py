@@ -29,7 +29,9 @@ class CheckReport:
         return any(finding.level in levels for finding in self.findings)
 
 
-def check_docs(settings: IngestSettings, data: Path, scratch: Path, links: bool) -> CheckReport:
+def check_docs(
+    settings: IngestSettings, data: Path, scratch: Path, links: bool, private_links: bool = False
+) -> CheckReport:
     """`scratch` is an empty folder. It stands in for a store that is not there or is down."""
     drafter = Drafter(Renderer(data / "render"), data / "sources")
     writer, findings = _last_stored(settings, data, scratch)
@@ -47,7 +49,7 @@ def check_docs(settings: IngestSettings, data: Path, scratch: Path, links: bool)
         fix = "Do as each line says, and remove a rule that is no longer needed."
         findings.append(Finding.of("site", "warning", "Warnings about the site", fix, places))
     if links:
-        findings += try_outside_links(plan.draft.rendering)
+        findings += try_outside_links(plan.draft.rendering, private_links)
     findings.sort(key=lambda finding: get_args(Level).index(finding.level))
     counted = [finding for finding in findings if finding.count]
     return CheckReport(len(plan.draft.pages), report.generators, counted)

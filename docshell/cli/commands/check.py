@@ -23,6 +23,10 @@ def check(
     links: Annotated[
         bool, typer.Option("--links", help="Also try the links to other sites.")
     ] = False,
+    private_links: Annotated[
+        bool,
+        typer.Option("--private-links", help="As --links, and also try private addresses."),
+    ] = False,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit with 1 on warnings too, not only on errors.")
     ] = False,
@@ -41,7 +45,7 @@ def check(
     with TemporaryDirectory() as scratch:
         # Where nothing was ever synced, the check leaves nothing behind.
         data = config.data if config.folder.path.exists() else Path(scratch)
-        report = check_docs(config, data, Path(scratch), links)
+        report = check_docs(config, data, Path(scratch), links or private_links, private_links)
     if as_json:
         fields = {"passed": not report.fails(strict), **vars(report)}
         write(sys.stdout, msgspec.json.encode(fields).decode() + "\n")

@@ -19,6 +19,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from agent.chat.langgraph_server import STUDIO, authorization, graph_for
 from agent.errors import ChatError
 from docshell.config.loading import Config, load_config
+from docshell.limits.arrival import TimedBodies
 from docshell.server.announce import announce
 from docshell.server.app import build_app
 from docshell.server.discovery import noted
@@ -48,6 +49,7 @@ def _build() -> FastAPI:
     app = build_app(config)
     # Appended, so that it runs after the gate.
     app.user_middleware.append(Middleware(UncheckedRoutes))
+    app.add_middleware(TimedBodies)
 
     @asynccontextmanager
     async def announced(_: FastAPI) -> AsyncIterator[None]:

@@ -8,11 +8,9 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from docshell.limits.arrival import BODY_BYTES_A_SECOND, REQUEST_SECONDS
 from store.errors import DocshellError
 
-REQUEST_SECONDS = 15.0
-"""For a request to arrive whole. Each `BODY_BYTES_A_SECOND` of its body adds a second."""
-BODY_BYTES_A_SECOND = 16_384
 HEAD_BYTES = 256 * 1024
 TIMED_OUT = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-length: 0\r\n\r\n"
 

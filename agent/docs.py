@@ -14,6 +14,8 @@ Reply = TypeVar("Reply")
 Sign = Callable[[str, Iterable[str]], str]
 """From a caller's id and groups to a short-lived bearer token."""
 MAX_QUERY = 2000
+MAX_PAGES = 50
+"""In one request."""
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,15 @@ class Docs:
 
     async def page(self, path: str) -> PageReply:
         return await self._call(PageReply, "GET", "/page", params={"path": self._inside(path)})
+
+    async def pages(self, paths: Iterable[str]) -> list[PageReply]:
+        """Those of them that the caller may see, in the folder."""
+        wanted = list(dict.fromkeys(absolute(one) for one in paths if is_under(one, self.folder)))
+        pages: list[PageReply] = []
+        for start in range(0, len(wanted), MAX_PAGES):
+            body = {"paths": wanted[start : start + MAX_PAGES]}
+            pages += await self._call(list[PageReply], "POST", "/pages", json=body)
+        return pages
 
     async def titles(self) -> dict[str, str]:
         """Of every page that the caller may see, in any folder."""

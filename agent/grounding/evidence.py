@@ -1,6 +1,5 @@
 """What a model has read, indexed so that its claims can be looked up in it."""
 
-import asyncio
 import math
 import re
 from collections import Counter, defaultdict
@@ -9,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.docs import Docs, LineRange, PageReply
-from agent.errors import ChatError
 from agent.grounding.links import LINK
 from agent.grounding.quantities import Quantity, quantities, units_named
 from agent.grounding.words import language, phrase, terms
@@ -41,17 +39,7 @@ class Statement:
 
 async def current_pages(docs: Docs, read: Iterable[LineRange]) -> list[PageReply]:
     """The pages as they are now. One that is hidden or gone supports nothing."""
-
-    async def page(file: str) -> PageReply | None:
-        try:
-            return await docs.page(file)
-        except ChatError as error:
-            if error.status != 404:
-                raise
-            return None
-
-    pages = await asyncio.gather(*map(page, dict.fromkeys(lines.file for lines in read)))
-    return list(filter(None, pages))
+    return await docs.pages(lines.file for lines in read)
 
 
 class Evidence:

@@ -8,7 +8,7 @@ from fsserver.http.gate import is_open, refusal, route_of
 from fsserver.settings import AuthSettings
 
 # Questions come by many routes, some of them LangGraph's, so those that ask no model are listed.
-READS = {"/exec", "/search", "/mcp"}
+READS = {"/exec", "/search", "/pages", "/mcp"}
 
 
 class NoPublicPage:

@@ -44,6 +44,10 @@ class SearchBody(JsonBody):
     chars: int | None = Field(None, strict=True)
 
 
+class PagesBody(JsonBody):
+    paths: list[str] = Field(max_length=50)
+
+
 def routes(reads: Reads) -> APIRouter:
     router = APIRouter()
 
@@ -93,21 +97,13 @@ def routes(reads: Reads) -> APIRouter:
     @router.get("/page")
     async def page(request: Request, path: str) -> Response:
         view = await view_of(request)
-        page, text = _find(view, path), view.read(path)
-        return _json(
-            {
-                "file": path,
-                "title": page.title,
-                "url": page.url,
-                "language": page.language,
-                "digest": digest(text),
-                "revision": view.snapshot.revision,
-                "text": str(text, "utf-8"),
-                "headings": [heading._asdict() for heading in page.headings],
-                "anchors": dict(page.anchors),
-                "boxes": [box._asdict() for box in page.boxes],
-            }
-        )
+        return _json(_whole(view, _find(view, path)))
+
+    @router.post("/pages", include_in_schema=False)
+    async def several(request: Request, body: PagesBody) -> Response:
+        """For the agent, which checks each answer against a dozen pages."""
+        view = await view_of(request)
+        return await asyncio.to_thread(_several, view, body.paths)
 
     @router.get("/pages/{path:path}")
     async def markdown(request: Request, path: str) -> Response:
@@ -125,6 +121,27 @@ def routes(reads: Reads) -> APIRouter:
 
 def _json(value: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def _whole(view: View, page: Page) -> dict[str, Any]:
+    text = view.read(page.path)
+    return {
+        "file": page.path,
+        "title": page.title,
+        "url": page.url,
+        "language": page.language,
+        "digest": digest(text),
+        "revision": view.snapshot.revision,
+        "text": str(text, "utf-8"),
+        "headings": [heading._asdict() for heading in page.headings],
+        "anchors": dict(page.anchors),
+        "boxes": [box._asdict() for box in page.boxes],
+    }
+
+
+def _several(view: View, paths: list[str]) -> Response:
+    found = (view.page(path) for path in dict.fromkeys(paths) if path in view.numbers)
+    return _json([_whole(view, page) for page in found])
 
 
 def _listing(view: View) -> Response:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from agent.answer import Answer, Citation, Quote
 from agent.grounding.evidence import Evidence
@@ -14,13 +15,18 @@ TOKEN = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
 
 def words(text: str) -> set[str]:
     """Those that say something. In a script without spaces, pairs of characters."""
+    return set().union(*map(_run_words, CITED.sub(" ", text).casefold().split()))
+
+
+@lru_cache(maxsize=1 << 15)
+def _run_words(between_spaces: str) -> tuple[str, ...]:
     found: set[str] = set()
-    for run, word in TOKEN.findall(CITED.sub(" ", text).casefold()):
+    for run, word in TOKEN.findall(between_spaces):
         if run:
             found |= terms(run)
         elif terms(word) or not word.isalpha():
             found.add(word)
-    return found
+    return tuple(found)
 
 
 def quotes_in(

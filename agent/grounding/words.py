@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from Stemmer import Stemmer
 
@@ -59,7 +59,7 @@ HIRAGANA = re.compile("[\u3040-\u309f]+|[的了是在和为為]")
 
 def terms(text: str) -> frozenset[str]:
     """Word stems. In a script without spaces, pairs of characters."""
-    return frozenset(term for word in WORD.findall(text) for term in _word_terms(word))
+    return frozenset().union(*map(_run_terms, text.split()))
 
 
 def is_function_word(word: str) -> bool:
@@ -73,20 +73,26 @@ def phrase(text: str) -> str:
 
 def language(text: str) -> str:
     """A name that is the same for texts in one language. English, unless something shows more."""
-    words = WORD.findall(text.lower())
+    words = Counter(WORD.findall(text.lower()))
     votes = defaultdict[str, float](float)
-    for word in words:
+    for name, known in _LANGUAGES.items():
+        votes[name] = sum(words[word] for word in words.keys() & known)
+    for word in filterfalse(str.isascii, words.elements()):
         if word[0] > "\u036f":
             script = unicodedata.name(word[0], "?").split()[0]
             votes["CJK" if script in ("HIRAGANA", "KATAKANA") else script] += len(word) / 2
         else:
-            for name, known in _LANGUAGES.items():
-                votes[name] += word in known
-            votes["accented"] += 0 if word.isascii() else 0.6
+            votes["accented"] += 0.6
     best = max(["english", *votes], key=lambda name: votes[name])
     if best == "CJK" and len(re.findall("[\u3040-\u30ff]", text)) > votes[best] / 5:
         return "japanese"
     return best if votes[best] > 1 else "english"
+
+
+@lru_cache(maxsize=1 << 15)
+def _run_terms(run: str) -> tuple[str, ...]:
+    """Of what stands between two spaces. Splitting there is much quicker than finding words."""
+    return tuple(term for word in WORD.findall(run) for term in _word_terms(word))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -2,15 +2,17 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import Context
 from importlib.metadata import version
+from typing import Any
 from uuid import UUID, uuid5
 
 import langsmith
 from langchain_core.tracers.langchain import LangChainTracer
 from langgraph.config import get_config
-from langsmith.utils import LangSmithNotFoundError
+from langsmith.utils import LangSmithNotFoundError, tracing_is_enabled
 
 from agent.answer import Answer
 
@@ -24,6 +26,15 @@ def _setting(name: str) -> str:
     return (os.environ.get(f"LANGSMITH_{name}") or os.environ.get(f"LANGCHAIN_{name}", "")).strip()
 
 
+async def _in_place(
+    on_thread: Any, context: Context, work: Callable[..., Any], /, *args: Any, **options: Any
+) -> Any:
+    """LangSmith goes to a thread twice for each middleware, even when it has nothing to send."""
+    if context.run(tracing_is_enabled):
+        return await on_thread(context, work, *args, **options)
+    return context.run(work, *args, **options)
+
+
 class Tracing:
     def __init__(self) -> None:
         key = _setting("API_KEY")
@@ -31,6 +42,7 @@ class Tracing:
         on = switches - {""} == {"true"}
         endpoint = _setting("ENDPOINT") or None
         self.client = langsmith.Client(endpoint, api_key=key) if key and on else None
+        langsmith.set_runtime_overrides(None if self.client else _in_place)
         self._version = version("docshell")
         self._project = _setting("PROJECT") or "docshell"
         self._project_id: UUID | None = None

@@ -1,6 +1,5 @@
 """The command line."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -11,6 +10,7 @@ import typer
 
 from agent.errors import ChatError
 from docshell.cli.options import ConfigOption
+from docshell.cli.process import collect_less_at_first, quick_exit
 from docshell.logs import start_logs
 from store.errors import DocshellError
 
@@ -62,13 +62,12 @@ def command_line() -> typer.Typer:
 def main() -> None:
     # NumPy's threads spin when it loads, and no product here is large enough to need them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports and a large tree are a million objects and no garbage. Looking for some took a fifth
-    # of a start, and a third of a sync with nothing to do.
-    gc.set_threshold(100_000)
-    app = command_line()
-    try:
-        app(prog_name="docshell")
-    except (DocshellError, ChatError) as error:
-        sys.exit(str(error))
-    except PermissionError as error:
-        sys.exit(f"No permission for {error.filename}. Run as its owner, or from another folder.")
+    collect_less_at_first()
+    with quick_exit():
+        try:
+            command_line()(prog_name="docshell")
+        except (DocshellError, ChatError) as error:
+            sys.exit(str(error))
+        except PermissionError as error:
+            fix = "Run as its owner, or from another folder."
+            sys.exit(f"No permission for {error.filename}. {fix}")

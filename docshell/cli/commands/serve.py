@@ -1,6 +1,5 @@
 """`docshell serve`."""
 
-import gc
 import signal
 import sys
 import threading
@@ -52,7 +51,6 @@ def serve(
         def settle() -> None:
             if not announce(app, config, url):
                 server.should_exit = True
-            gc.set_threshold(2000)  # The start is over, and requests do leave garbage.
 
         # During a reload, a request would wait 5 ms each time that it needs the interpreter.
         sys.setswitchinterval(0.001)

@@ -20,6 +20,7 @@ from agent.chat.account import SPENT, Account, DailyTokens
 from agent.chat.admission import RateLimit, admit
 from agent.chat.conversations import SCHEMA, VISITOR, Conversations, StoredAnswer
 from agent.chat.database import Database, Postgres, Sqlite
+from agent.chat.loader import Loader
 from agent.chat.model_health import ModelHealth
 from agent.chat.questions import Questions, Unanswered
 from agent.chat.runs import Runs
@@ -92,6 +93,7 @@ class Chat:
         self.questions = Questions(self.database)
         self.runs = Runs(self.database)
         self.shares = Shares(self.database)
+        self.loader = Loader()
         self._docs = docs
         self._sign = sign
         self._daily = daily
@@ -267,7 +269,7 @@ class Chat:
 
             return Assistant(self.settings, self.prompts)
 
-        self._loading = self._loading or asyncio.ensure_future(asyncio.to_thread(load))
+        self._loading = self._loading or asyncio.ensure_future(self.loader.run(load))
         return self._loading
 
     async def _expire(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 import httpx
 from fastapi import APIRouter, FastAPI
@@ -14,14 +15,14 @@ from agent.chat.service import Chat
 from docshell.config.loading import Config
 from docshell.insights.asked import routes as asked_routes
 from docshell.insights.asked.usage import TodaysQuestions
-from docshell.insights.gaps import docs_routes as gap_docs_routes
 from docshell.insights.gaps import routes as gap_routes
+from docshell.server.deferred import deferred
 from docshell.server.docs_app import build_docs_app, gated_app
 from docshell.server.no_public_page import NoPublicPage
 from docshell.server.openapi import document
 from docshell.server.proxy import DocsProxy
 from docshell.server.worker import SyncWorker
-from fsserver.http import mcp, sign_in
+from fsserver.http import sign_in
 from ui import routes as ui_routes
 
 
@@ -32,14 +33,14 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
         docs = httpx.AsyncClient(base_url=config.server.docs_url, timeout=60)
     else:
         app = build_docs_app(config, SyncWorker.of(config) if sync else worker)
-        app.include_router(mcp.routes(app.state.reads, config.ui.name))
-        clones = config.data / "sources"
-        app.include_router(gap_docs_routes.routes(app.state.site, config.sources, clones))
         transport = httpx.ASGITransport(app, raise_app_exceptions=False)
         docs = httpx.AsyncClient(transport=transport, base_url="http://localhost")
     chat = Chat(config, docs, app.state.tokens.issue, config.data, app.state.allowance)
     app.state.chat = chat
     _report_failures(app, chat)
+    if not config.server.docs_url:
+        for path, build in ("/mcp", _mcp_routes), ("/admin/gaps/docs/{step}", _gap_docs_routes):
+            app.include_router(deferred(path, partial(chat.loader.run, build, app, config)))
     # Appended, so that it runs after the gate has named the caller.
     app.user_middleware.append(Middleware(NoPublicPage, docs, config.auth))
     if config.server.docs_url:
@@ -62,6 +63,18 @@ def build_app(config: Config, *, sync: bool = True, worker: SyncWorker | None = 
     if not config.server.docs_url:
         document.add_route(app)
     return app
+
+
+def _mcp_routes(app: FastAPI, config: Config) -> APIRouter:
+    from fsserver.http import mcp
+
+    return mcp.routes(app.state.reads, config.ui.name)
+
+
+def _gap_docs_routes(app: FastAPI, config: Config) -> APIRouter:
+    from docshell.insights.gaps import docs_routes
+
+    return docs_routes.routes(app.state.site, config.sources, config.data / "sources")
 
 
 def _report_failures(app: FastAPI, chat: Chat) -> None:

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import msgspec
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from docshell.insights.duplicates import Duplicates, near_duplicates
+from docshell.insights.gaps.bodies import decoded
 from docshell.insights.gaps.changes import Change, Facts
 from docshell.insights.gaps.closing import Closer
 from docshell.insights.gaps.intent import product_name
@@ -24,7 +25,6 @@ from ingest.settings import SourceSettings
 from store.format.head import LogEntry
 
 WAIT_SECONDS = 30
-T = TypeVar("T")
 
 
 def routes(site: LiveSite, sources: Sequence[SourceSettings], clones: Path) -> APIRouter:
@@ -76,10 +76,3 @@ def routes(site: LiveSite, sources: Sequence[SourceSettings], clones: Path) -> A
         return await reply(request, work)
 
     return router
-
-
-def decoded(body: bytes, kind: type[T]) -> T:
-    try:
-        return msgspec.json.decode(body, type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise HTTPException(422, f"body: {str(error)[:200]}") from None

@@ -13,9 +13,9 @@ from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from agent.chat.database import Postgres, Sqlite
 from agent.chat.routes import ChatRoute
 from agent.chat.service import Chat
+from docshell.insights.gaps.bodies import decoded
 from docshell.insights.gaps.changes import Change, Facts, Memory, Wish
 from docshell.insights.gaps.decisions import SCHEMA, Decisions
-from docshell.insights.gaps.docs_routes import decoded
 from docshell.insights.gaps.grouping import wording
 from fsserver.http.tokens import Tokens
 from store.status import now

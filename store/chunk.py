@@ -4,6 +4,8 @@ import hashlib
 import re
 from dataclasses import dataclass
 
+import stringzilla
+
 HALF_ID = 16
 LINK_TARGET = re.compile(
     r"\]\((?:<[^<>\n]{0,2000}+>|(?:[^()\s]{1,2000}+|\([^()\s]{0,200}+\)){0,9}+)"
@@ -12,6 +14,7 @@ LINK_TARGET = re.compile(
 DEFINED_TARGET = re.compile(r"\]: +(?:<[^<>\n]++>|[^\s/.]*+[/.]\S*+)(?= *(?:$|\"))", re.MULTILINE)
 ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 BLOB = re.compile(r"[A-Za-z0-9+/]{100,}")
+BASE64 = bytes(bool(BLOB.match(chr(byte) * 100)) for byte in range(256))
 
 
 def digest(*parts: str | bytes) -> str:
@@ -45,10 +48,18 @@ class Chunk:
     @property
     def id(self) -> str:
         """Its first half names the passage, so a list of ids shows which vectors can be reused."""
-        return digest(self.passage)[:HALF_ID] + digest(self.context, self.text)[:HALF_ID]
+        return digest(self.passage)[:HALF_ID] + self.checksum
+
+    @property
+    def checksum(self) -> str:
+        """The second half of its id."""
+        return digest(self.context, self.text)[:HALF_ID]
 
     @property
     def passage(self) -> str:
         """What the embedder is given. Chunks with the same passage share a vector."""
         # Base64 stays in the page, but it means nothing and can fill thousands of chunks.
-        return BLOB.sub("", plain(f"{self.context}\n{self.text}")).rstrip()
+        text = plain(f"{self.context}\n{self.text}")
+        # The regex would try every letter, which takes forty times as long as this look.
+        marks = stringzilla.translate(text.encode(errors="replace"), BASE64)
+        return (BLOB.sub("", text) if stringzilla.contains(marks, b"\1" * 100) else text).rstrip()

@@ -91,7 +91,7 @@ class Store:
             id: chunk
             for collection, some in chunk_set.split(ids).items()
             for id, record in self.records.get(collection, some).items()
-            if (chunk := Chunk(record.text, record.note)).id == id
+            if id.endswith((chunk := Chunk(record.text, record.note)).checksum)
         }
 
     def find_vectors(self, chunk_set: ChunkSet, ids: Sequence[str]) -> dict[str, np.ndarray]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fsserver.snapshot.index import chinese, segment, terms
+from fsserver.snapshot.index import chinese, segment, terms, words
 from fsserver.snapshot.index.segment import Segment
 from fsserver.snapshot.index.term_index import TermIndex
 from fsserver.snapshot.layout import Layout
@@ -69,6 +69,6 @@ def read(folder: Path, chunk_set: str) -> tuple[Layout, TermIndex] | None:
 
 def _stamp(chunk_set: str) -> str:
     """Changes with the code that shapes the file, so there is no version to remember to raise."""
-    files = [__file__, *(module.__file__ for module in (chinese, chunk, segment, terms))]
+    files = [__file__, *(module.__file__ for module in (chinese, chunk, segment, terms, words))]
     sources = [Path(file or "").read_bytes() for file in files]
     return chunk.digest(chunk_set, unicodedata.unidata_version, *LAYOUT_ARRAYS, *sources)

@@ -9,6 +9,7 @@ from fsserver.snapshot import cache as saved
 from fsserver.snapshot.index.search_index import SearchIndex
 from fsserver.snapshot.index.segment import Segment
 from fsserver.snapshot.index.term_index import BATCH, TermIndex
+from fsserver.snapshot.index.terms import Vocabulary
 from fsserver.snapshot.layout import Layout, chunk_ids
 from fsserver.snapshot.snapshot import Snapshot, in_order
 from store.errors import StoreError
@@ -76,14 +77,14 @@ def _build(store: Store, revision: str, previous: Snapshot | None, cache: Path |
 
 def _fetch(store: Store, tree: Tree, wanted: set[str]) -> tuple[Layout, list[Segment]]:
     """Reads in batches to bound memory, and in order of id, which is quickest for the store."""
-    ids, segments = sorted(wanted), []
+    ids, segments, vocabulary = sorted(wanted), [], Vocabulary()
 
     def texts() -> Iterator[str]:
         for first in range(0, len(ids), BATCH):
             batch = ids[first : first + BATCH]
             with store.reading():
                 chunks, vectors = store.chunks(tree, batch), store.vectors(tree, batch)
-            segments.append(Segment.of([chunk.passage for chunk in chunks], vectors))
+            segments.append(Segment.of([chunk.passage for chunk in chunks], vectors, vocabulary))
             yield from (chunk.text for chunk in chunks)
 
     return Layout.of(ids, texts()), segments

@@ -44,7 +44,7 @@ class Inventory:
             try:
                 for some in batches(ids, 5000):
                     with store.reading():
-                        vectors = store.records.vectors(collection, some)
+                        vectors = store.records.vectors(collection, some, verify=True)
                         unit = [
                             id for id, v in vectors.items() if abs(np.linalg.norm(v) - 1) < 0.01
                         ]

@@ -55,7 +55,9 @@ class Chroma(ABC):
                 self._handles.pop(collection, None)
                 self._client().delete_collection(self._prefix + collection)
 
-    def vectors(self, collection: str, ids: Sequence[str]) -> dict[str, np.ndarray]:
+    def vectors(
+        self, collection: str, ids: Sequence[str], verify: bool = False
+    ) -> dict[str, np.ndarray]:
         found = self._read(collection, ids, ["embeddings"])
         return {id: vector.astype("float32") for id, vector in found}
 

@@ -6,11 +6,12 @@ import shutil
 import sys
 import threading
 from collections.abc import Iterator, Sequence, Set
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from store.backends.chroma import Chroma
@@ -62,6 +63,16 @@ class EmbeddedChroma(Chroma):
         with self._calling():
             name = self._readable(collection)
             return self._files.get(name, ids) if name else {}
+
+    def vectors(
+        self, collection: str, ids: Sequence[str], verify: bool = False
+    ) -> dict[str, np.ndarray]:
+        if not verify:
+            # Files that cannot be read this way are left to the client, which says what is wrong.
+            with self._calling(), suppress(Exception):
+                name = self._readable(collection)
+                return self._files.vectors(name, ids) if name else {}
+        return super().vectors(collection, ids)
 
     def drop(self, collection: str) -> None:
         with self._calling():

@@ -1,7 +1,8 @@
 """What we do with embedded Chroma's files, behind its client's back.
 
 Reading: the client takes most of a second to import, and loads a collection's whole vector index
-before it answers anything, while ids and text lie in two SQLite tables.
+before it answers anything, while ids and text lie in two SQLite tables, and vectors in the saved
+index and the log of the writes since.
 
 Guarding: Chroma rewrites a vector index in place, so a kill at that moment leaves a collection
 that never opens again. It notes in SQLite how far the index goes only afterwards, and keeps its
@@ -16,7 +17,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from store.backends.chroma import FLUSH_EVERY
+from store.backends.chroma_vectors import saved_vectors
 from store.backends.records import Record
 
 SEGMENT = """
@@ -27,6 +31,11 @@ WHERE collections.name = ? AND segments.scope = ?
 """
 SAVED = "SELECT coalesce(max(seq_id), 0) FROM max_seq_id WHERE segment_id = ?"
 LOGGED = "SELECT count(*) FROM embeddings_queue WHERE seq_id > ? AND topic LIKE '%' || ?"
+UNSAVED = """
+SELECT operation, id, vector FROM embeddings_queue
+WHERE seq_id > ? AND topic LIKE '%' || ? ORDER BY seq_id
+"""
+ADD, DELETE = 0, 3
 IDS = "SELECT embedding_id FROM embeddings WHERE segment_id = ?"
 COUNT = "SELECT count(*) FROM embeddings WHERE segment_id = ?"
 READY = "SELECT 1 FROM sqlite_master WHERE name = 'collections'"
@@ -69,6 +78,18 @@ class ChromaFiles:
         [(segment, _, _)] = self._select(SEGMENT, name, "METADATA")
         rows = self._select(RECORDS, segment, json.dumps(list(ids)))
         return {id: Record(id, text or "", note or "") for id, text, note in rows}
+
+    def vectors(self, name: str, ids: Sequence[str]) -> dict[str, np.ndarray]:
+        [(segment, collection, saved)] = self._select(SEGMENT, name, "VECTOR")
+        wanted = set(ids)
+        log = [entry for entry in self._select(UNSAVED, saved, collection) if entry[1] in wanted]
+        found = saved_vectors(self.folder / segment, ids) if saved else {}
+        for operation, id, vector in log:
+            if operation == DELETE:
+                found.pop(id, None)
+            elif operation != ADD or id not in found:
+                found[id] = np.frombuffer(vector, "<f4")
+        return found
 
     @contextmanager
     def guard(self, name: str, records: int) -> Iterator[None]:

@@ -85,7 +85,9 @@ class OpenSearch:
         found = self._read(collection, ids, "text,note")
         return {doc["_id"]: Record(doc["_id"], **doc["_source"]) for doc in found}
 
-    def vectors(self, collection: str, ids: Sequence[str]) -> dict[str, np.ndarray]:
+    def vectors(
+        self, collection: str, ids: Sequence[str], verify: bool = False
+    ) -> dict[str, np.ndarray]:
         return {
             doc["_id"]: np.frombuffer(b64decode(doc["_source"]["vector"]), "<f4")
             for doc in self._read(collection, ids, "vector")

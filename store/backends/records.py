@@ -42,8 +42,10 @@ class Records(Protocol):
     def get(self, collection: str, ids: Sequence[str]) -> dict[str, Record]:
         """Those that exist."""
 
-    def vectors(self, collection: str, ids: Sequence[str]) -> dict[str, np.ndarray]:
-        """The float32 vectors of those that exist."""
+    def vectors(
+        self, collection: str, ids: Sequence[str], verify: bool = False
+    ) -> dict[str, np.ndarray]:
+        """The float32 vectors of those that exist. `verify` takes no shortcut past any damage."""
 
     def put(
         self,

@@ -26,7 +26,7 @@ class MemoryRecords:
     def get(self, collection, ids):
         return self._column(collection, ids, 0)
 
-    def vectors(self, collection, ids):
+    def vectors(self, collection, ids, verify=False):
         return self._column(collection, ids, 1)
 
     def put(self, collection, records, epoch, vectors=None):

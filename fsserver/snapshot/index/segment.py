@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import coo_array
 
-from fsserver.snapshot.index.terms import count_terms
+from fsserver.snapshot.index.terms import Vocabulary, count_terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +26,15 @@ class Segment:
         return len(self.lengths)
 
     @classmethod
-    def of(cls, texts: Sequence[str], vectors: np.ndarray | None = None) -> "Segment":
-        terms, counts = count_terms(texts)
-        order = np.argsort(terms)
-        counts = counts[order]
+    def of(
+        cls,
+        texts: Sequence[str],
+        vectors: np.ndarray | None = None,
+        vocabulary: Vocabulary | None = None,
+    ) -> "Segment":
+        terms, counts = count_terms(texts, vocabulary)
         return cls(
-            terms[order],
+            terms,
             counts.indptr.astype(np.int32),
             counts.indices.astype(np.uint16),
             np.minimum(counts.data, 255).astype(np.uint8),

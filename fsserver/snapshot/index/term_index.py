@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from fsserver.snapshot.index.keywords import Postings
 from fsserver.snapshot.index.segment import Segment, quantize
+from fsserver.snapshot.index.terms import Vocabulary
 
 BATCH = 8192
 """Chunks indexed in one step, which bounds the step's memory."""
@@ -154,7 +155,8 @@ class TermIndex:
 
 def segments_of(texts: Sequence[str]) -> list[Segment]:
     """Segments without vectors."""
-    return [Segment.of(texts[first : first + BATCH]) for first in range(0, len(texts), BATCH)]
+    vocabulary, firsts = Vocabulary(), range(0, len(texts), BATCH)
+    return [Segment.of(texts[first : first + BATCH], None, vocabulary) for first in firsts]
 
 
 def _should_merge(older: int, newer: int) -> bool:

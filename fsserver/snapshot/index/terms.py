@@ -2,17 +2,18 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import chain, count, pairwise
+from itertools import pairwise
 
 import numpy as np
+import stringzilla
 from scipy.sparse import csr_array
 from Stemmer import Stemmer
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_digest, xxh3_64_intdigest
 
 from fsserver.snapshot.index.chinese import simplified
+from fsserver.snapshot.index.words import count_words
 
 HAN = "\u3005\u3007\u3400-\u9fff\U00020000-\U0003ffff"
 KANA = "\u3040-\u30ff"
@@ -33,43 +34,48 @@ MAX_NAME = 200
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in _words(text) for term in _word_terms(word)]
+    return [term for word in _blanked(text).split() for term in _word_terms(word)]
 
 
 def hashes(terms: Iterable[str]) -> np.ndarray:
     return np.fromiter(map(xxh3_64_intdigest, map(str.encode, terms)), np.uint64)
 
 
-def count_terms(texts: Sequence[str]) -> tuple[np.ndarray, csr_array]:
-    """The hashes of the terms, and how often each (a row) is in each text (a column).
+class Vocabulary(dict[bytes, bytes]):
+    """The hashes of each word's terms, end to end. It spares analysing a word a second time."""
+
+    def __missing__(self, word: bytes) -> bytes:
+        found = b"".join([xxh3_64_digest(term.encode()) for term in _word_terms(word)])
+        if len(word) < 64:  # Longer ones, such as a clause in Chinese, seldom come again.
+            self[word] = found
+        return found
+
+
+def count_terms(
+    texts: Sequence[str], vocabulary: Vocabulary | None = None
+) -> tuple[np.ndarray, csr_array]:
+    """The sorted hashes of the terms, and how often each (a row) is in each text (a column).
 
     Each distinct word is analysed once; a matrix product spreads its terms over its uses.
     """
-    words_in_texts, words = _tally([_words(text) for text in texts])
-    terms_in_words, found = _tally([_word_terms(word) for word in words])
-    return hashes(found), (words_in_texts @ terms_in_words).T.tocsr()
+    words_in_texts, words = count_words([_blanked(text) for text in texts])
+    analysed = list(map((Vocabulary() if vocabulary is None else vocabulary).__getitem__, words))
+    every = np.frombuffer(b"".join(analysed), ">u8").astype(np.uint64)
+    found, numbers = np.unique(every, return_inverse=True)
+    offsets = np.cumsum([0, *map(len, analysed)], dtype=np.int32) // 8
+    entries = np.ones(len(numbers), np.int32), numbers.astype(np.int32), offsets
+    return found, (words_in_texts @ csr_array(entries, (len(words), len(found)))).T.tocsr()
 
 
-def _tally(lists: Sequence[Sequence]) -> tuple[csr_array, list]:
-    numbers: dict = defaultdict(count().__next__)
-    # A list at a time, so that other threads get the interpreter in between.
-    columns = np.fromiter(
-        chain.from_iterable(map(numbers.__getitem__, items) for items in lists), np.int32
-    )
-    offsets = np.cumsum([0, *map(len, lists)], dtype=np.int32)
-    matrix = csr_array((np.ones_like(columns), columns, offsets), (len(lists), len(numbers)))
-    return matrix, list(numbers)
-
-
-def _words(text: str) -> list[bytes]:
-    return text.encode(errors="replace").translate(BLANKS).split()
+def _blanked(text: str) -> bytes:
+    return stringzilla.translate(text.encode(errors="replace"), BLANKS)
 
 
 def _word_terms(raw: bytes) -> list[str]:
     word = raw.decode()
     if word.isascii():
-        if word.isalpha() and word[1:].islower():
-            return [_stem(word)]
+        if (bare := word.rstrip(".")).isalpha() and bare[1:].islower():
+            return [_stem(bare)]
         return _name_terms(word)
     found = []
     folded = "".join(map(_fold, unicodedata.normalize("NFKC", word)))
@@ -106,6 +112,7 @@ def _name_terms(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=1 << 15)
 def _stem(word: str) -> str:
     word = word.casefold()
     return _stemmer("russian" if "а" <= word[0] <= "я" else "english").stemWord(word)

@@ -5,7 +5,6 @@ translations and versions are settled. A page's fingerprint covers the outcome o
 """
 
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import replace
 from pathlib import Path
 
 from ingest.access.editions import EditionPolicy
@@ -15,13 +14,14 @@ from ingest.files import SourceFiles
 from ingest.render import flaws
 from ingest.render.formats.office import choice
 from ingest.render.formats.table import kind_of
-from ingest.render.reading.catalog import Catalog, Kind
+from ingest.render.reading.catalog import Catalog
 from ingest.render.reading.unlinked import UnlinkedPage
 from ingest.render.rendering import Problem, Rendering
 from ingest.render.survey import Surveyor
-from ingest.render.text.chunks import cut
 from ingest.render.tree import families, records
-from ingest.render.tree.links import Placed, Targets
+from ingest.render.tree.edits import EditedFiles, LastRun, PlacedSource
+from ingest.render.tree.links import Targets
+from ingest.render.tree.pages import flaws_of, page_of
 from ingest.render.tree.placing import Placing
 from ingest.settings import SourceSettings
 from store.chunk import digest
@@ -40,13 +40,24 @@ class Renderer:
         self._memory: records.RenderCache | None = None
         self._flaws_file = cache / "flaws.msgpack"
         self._flaws: dict[str, flaws.Flaws] = {}
+        self._last: LastRun | None = None
 
     def render(self, sources: Sources, policy: Policy, known: Mapping[str, Page]) -> Rendering:
         """A `known` page with the right fingerprint is returned as it is, without its chunks.
 
         Raises DocshellError if two pages share a path.
         """
+        last, self._last = self._last, None
+        if last and (rendering := last.after_edits(sources, policy, known)):
+            self._last = last
+            return rendering
+        del last
+        return self._render_all(sources, policy, known)
+
+    def _render_all(self, sources: Sources, policy: Policy, known: Mapping[str, Page]) -> Rendering:
         memory = self._memory or records.load(self._file)
+        edited = [(source, EditedFiles(files)) for source, files in sources]
+        sources = [(source, each.files) for source, each in edited]
         catalogs, remembered = dict(_catalogs(sources, policy.groups)), memory.sources
         set_aside = {key: _set_aside_office_files(catalog) for key, catalog in catalogs.items()}
         # Access decides what a page may include, and depends on families, which only the pages
@@ -63,15 +74,19 @@ class Renderer:
                 break
         surveyor = Surveyor(run.out.survey)
         last_flaws, self._flaws = self._flaws or flaws.load(self._flaws_file, memory.version), {}
-        for key, catalog in catalogs.items():
+        parts = []
+        for (key, catalog), (_, files) in zip(catalogs.items(), edited, strict=True):
             pages = run.pages_of(catalog)
             surveyor.add_source(catalog, pages, remembered[key], set_aside[key])
             targets = Targets(pages, run.placed)
+            parts.append(PlacedSource(catalog, files, remembered[key], targets))
             for placed in pages:
                 path = placed.entry.path
-                if path not in run.out.failed and (page := _page(placed, targets, kin[path], run)):
+                if path not in run.out.failed and (
+                    page := page_of(placed, targets, kin[path], run)
+                ):
                     run.out.pages[path] = page
-                    found = last_flaws.get(placed.entry.draft) or _flaws(placed, run)
+                    found = last_flaws.get(placed.entry.draft) or flaws_of(placed, run)
                     self._flaws[placed.entry.draft] = found
                     surveyor.add_page(placed, found, page.broken_links)
         if self._flaws != last_flaws:
@@ -79,7 +94,10 @@ class Renderer:
         self._memory = records.RenderCache(memory.version, remembered)
         if self._memory != memory:
             records.save(self._memory, self._file)
-        return run.out
+        rendering = run.out
+        if rule.agrees_with(run.rule):
+            self._last = LastRun(run, parts, kin, self._flaws)
+        return rendering
 
 
 def _catalogs(sources: Sources, groups: Set[str]) -> Iterator[tuple[str, Catalog]]:
@@ -100,60 +118,3 @@ def _set_aside_office_files(catalog: Catalog) -> dict[str, str]:
         catalog.pages = [name for name in catalog.pages if name not in reasons]
         catalog.left_out.update(reasons.values())
     return reasons
-
-
-def _includes(placed: Placed) -> tuple[str, ...]:
-    """The other paths that a page's text comes from."""
-    paths, name = placed.catalog.paths, placed.name
-    included = [path for other in placed.record.includes for path in paths.as_include(other)]
-    own = paths.as_include(name) if placed.is_generated else paths.as_page(name)[1:]
-    return tuple(dict.fromkeys(included + own))
-
-
-def _flaws(placed: Placed, run: Placing) -> flaws.Flaws:
-    if placed.entry.draft not in run.drafts:
-        run.read(placed.name, placed.catalog)
-    draft = run.drafts.get(placed.entry.draft)
-    is_markup = placed.catalog.kind_of(placed.name) is Kind.MARKUP
-    return flaws.flaws_of(draft, is_markup) if draft else flaws.Flaws()
-
-
-def _page(placed: Placed, targets: Targets, kin: families.Kin, run: Placing) -> Page | None:
-    entry, record = placed.entry, placed.record
-    (links, broken), includes = targets.resolve(placed), _includes(placed)
-    facts = repr((links, broken, kin, placed.access, includes))
-    fingerprint = digest(entry.draft, record.origin, records.chunker(), facts)
-    old = run.known.get(entry.path)
-    if old and (old.fingerprint, old.access) == (fingerprint, placed.access):
-        # The fingerprint leaves the position out, or a new page would outdate all after it.
-        return old if old.position == placed.position else replace(old, position=placed.position)
-    if entry.draft not in run.drafts:
-        run.read(placed.name, placed.catalog)
-    if not (draft := run.drafts.get(entry.draft)):
-        record.expires = 0
-        run.out.failed.add(entry.path)
-        run.out.problems.append(Problem(entry.path, "It changed while it was read."))
-        return None
-    draft = draft.linked(links)
-    chunks = cut(draft.text, draft.title, draft.headings)
-    ids = tuple(chunk.id for chunk in chunks)
-    run.out.chunks.update(zip(ids, chunks, strict=True))
-    return Page(
-        entry.path,
-        draft.title,
-        ids,
-        placed.access,
-        url=entry.url,
-        language=kin.language,
-        headings=draft.headings,
-        fingerprint=fingerprint,
-        origin=digest(record.origin, draft.suffix) if draft.suffix else record.origin,
-        groups=entry.groups,
-        includes=includes,
-        family=kin.family,
-        archived=kin.archived,
-        broken_links=tuple(broken),
-        position=placed.position,
-        boxes=draft.boxes,
-        anchors=draft.anchors,
-    )

@@ -1,21 +1,27 @@
-"""Syncs of `ray` and `langchain`, beside the usual recipe in the same run.
+"""Syncs of `ray` and `langchain`, beside the usual recipe and LlamaIndex in the same run.
 
 The recipe makes a chunk per heading, embeds it as Chroma's default embedder does (fp32 MiniLM,
 padded to and cut at 256 tokens), embeds a changed page again whole, and reads the whole
 collection, but for its vectors, to compare. It is timed in process with its client open and its
 model loaded. docshell uses its default model and embeds all the text. Its first sync is a whole
-`docshell sync` process, rendering included. Both models are downloaded beforehand.
+`docshell sync` process, rendering included. The models are downloaded beforehand.
+
+LlamaIndex (`benchmarks/llamaindex.py`) runs the same file of the same model as docshell, unpadded,
+and is timed in process like the recipe. Its first sync ends when Chroma is written, since docshell
+too builds its keyword index only in a server. It keeps its files' hashes in memory.
 
 To keep the run short, the rows marked "sample" use 300 `langchain` pages drawn with seed 0, and its
-`snippets` folder, on both sides. The no-ops and the chunk counts use the whole trees, in stores
+`snippets` folder, on all sides. The no-ops and the chunk counts use the whole trees, in stores
 that a stand-in embedder filled, because no vector affects them. A no-op is the median of 15.
 
 An edit adds a sentence to the middle of a page, and lasts from saving until both `grep` and search
-of a running `docshell serve` find it. The recipe's ends when its collection is written. Both are
-medians over the same five pages. "During a sync" is while the server's worker embeds 40 pages whose
-titles changed, with one client asking a search and a `grep` in turn.
+of a running `docshell serve` find it. The recipe's ends when its collection is written, and
+LlamaIndex's when its retriever finds the sentence. All are medians over the same five pages.
+"During a sync" is while the server's worker embeds 40 pages whose titles changed, with one client
+asking a search and a `grep` in turn.
 
-`python -m benchmarks.sync DATA --pages N` runs all of it on N pages of each tree.
+`--only NAME` runs one tree. `python -m benchmarks.sync DATA --pages N` tries all of it on N pages
+of each, and keeps no figure.
 """
 
 import argparse
@@ -35,7 +41,9 @@ from typing import Any
 import numpy as np
 import psutil
 
+from benchmarks import llamaindex
 from benchmarks.figure import Figure
+from benchmarks.llamaindex import LlamaIndex
 from benchmarks.page import row
 from benchmarks.scale import p95, settle
 from benchmarks.sync_baseline import UsualSync
@@ -52,15 +60,18 @@ PEER = "the usual recipe"
 QUERIES = ("configure a timeout", "install the package", "stream results", "save a checkpoint")
 
 
-def run(data: Path, limit: int | None = None) -> Iterator[Figure]:
-    model = MiniLM(padded=True)
+def run(data: Path, limit: int | None = None, only: str | None = None) -> Iterator[Figure]:
+    if only not in (None, *TREES):
+        raise SystemExit(f"There is no tree {only}. Name one of {', '.join(TREES)}.")
+    llamaindex.install(data)
     open_embedder(EmbeddingSettings()).query("Downloads the model.")
-    for name, (place, sample) in TREES.items():
+    for name in [only] if only else TREES:
+        place, sample = TREES[name]
         with tempfile.TemporaryDirectory() as temporary:
             embedded, whole = Path(temporary, "embedded"), Path(temporary, "whole")
             label = f"{name}, sample" if limit or sample else name
             files = copy_pages(data / place, embedded / "docs", limit or sample)
-            yield from with_models(embedded, files, label, model)
+            yield from with_models(embedded, files, label)
             files = copy_pages(data / place, whole / "docs", limit)
             yield from with_stand_ins(whole, files, label if limit else name)
 
@@ -76,11 +87,30 @@ def copy_pages(source: Path, target: Path, sample: int | None) -> list[Path]:
     return files[:sample]
 
 
-def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> Iterator[Figure]:
-    docs, usual = folder / "docs", UsualSync(folder / "usual", model.embed)
+def beside(
+    name: str,
+    label: str,
+    unit: str,
+    runs: Sequence[Sequence[float]],
+    summary: Callable[[Sequence[float]], float] = median,
+) -> Iterator[Figure]:
+    """Each run has docshell's figure, the recipe's and LlamaIndex's."""
+    ours, *theirs = map(summary, zip(*runs, strict=True))
+    for peer, value in zip((PEER, llamaindex.PEER), theirs, strict=True):
+        yield Figure(name, label, ours, unit, peer, value)
+
+
+def with_models(folder: Path, files: list[Path], label: str) -> Iterator[Figure]:
+    docs, usual = folder / "docs", UsualSync(folder / "usual", MiniLM(padded=True).embed)
+    llama = LlamaIndex(folder / "llama", MiniLM(file=llamaindex.WEIGHTS).embed)
     (folder / "docshell.toml").write_text('[[sources]]\nlocation = "docs"\n')
-    ours, theirs = seconds(lambda: command(folder)), seconds(lambda: usual.run(docs))
-    yield Figure("First sync", label, ours, "s", PEER, theirs)
+    syncs = partial(command, folder), partial(usual.run, docs), partial(llama.run, docs)
+    yield from beside("First sync", label, "s", [[seconds(sync) for sync in syncs]])
+
+    def llama_finds(word: str) -> None:
+        llama.run(docs)
+        if not any(word in hit.text for hit in llama.load(8)(word)):
+            raise RuntimeError(f"LlamaIndex did not find {word}.")
 
     with serving(folder) as site:
         served = {docs / each["file"][1:] for each in site.client.get("/pages").json()["pages"]}
@@ -90,13 +120,13 @@ def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> I
         processes = [server, *server.children()]
         settle(processes)
         idle = [took for _ in range(25) for took in requests(site)]
-        edits, peers = [], []
+        edits = []
         for number, file in enumerate(files[:5]):
             word = add_sentence(file, number)
-            edits.append(seconds(partial(eventually, partial(is_live, site, word))))
+            ours = seconds(partial(eventually, partial(is_live, site, word)))
             settle(processes)
-            peers.append(seconds(lambda: usual.run(docs)))
-        yield Figure("Edit, saved to found", label, median(edits), "s", PEER, median(peers))
+            edits.append((ours, seconds(syncs[1]), seconds(partial(llama_finds, word))))
+        yield from beside("Edit, saved to found", label, "s", edits)
 
         for file in files[:40]:
             retitled = re.sub(rb"(?m)^(title: *[\"']?|# )", rb"\1New ", file.read_bytes())
@@ -111,42 +141,51 @@ def with_models(folder: Path, files: list[Path], label: str, model: MiniLM) -> I
         eventually(synced, seconds=300)
         yield Figure("Request during a sync, p95", label, p95(busy), "ms", "when idle", p95(idle))
     usual.client.close()
+    llama.client.close()
 
 
 def with_stand_ins(folder: Path, files: list[Path], label: str) -> Iterator[Figure]:
     docs = folder / "docs"
-    usual = UsualSync(folder / "usual", lambda texts: np.stack([embed(text) for text in texts]))
+    peers = UsualSync(folder / "usual", hashed), LlamaIndex(folder / "llama", hashed)
     with embedding_server() as embedder:
         configure(folder, {}, embedder)
         config = load_config(folder / "docshell.toml")
         syncer = Syncer(config.data, config.fresh)
         served = {docs / path[1:] for path in syncer.run().added}
-        usual.run(docs)
-        pairs = [(seconds(syncer.run), seconds(lambda: usual.run(docs))) for _ in range(15)]
-        ours, theirs = (1000 * median(times) for times in zip(*pairs, strict=True))
-        yield Figure(
-            "No-op in a running worker", f"{label}, {len(served):,} pages", ours, "ms", PEER, theirs
+        for peer in peers:
+            peer.run(docs)
+        syncs: list[Callable[[], int]] = [
+            lambda: syncer.run().chunks_embedded,
+            *(partial(each.run, docs) for each in peers),
+        ]
+        times = [[1000 * seconds(sync) for sync in syncs] for _ in range(15)]
+        yield from beside(
+            "No-op in a running worker", f"{label}, {len(served):,} pages", "ms", times
         )
         yield Figure("No-op, a whole process", label, seconds(lambda: command(folder)), "s")
 
-        def cost(name: str, changes: Sequence[Callable[[], object]]) -> Figure:
+        def cost(name: str, changes: Sequence[Callable[[], object]]) -> Iterator[Figure]:
             counts = []
             for change in changes:
                 change()
-                counts.append((syncer.run().chunks_embedded, usual.run(docs)))
-            ours, theirs = map(max, zip(*counts, strict=True))
-            return Figure(f"Embedded for {name}", label, ours, "chunks", PEER, theirs)
+                counts.append([sync() for sync in syncs])
+            return beside(f"Embedded for {name}", label, "chunks", counts, max)
 
         files = [file for file in files if file in served]
         edits = [partial(add_sentence, file, 0) for file in files[:20]]
-        yield cost(f"an edit, the most of {len(edits)}", edits)
+        yield from cost(f"an edit, the most of {len(edits)}", edits)
         place = next(file.parent for file in files if file.parent != docs)
         moved, rule = place.with_name("moved"), f"/{place.relative_to(docs).as_posix()}"
-        yield cost("a moved folder", [lambda: place.rename(moved)])
-        yield cost("a copied folder", [lambda: shutil.copytree(moved, place)])
+        yield from cost("a moved folder", [lambda: place.rename(moved)])
+        yield from cost("a copied folder", [lambda: shutil.copytree(moved, place)])
         restricted = f'[access]\n"{rule}" = ["staff"]'
-        yield cost("an access rule", [lambda: configure(folder, {}, embedder, restricted)])
-    usual.client.close()
+        yield from cost("an access rule", [lambda: configure(folder, {}, embedder, restricted)])
+    for peer in peers:
+        peer.client.close()
+
+
+def hashed(texts: Sequence[str]) -> np.ndarray:
+    return np.stack([embed(text) for text in texts])
 
 
 def command(folder: Path) -> None:
@@ -192,6 +231,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.sync")
     parser.add_argument("data", type=Path, help="the folder that holds the two trees")
     parser.add_argument("--pages", type=int, help="use only so many pages of each")
+    parser.add_argument("--only", metavar="TREE", help="run this tree alone")
     options = parser.parse_args()
-    for figure in run(options.data, options.pages):
+    for figure in run(options.data, options.pages, options.only):
         print(row(figure), file=sys.stderr)

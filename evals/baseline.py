@@ -79,10 +79,10 @@ class MiniLM:
     the vectors are the same and come sooner, so only a comparison with Chroma's speed needs it.
     """
 
-    def __init__(self, *, padded: bool = False) -> None:
+    def __init__(self, *, padded: bool = False, file: str = "onnx/model.onnx") -> None:
         try:
             vocabulary = hf_hub_download(MODEL, "tokenizer.json")
-            weights = hf_hub_download(MODEL, "onnx/model.onnx")
+            weights = hf_hub_download(MODEL, file)
         except OSError as error:
             raise EmbeddingError(
                 f"Cannot download the baseline's model, {MODEL}. Check the connection to"

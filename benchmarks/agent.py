@@ -1,20 +1,22 @@
 """What the agent adds to a model's own time, and whether conversations stay apart under load.
 
-A real `docshell serve` has the `ray` docs, with the default embedder. The model is scripted, so
-this measures no model's answers. It repeats the first passage that it was given, and cites it. With
-a model that replies at once, a turn's wall time at the client is an upper bound on the overhead:
-the map, the search, the topic check, the model call, the check of claims and storing the turn.
+A real `docshell serve` has the `ray` docs. The model is scripted, so this measures no model's
+answers. It repeats the first passage that it was given, and cites it.
 
-The peer is deepagents' default agent over the same docs and model server, called in process. It
-checks and stores nothing. With its own tools it takes three calls (grep, read, answer), and given
-docshell's search it takes two. For the load, 50 callers at once each have a streamed conversation
-of three turns. A turn is crossed if its model call or its stored conversation has another caller's
-question, and lost if it has no cited answer or is not stored.
+The first figures use the default embedder. Their peer is deepagents' default agent over the same
+docs and model server, called in process. It checks and stores nothing. With its own tools it takes
+three calls (grep, read, answer), and given docshell's search it takes two.
+
+The rest are beside the released commit, both with a stand-in embedder. With a model that replies at
+once, a turn's wall time at the client is an upper bound on the overhead. The release has its model
+ask for a search, and checks only the citations; today's turn reads first, and checks every claim.
+For the load, 50 callers at once each have a streamed conversation of three turns. A turn is crossed
+if its model call or its stored conversation has another caller's question, and lost if it has no
+cited answer or is not stored.
 """
 
 import asyncio
 import json
-import re
 import statistics
 import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -28,6 +30,7 @@ from langchain_core.messages import HumanMessage
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
+from benchmarks import turns
 from benchmarks.figure import Figure
 from benchmarks.sites import synced
 from docshell import DocsBackend
@@ -35,17 +38,16 @@ from evals.questions import Question, read_questions
 from tests.support.models import Reply, call, model_server
 from tests.support.site import serving
 
-CALLERS, TURNS, WARM_UP = 50, 3, 5
-STREAM = {"Accept": "text/event-stream"}
-
 
 def run(data: Path) -> Iterator[Figure]:
     asked = read_questions(data / "ray/questions.jsonl").questions
+    questions = [each.text for each in asked[:105]]
     with model_server(_script) as model:
-        folder = synced(data, "ray", f"{model.toml}[chat]\nquestions_per_minute = 0\n")
+        folder = synced(data, "ray", model.toml + turns.NO_RATE)
         with serving(folder, "--no-sync", env={"DOCSHELL_RATE_PER_MINUTE": "0"}) as site:
             yield from _first_calls(site, model, asked)
-            yield from asyncio.run(_measure(site, model, [each.text for each in asked[:105]]))
+            yield from asyncio.run(_measure(site, model, questions))
+    yield from turns.figures(data, questions)
 
 
 def _first_calls(site: Any, model: Any, asked: Sequence[Question]) -> Iterator[Figure]:
@@ -63,10 +65,7 @@ def _first_calls(site: Any, model: Any, asked: Sequence[Question]) -> Iterator[F
 def _script(request: Any) -> Reply:
     """The fewest calls with which each agent can answer."""
     if request.passages:
-        passage = request.passages.split("\n\n")[0]
-        lines = re.findall(r"(?m)^\d+: (.*)", passage)
-        words = re.findall(r"\b[A-Za-z][a-z]+\b", " ".join(lines))[:30]
-        return Reply(f"{' '.join(words)}. [1]({passage.split()[1]})")
+        return turns.repeat_best(request)
     steps = [call("search", query=request.question)]
     if "search" not in request.tools:
         steps = [call("grep", pattern="num_cpus"), call("read_file", file_path="/index.md")]
@@ -76,36 +75,21 @@ def _script(request: Any) -> Reply:
 async def _measure(site: Any, model: Any, questions: list[str]) -> list[Figure]:
     async with httpx.AsyncClient(base_url=site.url, timeout=120, trust_env=False) as client:
 
-        async def ours(question: str, headers: dict[str, str] | None = None) -> None:
-            reply = await client.post("/query", json={"message": question}, headers=headers)
-            reply.raise_for_status()
-
-        plain = await _times(ours, questions)
-        streamed = await _times(lambda question: ours(question, STREAM), questions)
-
-        model.requests.clear()
-        started = time.perf_counter()
-        stored = await asyncio.gather(
-            *(_converse(client, site, n, questions) for n in range(CALLERS))
-        )
-        seconds = time.perf_counter() - started
-        texts = [str(request.messages) for request in model.requests] + list(map(str, stored))
-
         async def until(event: str, question: str) -> None:
             body = {"message": question}
-            async with client.stream("POST", "/query", json=body, headers=STREAM) as reply:
+            async with client.stream("POST", "/query", json=body, headers=turns.STREAM) as reply:
                 async for line in reply.aiter_lines():
                     if line == f"event: {event}":
                         return
             raise RuntimeError(f"The stream had no {event}")
 
         model.script, model.guardrail = _slow(_script), _slow(model.guardrail)
-        passages = await _times(partial(until, "passages"), questions[:45])
-        few = questions[: WARM_UP + 10]
-        slow = statistics.median(await _times(ours, few))
+        passages = await turns.times(partial(until, "passages"), questions[:45])
+        few = questions[: turns.WARM_UP + 10]
+        slow = statistics.median(await turns.times(partial(turns.ask, client), few))
         peers = {
             name: statistics.median(
-                await _times(_default_agent(site.url, model.base_url, search), few)
+                await turns.times(_default_agent(site.url, model.base_url, search), few)
             )
             for name, search in (("default deep agent", False), ("the same with search", True))
         }
@@ -114,21 +98,12 @@ async def _measure(site: Any, model: Any, questions: list[str]) -> list[Figure]:
         await until("token", questions[0])
         outage = time.perf_counter() - started
 
-    crossed = sum(len(set(re.findall(r"caller(\d+)x", text))) > 1 for text in texts)
-    lost = CALLERS * TURNS - sum(bool(turn["citations"]) for turns in stored for turn in turns)
-    turn, load = "A turn with an instant model", f"{CALLERS} conversations at once"
     return [
         *(
             Figure("An answer at 1 s a model call, p50", "ray", slow, "ms", *peer)
             for peer in peers.items()
         ),
         Figure("Passages shown, p95", "ray", statistics.quantiles(passages, n=20)[-1], "ms"),
-        Figure(f"{turn}, p50", "ray", statistics.median(plain), "ms"),
-        Figure(f"{turn}, p95", "ray", statistics.quantiles(plain, n=20)[-1], "ms"),
-        Figure(f"{turn}, streamed, p50", "ray", statistics.median(streamed), "ms"),
-        Figure(f"{load}, all {CALLERS * TURNS} turns", "ray", seconds, "s"),
-        Figure(f"{load}, lost", "ray", lost, "turns"),
-        Figure(f"{load}, crossed", "ray", crossed, "turns"),
         Figure("Passages, when the model fails with 503", "ray", outage, "s"),
     ]
 
@@ -141,30 +116,8 @@ def _slow(script: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return after_a_second
 
 
-async def _times(ask: Callable[[str], Awaitable[object]], questions: list[str]) -> list[float]:
-    times = []
-    for question in questions:
-        started = time.perf_counter()
-        await ask(question)
-        times.append((time.perf_counter() - started) * 1000)
-    return times[WARM_UP:]
-
-
 def _default_agent(site: str, url: str, search: bool) -> Callable[[str], Awaitable[object]]:
     docs = DocsBackend(site)
     model = ChatOpenAI(model="scripted", base_url=url, api_key=SecretStr("none"))
     agent = create_deep_agent(model, [docs.search] if search else [], backend=docs)
     return lambda question: agent.ainvoke({"messages": [HumanMessage(question)]})
-
-
-async def _converse(
-    client: httpx.AsyncClient, site: Any, n: int, questions: list[str]
-) -> list[Any]:
-    """One caller's turns, as the server has stored them."""
-    headers, session = site.headers(user=f"caller {n}"), None
-    for turn in range(TURNS):
-        body = {"message": f"{questions[n + turn]} caller{n}x", "session_id": session}
-        reply = await client.post("/query", json=body, headers=headers | STREAM)
-        found = re.search(r'"session_id": "([^"]+)"', reply.text)
-        session = found[1] if found else session
-    return (await client.get(f"/conversations/{session}", headers=headers)).json().get("turns", [])

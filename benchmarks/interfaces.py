@@ -3,6 +3,7 @@
 A route's figure is the median of 15 requests on a kept connection, and a command's the median of
 three whole processes. Embeddings come from a stand-in endpoint and answers from a scripted model
 that replies at once, so these are docshell's own costs. `/query` searches once and then answers.
+The released commit has a store of its own, and the two take turns for five processes each.
 """
 
 import tempfile
@@ -15,67 +16,105 @@ from typing import Any
 
 import psutil
 
+from benchmarks import released
 from benchmarks.figure import Figure
-from benchmarks.scale import copy_docs, settle
+from benchmarks.scale import Forgetful, copy_docs, settle
+from benchmarks.turns import NO_RATE, repeat_best
+from docshell import DocsBackend
 from tests.support.embeddings import embedding_server
 from tests.support.models import model_server
 from tests.support.site import cli, configure, serving
 
 QUESTION = "How do I limit the memory of a cluster?"
 READS = (("sh", "-c", "grep -rl memory / | head"), ("search", QUESTION), ("ask", QUESTION))
-OTHERS = (("--help",), ("token",), ("status",), ("log",), ("gaps",), ("sync",))
+OTHERS = ("--help", "token", "status", "log", "gaps", "gaps --patch -", "sync", "doctor")
+GETS = (
+    *("/", "/health", "/pages", "/llms.txt", "/llms-full.txt", "/openapi.json", "/metrics"),
+    *("/conversations", "/admin/status", "/admin/gaps", "/admin/conversations", "/admin/usage"),
+)
 
 
 def run(data: Path) -> Iterator[Figure]:
-    for name in ("ray", "aws"):
-        folder = data / ".sites" / f"{name}-x1"
-        copy_docs(data / name / "docs", folder / "docs/part0", "part0")
-        with embedding_server() as embedder, model_server() as model:
-            configure(folder, {}, embedder, f"{model.toml}\n[chat]\nquestions_per_minute = 0")
-            command(folder, "sync")
-            for measure, value, unit in measures(folder):
+    with embedding_server() as embedder, model_server(repeat_best) as model:
+        embedder.inputs = Forgetful()
+
+        def synced(name: str, site: str, env: dict[str, str] | None = None) -> Path:
+            folder = data / ".sites" / site
+            copy_docs(data / name / "docs", folder / "docs/part0", "part0")
+            configure(folder, {}, embedder, model.toml + NO_RATE)
+            command(folder, "sync", env=env)
+            return folder
+
+        ray, env = synced("ray", "ray-x1"), released.environment(data)
+        peer = partial(command, synced("ray", "ray-x1-released", env), "ask", QUESTION, env=env)
+        own = partial(command, ray, "ask", QUESTION)
+        pairs = [(timed(own, 1), timed(peer, 1)) for _ in range(5)]
+        ours, theirs = map(median, zip(*pairs, strict=True))
+        yield Figure("`docshell ask`, no server", "ray", ours, "s", released.PEER, theirs)
+        for name in ("ray", "aws"):
+            for measure, value, unit in measures(synced(name, f"{name}-x1")):
                 yield Figure(measure, name, value, unit)
 
 
 def measures(folder: Path) -> Iterator[tuple[str, float, str]]:
     with serving(folder, "--no-sync") as site:
         settle([psutil.Process(site.process.pid)])
-        for method, path, body in requests(site.client.get("/pages").json()["pages"][0]["file"]):
+        page = site.client.get("/pages").json()["pages"][0]["file"]
+        for method, path, body in requests(page):
             send = partial(site.client.request, method, path, json=body)
             headers = {**site.headers(admin=True), "Accept": "application/json"}
             name = f"`{method} {'/page…' if '/part0' in path else path}`"
             yield name, 1000 * timed(partial(checked, send, headers), 15), "ms"
-        for arguments in READS + OTHERS:
+        for name, call in backend_calls(DocsBackend(site.url), page).items():
+            yield f"`DocsBackend.{name}`", 1000 * timed(partial(succeeded, call), 15), "ms"
+        for arguments in READS:
             yield f"`docshell {arguments[0]}`", timed(partial(command, folder, *arguments), 3), "s"
+        for line in OTHERS:
+            yield f"`docshell {line}`", timed(partial(command, folder, *line.split()), 3), "s"
     for arguments in READS:
         seconds = timed(partial(command, folder, *arguments), 3)
         yield f"`docshell {arguments[0]}`, no server", seconds, "s"
+    yield "`docshell check`", timed(partial(command, folder, "check"), 1), "s"
     with tempfile.TemporaryDirectory() as target:
         yield "`docshell export`", timed(partial(command, folder, "export", target), 1), "s"
 
 
 def requests(page: str) -> list[tuple[str, str, Any]]:
     tool = {"name": "docs_bash", "arguments": {"command": f"cat {page}"}}
+    asked = {"role": "user", "content": QUESTION}
     return [
         ("POST", "/exec", {"command": f"cat {page}"}),
         ("POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": tool}),
         ("POST", "/search", {"query": QUESTION}),
         ("POST", "/query", {"message": QUESTION}),
+        ("POST", "/v1/chat/completions", {"model": "docshell", "messages": [asked]}),
         ("POST", "/admin/reload", None),
-        ("GET", f"/pages{page}", None),
-        *(("GET", path, None) for path in ("/", "/health", "/pages", "/llms.txt", "/metrics")),
-        *(("GET", path, None) for path in ("/conversations", "/admin/status", "/admin/gaps")),
+        *(("GET", path, None) for path in (f"/pages{page}", *GETS)),
     ]
+
+
+def backend_calls(docs: DocsBackend, page: str) -> dict[str, Callable[[], Any]]:
+    return {
+        "ls": partial(docs.ls, "/part0"),
+        "glob": partial(docs.glob, "*memory*"),
+        "read": partial(docs.read, page),
+        "grep": partial(docs.grep, "out of memory"),
+    }
 
 
 def checked(send: Callable[..., Any], headers: dict[str, str]) -> None:
     send(headers=headers).raise_for_status()
 
 
-def command(folder: Path, *arguments: str) -> None:
-    result = cli(folder, *arguments, timeout=None)
+def succeeded(call: Callable[[], Any]) -> None:
+    if error := call().error:
+        raise RuntimeError(error)
+
+
+def command(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> None:
+    result = cli(folder, *arguments, env=env, timeout=None)
     if result.returncode:
-        raise RuntimeError(f"docshell {arguments[0]} failed: {result.stderr}")
+        raise RuntimeError(f"docshell {arguments[0]} failed: {result.stderr or result.stdout}")
 
 
 def timed(action: Callable[[], None], times: int) -> float:

@@ -10,7 +10,7 @@ import typer
 
 from agent.errors import ChatError
 from docshell.cli.options import ConfigOption
-from docshell.cli.process import collect_less_at_first, quick_exit
+from docshell.process import collect_less_at_first, quick_exit
 from docshell.logs import start_logs
 from store.errors import DocshellError
 

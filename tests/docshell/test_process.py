@@ -4,11 +4,11 @@ import sys
 
 import pytest
 
-from docshell.cli.process import RUNNING, collect_less_at_first
+from docshell.process import RUNNING, collect_less_at_first
 
 PROGRAM = """
 import atexit, sys, threading
-from docshell.cli.process import quick_exit
+from docshell.process import quick_exit
 
 class Kept:
     def __del__(self, write=sys.stdout.write):

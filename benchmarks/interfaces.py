@@ -28,6 +28,7 @@ from tests.support.site import cli, configure, serving
 QUESTION = "How do I limit the memory of a cluster?"
 READS = (("sh", "-c", "grep -rl memory / | head"), ("search", QUESTION), ("ask", QUESTION))
 OTHERS = ("--help", "token", "status", "log", "gaps", "gaps --patch -", "sync", "doctor")
+LONE_ASK = "`docshell ask`, no server"
 GETS = (
     *("/", "/health", "/pages", "/llms.txt", "/llms-full.txt", "/openapi.json", "/metrics"),
     *("/conversations", "/admin/status", "/admin/gaps", "/admin/conversations", "/admin/usage"),
@@ -50,10 +51,11 @@ def run(data: Path) -> Iterator[Figure]:
         own = partial(command, ray, "ask", QUESTION)
         pairs = [(timed(own, 1), timed(peer, 1)) for _ in range(5)]
         ours, theirs = map(median, zip(*pairs, strict=True))
-        yield Figure("`docshell ask`, no server", "ray", ours, "s", released.PEER, theirs)
+        yield Figure(LONE_ASK, "ray", ours, "s", released.PEER, theirs)
         for name in ("ray", "aws"):
             for measure, value, unit in measures(synced(name, f"{name}-x1")):
-                yield Figure(measure, name, value, unit)
+                if (measure, name) != (LONE_ASK, "ray"):
+                    yield Figure(measure, name, value, unit)
 
 
 def measures(folder: Path) -> Iterator[tuple[str, float, str]]:
@@ -74,7 +76,7 @@ def measures(folder: Path) -> Iterator[tuple[str, float, str]]:
     for arguments in READS:
         seconds = timed(partial(command, folder, *arguments), 3)
         yield f"`docshell {arguments[0]}`, no server", seconds, "s"
-    yield "`docshell check`", timed(partial(command, folder, "check"), 1), "s"
+    yield "`docshell check`", timed(partial(check, folder), 1), "s"
     with tempfile.TemporaryDirectory() as target:
         yield "`docshell export`", timed(partial(command, folder, "export", target), 1), "s"
 
@@ -115,6 +117,13 @@ def command(folder: Path, *arguments: str, env: dict[str, str] | None = None) ->
     result = cli(folder, *arguments, env=env, timeout=None)
     if result.returncode:
         raise RuntimeError(f"docshell {arguments[0]} failed: {result.stderr or result.stdout}")
+
+
+def check(folder: Path) -> None:
+    """It exits with 1 for what it finds in the docs too."""
+    result = cli(folder, "check", timeout=None)
+    if "\nCheck: " not in result.stdout:
+        raise RuntimeError(f"docshell check failed: {result.stderr}")
 
 
 def timed(action: Callable[[], None], times: int) -> float:

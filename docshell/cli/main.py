@@ -10,8 +10,8 @@ import typer
 
 from agent.errors import ChatError
 from docshell.cli.options import ConfigOption
-from docshell.process import collect_less_at_first, quick_exit
 from docshell.logs import start_logs
+from docshell.process import collect_less_at_first, quick_exit
 from store.errors import DocshellError
 
 COMMANDS = (

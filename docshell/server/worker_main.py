@@ -11,6 +11,7 @@ from pathlib import Path
 
 from docshell.config.loading import Config
 from docshell.logs import start_logs
+from docshell.process import collect_less_at_first
 from docshell.server.discovery import notify
 from docshell.server.worker import messages
 from ingest.report import SyncReport
@@ -113,6 +114,7 @@ def main() -> None:
     # Ctrl-C reaches the whole process group, and the server decides when this ends.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.nice(10)
+    collect_less_at_first()
     inbox = messages(sys.stdin.buffer)
     config = next(inbox)
     try:

@@ -20,6 +20,12 @@ DERIVED = re.compile(
     r"(?i)(?!en\b)[a-z]{2}(?:[-_]\w{2,4}){0,2}|(?:v|version[-_]?)?\d[\d.x]*|version-.+|next|nightly"
 )
 """A folder that names a translation or a version, rather than the original."""
+BY_NAME = re.compile(
+    r"(?i)(?:/|(?<!/)\.)(?P<language>(?:ar|bg|bn|da|de|el|en|es|fa|fi|fr|he|hi|hu|ja|ko|nl|pl|pt|ro|ru|sv|th|tr"
+    r"|uk|vi|zh)(?:[-_](?:\w\w|han[st]))?)(?=/|\.\w+$)|/(?:v|version[-_]?)\d[\d.x]*(?=/)"
+)
+"""Marks an edition even where no family shows one, as when a page is not yet translated. Codes
+with another common meaning, such as it and hr, are left to the families."""
 CONTENT_FOLDERS = (["docs"], ["content"])
 """In /ja/docs/guide.md, the edition is /ja/docs."""
 
@@ -78,6 +84,13 @@ class EditionPolicy:
         for folder in (prefix.rstrip("/") for prefix in prefixes(path)):
             for own, other in self._siblings.get(folder, ()):
                 yield own, other, other.folder + path[len(folder) :]
+        for mark in BY_NAME.finditer(path) if self.policy.rules or self.policy.earlier else ():
+            above, rest = path[: mark.start()], path[mark.end() :]
+            for name in ("", f"{mark[0][0]}en") if mark["language"] else ("",):
+                folders = [above + each for each in (mark[0], name)]
+                if rest[0] == ".":  # as in pay.ja.md
+                    folders = [posixpath.dirname(path).rstrip("/")] * 2
+                yield Edition(folders[0], False), Edition(folders[1], False), above + name + rest
 
     def _carries(self, path: str, own: Edition, other: Edition, counterpart: str) -> bool:
         key = self._key(counterpart)

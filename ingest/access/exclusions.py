@@ -8,10 +8,10 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 from pathlib import PurePath
-from posixpath import splitext
+from posixpath import basename, splitext
 
 from ingest.access.patterns import Patterns, hiding
 from ingest.access.policy import composed, folded
@@ -31,6 +31,7 @@ USUAL = word_set(
     "licence contributing code_of_conduct authors agents claude"
 )
 """The names of what tools make, and of a repository's standard files, without an extension."""
+WORD = re.compile(r"[^\W\d_]{4,}")
 LIKENESS = 0.8
 
 
@@ -74,10 +75,10 @@ class ExcludeCheck:
                 continue
             if is_new and (opened := next(filter(dropped, added), "")):
                 meant = [next(each for each in last if hiding([each])(opened))]
-            elif alike := next(_lookalikes(_core(line), exposed, above), ""):
+            elif alike := next(_lookalikes(line, exposed, above), ""):
                 meant = [alike]
             elif (
-                added and last.get(line) and (self._idle[line] or not WILDCARD.search(_core(line)))
+                added and last.get(line) and (named_place(line) or not WILDCARD.search(_core(line)))
             ):
                 meant = [_new_folder(added[0], [path[len(top) :] for path in old])]
             elif self._idle[line] and line not in last:
@@ -160,6 +161,8 @@ def _places(files: SourceFiles) -> set[str]:
         for name in (*files.stamps, *files.unreadable, *files.passed_over, *files.left_out)
         if under(name, files.inside)
     }
+    # A folder that was renamed elsewhere may stay behind for the sake of a .DS_Store.
+    names = {name for name in names if not basename(name).startswith(".")}
     parents = {name.rpartition("/")[0] for name in names}
     return names | {f"{folder}/" for parent in parents for folder in upwards(parent)}
 
@@ -172,10 +175,21 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _lookalikes(core: str, names: Iterable[str], above: set[str]) -> Iterator[str]:
+def _lookalikes(line: str, names: Collection[str], above: set[str]) -> Iterator[str]:
     """The files and folders that a pattern would match but for a slip."""
-    typed = folded(core.replace("\\", "/"))
-    for place in () if WILDCARD.search(core) else {at: 1 for n in names for at in upwards(n)}:
+    typed = folded(_core(line).replace("\\", "/"))
+    if WILDCARD.search(typed):
+        typed = folded(line)
+        words = set(WORD.findall(folded("/".join(names))))
+        slips = (
+            (w, near)
+            for w in WORD.findall(typed)
+            for near in get_close_matches(w, words, 3, LIKENESS)
+        )
+        is_meant = hiding([typed, *(typed.replace(*slip) for slip in slips)])
+        yield from (name for name in names if is_meant(folded(name)))
+        return
+    for place in {at: 1 for name in names for at in upwards(name)}:
         whole = folded(place)
         ending = "/".join(whole.split("/")[-1 - typed.count("/") :])
         start = typed.removesuffix(f"/{whole}")

@@ -40,10 +40,19 @@ def test_slip_is_refused_on_a_first_sync_too(project, typed):
     assert project.served() == {}
 
 
-def test_renamed_folder_stays_out(project):
-    exclude(project, "old")
+@pytest.mark.parametrize("typed", ["*-darft.md", "*-Draft.md", "**/*-drafts.*"])
+def test_slip_in_a_pattern_for_a_kind_of_file_is_refused(project, typed):
+    exclude(project, typed)
+    with pytest.raises(DocshellError, match='Did you mean "b-draft'):
+        project.sync(pages("a", "b-draft"))
+
+
+@pytest.mark.parametrize(("pattern", "left"), [("old", ".DS_Store"), ("old/*.md", "a.png")])
+def test_renamed_folder_stays_out(project, pattern, left):
+    exclude(project, pattern)
     project.sync(SITE)
     project.move("/old", "/archive")
+    project.write({f"/old/{left}": ""})
     with pytest.raises(DocshellError, match='Did you mean "archive"'):
         project.sync()
     assert set(project.served()) == OPEN

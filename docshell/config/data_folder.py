@@ -31,9 +31,11 @@ class DataFolder:
         file = self.path / "secret"
 
         def saved() -> str:
-            return file.read_text(errors="replace").strip() if file.exists() else ""
+            return (
+                file.read_text(errors="replace").replace("\0", "").strip() if file.exists() else ""
+            )
 
-        # An empty file, which a crash or a full disk leaves, would let anyone sign a token.
+        # A crash or a full disk leaves the file empty or all zeros, and anyone could then sign.
         if not saved():
             with FileLock(self._made() / "new-secret.lock"):
                 if not saved():  # Of two racing processes, the first one makes it.

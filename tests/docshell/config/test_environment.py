@@ -61,9 +61,10 @@ def test_weak_secret_signs_nothing(load, secret):
 
 def test_empty_secret_file_is_made_anew_and_a_short_one_refused(load, tmp_path):
     config, file = load(""), tmp_path / ".docshell/secret"
-    first = config.secret
-    file.write_text("\n")
-    assert first != config.secret == file.read_text()
+    for left in "\n", "\0" * 64:
+        first = config.secret
+        file.write_text(left)
+        assert config.secret == file.read_text() not in (first, left)
     file.write_text("x")
     with pytest.raises(DocshellError, match="Delete the file"):
         _ = config.secret

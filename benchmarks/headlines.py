@@ -82,7 +82,7 @@ TABLES = {
         Headline("sync", "Embedded for an edit.*", "ray"),
     ),
     "scale": (
-        Headline("scale", ".* to first answer.*"),
+        Headline("scale", ".* first answer"),
         Headline("scale", "(Search, p50|One-page edit, saved to found).*"),
         Headline("scale", "Resident, the server and its sync worker", label="Memory, with worker"),
     ),

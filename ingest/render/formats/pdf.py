@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from ingest.render.formats.pdf_tables import with_tables
+from ingest.render.formats.pdf_tables import TableFinder
 from ingest.render.markdown.elements import pipe_table
 from ingest.render.reading.finish import file_title, finish
 from ingest.render.reading.reading import Reading
@@ -46,9 +46,8 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     # pypdf reads running text better, in any direction. Only pdfplumber knows where it stands.
     try:
         with pdfplumber.open(io.BytesIO(reading.data)) as drawn:
-            pages = [
-                _if_tables(page) or text for page, text in zip(drawn.pages, pages, strict=True)
-            ]
+            finder, pairs = TableFinder(), zip(drawn.pages, pages, strict=True)
+            pages = [_if_tables(page, finder) or text for page, text in pairs]
     except (ValueError, PdfminerException, MalformedPDFException):
         reading.problems.append("Its tables could not be laid out. Export the PDF anew.")
     stash = reading.stash
@@ -61,9 +60,9 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     return [replace(draft, language=detect("\n".join(pages[:3])))]
 
 
-def _if_tables(page: Any) -> str:
+def _if_tables(page: Any, finder: TableFinder) -> str:
     """The text of a page that has a table, and nothing for any other."""
-    blocks = with_tables(page)
+    blocks = finder.blocks(page)
     page.close()  # It would keep every character of every page.
     if all(isinstance(block, str) for block in blocks):
         return ""

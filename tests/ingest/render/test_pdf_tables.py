@@ -1,4 +1,5 @@
 import io
+import random
 
 import pypdf
 import pytest
@@ -19,12 +20,21 @@ def drawn(rows, boxes=()):
             f"BT /F1 10 Tf {14 + 60 * x} {146 - 20 * y} Td ({cell}) Tj ET"
             for x, cell in enumerate(row)
         ]
-    writer, content = pypdf.PdfWriter(), DecodedStreamObject()
-    page = writer.add_blank_page(200, 200)
-    content.set_data("\n".join(steps).encode())
-    page.replace_contents(content)
-    font = {"/Subtype": NameObject("/Type1"), "/BaseFont": NameObject("/Helvetica")}
-    page[NameObject("/Resources")] = table({"/Font": table({"/F1": table(font)})})
+    return read(steps)
+
+
+def at(x, y, words):
+    return f"BT /F1 10 Tf {x} {y} Td ({words}) Tj ET"
+
+
+def read(*pages, font="/Helvetica"):
+    writer = pypdf.PdfWriter()
+    for steps in pages:
+        page, content = writer.add_blank_page(200, 200), DecodedStreamObject()
+        content.set_data("\n".join(steps).encode())
+        page.replace_contents(content)
+        fonts = {"/F1": table({"/Subtype": NameObject("/Type1"), "/BaseFont": NameObject(font)})}
+        page[NameObject("/Resources")] = table({"/Font": table(fonts)})
     writer.write(data := io.BytesIO())
     return text(render({"a.pdf": data.getvalue()}), "/a.pdf")
 
@@ -54,3 +64,49 @@ def test_rows_without_a_rule_between_them_stay_apart():
 def test_text_aligned_with_spaces_is_no_table():
     lines = ["1     2     3", "4     5     6"]
     assert drawn([[line] for line in lines]).endswith("\n".join([*lines, ""]))
+
+
+def placed(rows, top, ruled=False):
+    """Right-aligned in Courier, whose letters are 6 wide, with less than a space between cells."""
+    cells = [(x, y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
+    rules = [f"{2 + 34 * x} {top - 3 - 12 * y} 34 12 re S" for x, y, _ in cells if ruled]
+    return rules + [at(34 * (x + 1) - 6 * len(cell), top - 12 * y, cell) for x, y, cell in cells]
+
+
+def cells(page):
+    rows = (line[2:-2].split(" | ") for line in page.split("\n") if line.startswith("| "))
+    return [row for row in rows if row[0] != "---"]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_values_of_a_dense_table_keep_their_header_over_a_page_break(seed):
+    dice, header = random.Random(seed), ["Place", "Night", "A day", "Meals", "Taxis"]
+    rows = [
+        [f"Row{n}", *(str(dice.randrange(10**5)) * (dice.random() < 0.6) for _ in range(3)), "7"]
+        for n in range(8)
+    ]
+    pages = placed([header, *rows[:4]], 60, seed % 2), placed(rows[4:], 180, seed % 2)
+    assert cells(read(*pages, font="/Courier")) == [header, *rows[:4], header, *rows[4:]]
+
+
+def test_table_under_a_caption_is_not_given_the_header_of_the_last():
+    second = [["Year", "2023", "2024"], ["Oslo", "1", "2"]]
+    pages = placed([["City", "Low", "High"], *CAPS[1:]], 40), [at(9, 190, "Trips")]
+    assert cells(read(pages[0], pages[1] + placed(second, 170), font="/Courier"))[3:] == second
+
+
+def test_wrapped_cell_stays_in_its_row():
+    steps = [at(10, 150, "City"), at(60, 150, "Note"), at(130, 150, "Cap"), at(10, 130, "Oslo")]
+    steps += [at(60, 136, "Ask the"), at(60, 124, "desk"), at(130, 130, "95")]
+    assert cells(read(steps)) == [["City", "Note", "Cap"], ["Oslo", "Ask the desk", "95"]]
+
+
+def test_header_beside_its_values_is_theirs():
+    steps = [at(10, 150, "City"), at(50, 150, "Low"), at(120, 150, "High"), at(10, 130, "Oslo")]
+    steps += [at(90, 130, "1"), at(10, 110, "Lima"), at(170, 110, "2")]
+    assert cells(read(steps)) == [["City", "Low", "High"], ["Oslo", "1", ""], ["Lima", "", "2"]]
+
+
+def test_number_of_the_page_is_no_value():
+    steps = [*placed([["City", "Low", "High"], *CAPS[1:]], 60), at(62, 10, "4")]
+    assert cells(read(steps, font="/Courier"))[1:] == CAPS[1:]

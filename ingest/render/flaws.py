@@ -30,6 +30,7 @@ class Flaws(NamedTuple):
     """The first piece of markup that stands outside code."""
     is_nearly_empty: bool = False
     is_prose: bool = True
+    unbuilt: tuple[str, ...] = ()
 
 
 def flaws_of(page: UnlinkedPage, is_markup: bool) -> Flaws:
@@ -38,7 +39,7 @@ def flaws_of(page: UnlinkedPage, is_markup: bool) -> Flaws:
         return Flaws(is_prose=False)
     words = (word for line in BODY_LINE.finditer(page.text) for word in WORD.finditer(line[0]))
     is_nearly_empty = len(list(islice(words, FEWEST_WORDS))) < FEWEST_WORDS
-    return Flaws(_leftover(page.text) if is_markup else "", is_nearly_empty)
+    return Flaws(_leftover(page.text) if is_markup else "", is_nearly_empty, True, page.unbuilt)
 
 
 def _leftover(text: str) -> str:

@@ -26,6 +26,8 @@ class Survey:
     """Pictures, code and the like, by extension."""
     flaws: dict[str, Flaws] = field(default_factory=dict)
     """By path, for the pages that have any."""
+    unbuilt: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """What only a build can make: a page's directives and the like, or a site's plugins."""
     unaddressed: list[str] = field(default_factory=list)
     unjudged_links: set[tuple[str, str]] = field(default_factory=set)
     """The path and target of each link that leads to no page, yet may work on the site."""

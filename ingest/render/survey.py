@@ -31,6 +31,8 @@ class Surveyor:
                 self._out.unjudged_links.add((page.entry.path, target))
         if flaws.leftover or flaws.is_nearly_empty:
             self._out.flaws[page.entry.path] = flaws
+        if flaws.unbuilt:
+            self._out.unbuilt[page.entry.path] = flaws.unbuilt
         if flaws.is_prose and not page.entry.url and not page.is_generated:
             self._out.unaddressed.append(page.entry.path)
 
@@ -47,6 +49,8 @@ class Surveyor:
                 is_above = under(files.root, site.folder)
                 folder = catalog.paths.mount if is_above else catalog.paths.own(site.folder)
                 self._out.generators[folder] = site.name
+                if site.unbuilt:
+                    self._out.unbuilt[folder] = site.unbuilt
         for name, reason in files.left_out.items():
             if "://" in name or files.urls:
                 self._out.skipped[name] = reason

@@ -57,9 +57,7 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     reading.meta = meta | reading.meta
     text = elements("".join(_content(main, reading)), reading)
     page = finish(re.sub(r"(?m)^ (?=\S)| +$", "", text), reading)
-    real = set(main.xpath("|".join(f".//{tag}/@id" for tag in html.HEADINGS))) - {
-        html_anchors.NO_ANCHOR
-    }
+    real = set(main.xpath("|".join(f".//{tag}/@id" for tag in html.HEADINGS)))
     headings = (each if each.anchor in real else each._replace(anchor="") for each in page.headings)
     return [replace(page, headings=tuple(headings))]
 

@@ -5,9 +5,8 @@ from urllib.parse import unquote
 from lxml.html import HtmlElement, builder
 
 from ingest.render.formats.html_page import HEADINGS, classes, words
+from ingest.render.text.anchors import NO_ANCHOR
 
-NO_ANCHOR = "(no anchor)"
-"""Stands in for a missing id, so that none is made from the heading's words."""
 TEXT_BLOCKS = ("p", "li", "dt", "dd", "td", "th", "figcaption")
 
 

@@ -75,6 +75,8 @@ def why_no_page(root: HtmlElement, name: str) -> str:
         return "redirect"
     if needs_scripts(root):
         return NEEDS_SCRIPTS
+    if last == "toc" and root.find(".//title") is None and not root.xpath("//h1"):
+        return "menu"  # a piece that the site's scripts put into each page
     # Further down, a 404.html or a search.html may well be about errors or about searching.
     titles = " ".join(map(words, root.xpath("//title | //h1"))).lower()
     if stem == "404" or (last == "404" and "page not found" in titles):

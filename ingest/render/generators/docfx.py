@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from ingest.access.markers import Meta
 from ingest.files import join, under
 from ingest.render.generators import globs
-from ingest.render.generators.site import Configs, SiteRules
+from ingest.render.generators.site import Configs, Lookups, SiteRules
 from ingest.values import Unreadable, items, line, parse, table
 
 COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
 LENIENT = re.compile(rf'("(?:[^"\\\n]|\\.)*+")|{COMMENT}|,(?=(?:\s|{COMMENT})*+[]}}])')
 """A string, or else a comment or a trailing comma, which DocFX allows in its JSON."""
+MODEL = re.compile(r"(?i)(?<!\btoc)\.yml$")
 
 
 class FileSet(NamedTuple):
@@ -43,6 +44,9 @@ class DocFX(SiteRules):
     def excludes(self, name: str) -> str:
         return "" if self._place(name) else "not in docfx.json"
 
+    def skips(self, name: str, meta: Meta, lookups: Lookups) -> str:
+        return "redirect" if meta.get("redirect_url") else ""
+
     def _place(self, name: str) -> str:
         return next(filter(None, (each.place(name) for each in self.content)), "")
 
@@ -50,16 +54,22 @@ class DocFX(SiteRules):
 def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = posixpath.dirname(name)
     try:
-        build = table(parse(LENIENT.sub(r"\1", configs.text(name)) or "{}", "json"), "build")
+        config = table(parse(LENIENT.sub(r"\1", configs.text(name)) or "{}", "json"))
     except Unreadable as error:
         configs.fail(name, error, unsafe=True)
-        build = {}
+        config = {}
+    build = table(config, "build")
     output = join(base, line(build.get("output") or build.get("dest")) or "_site")
     if under(configs.files.inside, output):
         return []  # the source is the built site
     content = tuple(_file_set(base, entry) for entry in items(build.get("content")))
     url = line(table(build, "sitemap").get("baseUrl"))
-    return [DocFX(base, base, url=url, content=content or (FileSet(base, "", ("**",), ()),))]
+    unbuilt = ["the API reference of `metadata`"] * bool(config.get("metadata"))
+    models = (file for file in configs.files.stamps if MODEL.search(file))
+    if model := min((file for file in models if any(s.place(file) for s in content)), default=""):
+        unbuilt.append(f"the pages from YAML files such as {model}")
+    content = content or (FileSet(base, "", ("**",), ()),)
+    return [DocFX(base, base, url=url, content=content, unbuilt=tuple(unbuilt))]
 
 
 def _file_set(base: str, entry: Any) -> FileSet:

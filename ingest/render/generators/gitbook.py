@@ -32,4 +32,5 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
     titles = {join(posixpath.dirname(summary), page): title for page, title in listed.items()}
     # Without a summary, GitBook takes every file.
     home = {join(line(structure.get("readme")) or "README.md"): ""} if titles else {}
-    return [GitBook(folder, base, menu=tuple(titles), titles=home | titles)]
+    values = {"space": {"vars": table(configs.load(join(folder, ".gitbook/vars.yaml")))}}
+    return [GitBook(folder, base, variables=values, menu=tuple(titles), titles=home | titles)]

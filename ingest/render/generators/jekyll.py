@@ -9,6 +9,7 @@ from typing import Any
 from ingest.access.markers import Meta
 from ingest.files import join, under, upwards
 from ingest.render.generators import dates
+from ingest.render.generators.plugins import writing
 from ingest.render.generators.site import Configs, Lookups, SiteRules
 from ingest.render.text import languages
 from ingest.values import items, line, lowered, table, truthy
@@ -71,6 +72,9 @@ class Jekyll(SiteRules):
             return "draft"  # a post without a date in its name is not built
         is_special = re.search(r"(?:^|/)[_#~]", inner)
         return "not a Jekyll page" if is_special and not is_included else ""
+
+    def skips(self, name: str, meta: Meta, lookups: Lookups) -> str:
+        return "redirect" if meta.get("redirect_to") else ""
 
     def hides(self, name: str) -> str:
         return "draft" if "/_drafts/" in "/" + self.relative(name) else ""
@@ -137,12 +141,14 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
             permalink = line(table(options).get("permalink"))
             collections[label] = STYLES.get(permalink, permalink) or usual
     host, path = line(config.get("url")).rstrip("/"), line(config.get("baseurl")).strip("/")
+    own = ["_plugins"] if join(base, "_plugins") in configs.folders else []
     site = Jekyll(
         join(base, line(config.get("source"))),
         base,
         url=host and f"{host}/{path}",
         default_language=languages.tag(line(config.get("lang"))),
         variables=config,
+        unbuilt=writing([*map(line, items(config.get("plugins") or config.get("gems"))), *own]),
         include_folders=(join(base, line(config.get("includes_dir")) or "_includes"),),
         exclude=(*ALWAYS_EXCLUDED, f"{output}/", *map(line, items(config.get("exclude")))),
         include=tuple(map(line, items(config.get("include")))),

@@ -10,6 +10,7 @@ from ingest.access.markers import Meta
 from ingest.access.patterns import hiding
 from ingest.files import join, under
 from ingest.render.generators.navigation import strings
+from ingest.render.generators.plugins import writing
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
 from ingest.values import falsy, items, line, string, table
@@ -79,6 +80,7 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         api_options=table(handler, "options")
         | {"paths": [join(base, line(each)) for each in items(handler.get("paths"))]},
         labels_headings=not plugins.keys().isdisjoint(("autorefs", "mkdocstrings")),
+        unbuilt=writing([*plugins, *map(line, items(config.get("hooks")))]),
         theme_folder="" if under(join(base, docs), theme) else theme,
         directory_urls=not falsy(config.get("use_directory_urls")),
         exclude_docs="\n".join(map(string, items(config.get("exclude_docs")))),

@@ -102,6 +102,8 @@ class SiteRules:
     """The settings of autodoc or mkdocstrings."""
     labels_headings: bool = False
     """Whether other pages may refer to a heading without a label of its own."""
+    unbuilt: tuple[str, ...] = field(default=(), repr=False)
+    """What may add pages or text in a build, such as a plugin."""
     menu: tuple[str, ...] = field(default=(), repr=False)
     """The entries of the config's navigation. It is not in the repr, as it shapes no page."""
     titles: dict[str, str] = field(default_factory=dict, repr=False)

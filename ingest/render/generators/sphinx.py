@@ -13,9 +13,13 @@ from typing import Any
 from ingest.access.markers import Meta
 from ingest.files import join, upwards
 from ingest.render.generators.navigation import Placement
+from ingest.render.generators.plugins import writing
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
 from ingest.values import items, line, string, table
+
+MAKES_PAGES = re.compile(r"autoapi|apidoc|autodoc2|gallery|ablog|exhale|towncrier")
+"""Other extensions show themselves by their directives."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         prolog=string(config.get("rst_prolog")) + "\n\n" + string(config.get("rst_epilog")),
         api_options=_autodoc(config, text),
         labels_headings="autosectionlabel" in text,
+        unbuilt=writing(filter(MAKES_PAGES.search, map(line, items(config.get("extensions"))))),
         root_doc=line(config.get("root_doc") or config.get("master_doc")) or "index",
         exclude_patterns=tuple(
             line(each).rstrip("/") for each in items(config.get("exclude_patterns"))

@@ -50,7 +50,9 @@ def unknown(element: Element, reading: Reading) -> str:
         return html.image(element.get("alt"), element.get("src"))
     if "\n" in "".join(element.parts):
         return Block(body)
-    words = body or element.get("text", "alt", "content", "message") or _stated(element)
+    words = body or element.get("text", "alt", "content", "message")
+    if not words and (words := _stated(element)) and not version:
+        reading.unbuilt.append(f"<{element.tag.name} />")
     return link(words, element.get("href", "to"))
 
 

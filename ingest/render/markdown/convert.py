@@ -31,7 +31,7 @@ from ingest.render.markdown.scan import Scanner
 from ingest.render.markdown.scope import Scope
 from ingest.render.markdown.tags import SHORTCODE, shortcode
 from ingest.render.reading.reading import Reading
-from ingest.render.text.placeholders import Badge, Tag
+from ingest.render.text.placeholders import BRACE, Badge, Tag
 
 PERCENT_LINE = re.compile(r"(?m)^[ \t>]*+%")
 MYST = re.compile(r"```\{|:::\{\w|\)=\n|\{[a-z]+\}`")
@@ -42,7 +42,7 @@ def markdown(text: str, reading: Reading) -> str:
     is_mdx = reading.site.mdx or reading.name.lower().endswith(".mdx")
     scope = Scope(is_mdx, _convert, _is_myst(text, reading))
     text = references.lent(_convert(text, reading, scope), reading)
-    text = tables.mended(text, reading)
+    text = tables.mended(text.replace(BRACE, "{"), reading)
     return crossrefs.convert(prose.tidy(f"\n\n{text}\n", reading, scope.mdx), reading, scope.mdx)
 
 

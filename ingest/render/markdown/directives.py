@@ -44,9 +44,16 @@ VERSIONS = {
     "deprecated": "Deprecated since version",
 }
 WRAPPERS = word_set("container grid grid-item div tabs tab-set glossary hlist only")
+PLAIN = word_set(
+    "acks cmdoption compound confval default-role describe envvar epigraph footer header "
+    "highlights line-block object option pull-quote role"
+)
+DOMAINS = word_set("c cpp http js py rst std")
+"""Like those of PLAIN, their directives show what is written in them, and no more."""
 OBJECTS = word_set(
     "function class exception method classmethod staticmethod attribute property data decorator"
 )
+SURELY_CODE = ast.FunctionDef | ast.ClassDef | ast.Import | ast.If | ast.keyword
 DECLARED = {"type": ": ", "value": " = "}
 AUTODOC = frozenset(f"auto{name}" for name in (*OBJECTS, "module"))
 
@@ -117,12 +124,12 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         return _object(directive, reading, inner)
     if handler := HANDLERS.get(name):
         return handler(directive, reading, inner)
+    if name not in WRAPPERS | PLAIN and directive.name.partition(":")[0] not in DOMAINS:
+        reading.unbuilt.append(f"the directive {directive.name}")
     if name not in WRAPPERS and not argument and _is_python(body):
         return reading.stash.code(textwrap.dedent(body), "python")
     if name in WRAPPERS or not argument:
         return inner(body)
-    if name.startswith("auto"):
-        reading.problems.append(f"Only a build can expand `{name}`. Serve the built site for it.")
     return f"*{name}* {reading.stash.span(argument)}\n\n{inner(body)}"
 
 
@@ -133,7 +140,7 @@ def _is_python(body: str) -> bool:
             tree = ast.parse(textwrap.dedent(body))
     except (SyntaxError, ValueError, MemoryError):
         return False
-    return any(isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Import) for node in tree.body)
+    return any(isinstance(node, SURELY_CODE) for node in ast.walk(tree))
 
 
 def _for_html(condition: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from ingest.access import unseen
-from ingest.render.markdown import directives, includes, mkdocs, variables
+from ingest.render.markdown import directives, expressive_code, includes, mkdocs, variables
 from ingest.render.markdown.blocks import Fenced
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
@@ -49,6 +49,9 @@ def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
                 info=(block.info or "text") + changed_lines(signs), regular=False
             )
             body = CHANGE.sub("", body)
+    if reading.site.generator == "starlight":
+        info, body = expressive_code.shown(block.info, body)
+        block = block._replace(info=info, regular=block.regular and info == block.info)
     if reading.site.generator == "mintlify":
         body = VARIABLE.sub(lambda found: _value(found, reading, scope), body)
     fence = block.fence

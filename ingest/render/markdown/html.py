@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ingest.render.markdown import icons, tables
+from ingest.render.markdown import icons, tables, variables
 from ingest.render.markdown.elements import (
     Block,
     Element,
@@ -18,6 +18,7 @@ from ingest.render.markdown.elements import (
 )
 from ingest.render.reading.reading import Reading
 from ingest.render.text import landmarks
+from ingest.render.text.anchors import NO_ANCHOR
 from ingest.render.text.placeholders import PREFIX, Anchor
 from ingest.values import word_set
 
@@ -39,6 +40,8 @@ HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 TABLE = frozenset({"table", "thead", "tbody", "tfoot", "tr", "td", "th"})
 NAMES = BLOCKS | INLINE | CODE | LABELS | MEDIA | HEADINGS | TABLE | WRAPPED.keys()
 NAMES |= STRUCK | {"br", "hr", "img", "ul", "ol", "li", "blockquote"}
+NAME_ONLY_MARKDOWN = word_set("docusaurus hugo jekyll mkdocs sphinx vitepress")
+"""The generators that give no id to a heading that is written in HTML."""
 PLAIN_LINE = re.compile(r"\A(?![#|{]|-{3}|--8|.*(?:\]:|\0[ac])).*[^\s\\}]")
 """A first line after which a mark changes nothing: no heading, row, include, definition or code."""
 LINE_OF_TEXT = re.compile(rf"(?m)^({PREFIX}(?:#+ )?)(\S.*)")
@@ -64,13 +67,16 @@ def render(element: Element, reading: Reading) -> str:
         return body if plain else f"{WRAPPED[name]}{body}{WRAPPED[name]}"
     if name in CODE:
         text = html.unescape(reading.stash.words(body))
+        if element.get("class") == "expression" and reading.site.generator == "gitbook":
+            return variables.in_gitbook(text, reading)
         if text.startswith("~~") and text.endswith("~~") and text.count("~") == 4 < len(text):
             return f"~~{reading.stash.span(text[2:-2])}~~"
         return body if "](" in body or "\0c" in body else reading.stash.span(text.strip("`"))
     if name in LABELS:
         return labelled(flat(body)) if "\0c" not in body and body[:1] != "#" else Block(body)
     if name in HEADINGS:
-        anchor = reading.stash(Anchor(element.get("id"))) if element.get("id") else ""
+        own = element.get("id") or NO_ANCHOR * (reading.site.generator in NAME_ONLY_MARKDOWN)
+        anchor = reading.stash(Anchor(own)) if own else ""
         return Block(f"{'#' * int(name[1])} {flat(body)}{anchor}" if body else "")
     if name in TABLE:
         return tables.render(name, element, reading)

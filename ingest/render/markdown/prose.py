@@ -3,6 +3,7 @@
 import html
 import re
 
+from ingest.render.markdown import kramdown
 from ingest.render.reading.reading import Reading
 from ingest.render.text import landmarks
 from ingest.render.text.placeholders import Anchor
@@ -15,7 +16,7 @@ COMMENT = re.compile(
     r"\n[ \t>]*+\[(?:[^\]\n]*+\]: *(?:#|<>)|//\]: *(?:[^\s(]\S*+)?)"
     r"""(?:(?: *+\n)? *+(?:\((?:.|\n(?!\n)){0,4000}?\)|".*"|'.*'))? *(?=\n)"""
 )
-CONTENTS = re.compile(r"\n(?:\[TOC\]|\[\[(?:_TOC_|toc)\]\]|(?:[-*]|1\.) .*\n *\{: *toc *\})(?=\n)")
+CONTENTS = re.compile(r"\n(?:\[TOC\]|\[\[(?:_TOC_|toc)\]\])(?=\n)")
 LABEL = re.compile(r"\n\(([\w .:/-]+)\)= *(?=\n)")
 ABBREVIATION = re.compile(r"\n\*\[([^\]\n]+)\]:")
 ICON = re.compile(r":(?:material|octicons|fontawesome|simple)-[\w-]+:(?:\{[^{}\n]*\})? ?")
@@ -30,6 +31,7 @@ ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6
 
 def tidy(text: str, reading: Reading, mdx: bool) -> str:
     text = ABBREVIATION.sub(r"\n\1:", CONTENTS.sub("", COMMENT.sub("", text)))
+    text = kramdown.with_contents(_setext(text), reading.stash) if "{:" in text else text
     text = LABEL.sub(lambda found: "\n\n" + reading.stash(Anchor(found[1], True)), text)
     text = ATTRIBUTE_LIST.sub(_attributes, text)
     if mdx:

@@ -193,6 +193,8 @@ class Scanner:
             value = found[2] or Expression(found[1])
             return self.stash(Tag("{", {"value": value}, found[0], empty=True)), found.end()
         if self.scope.mdx and LOGIC.match(text, at) and (end := self.brackets.end(at)):
+            if ".map(" in text[at:end]:
+                self.reading.unbuilt.append("a loop")
             return "", end
         return None
 
@@ -269,6 +271,7 @@ class Scanner:
                 is_own = tag.name in RUN_ON and not comments.is_named(self.text, at, start)
                 found = found if is_own and "`" not in self.text[start : found.start()] else None
             if found and unseen:
+                self.reading.unbuilt += ["a loop"] * (tag.name == "%for")
                 body = self.text[start : found.start()] if name.lower() == "head" else ""
                 for meta in re.findall(r"<meta\s[^<>]*+>", body):
                     self.reading.robots(meta if "robots" in meta else "")

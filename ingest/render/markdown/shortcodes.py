@@ -54,6 +54,8 @@ def render(element: Element, closed: bool, reading: Reading, scope: Scope) -> st
     words = " ".join(line(value) for key, value in element.attrs.items() if key.isdigit())
     words = words or element.get("text", "term_id", "name")
     note = f"({re.sub('[-_]', ' ', name)} {words})" if words else ""
+    if not element.body and not components.WORDLESS.search(name):
+        reading.unbuilt.append(f"the shortcode {name}")
     rest = components.unknown(element, reading)
     joined = f"{note}\n\n{rest}" if isinstance(rest, Block) else f"{note} {rest}"
     return type(rest)(joined.strip())

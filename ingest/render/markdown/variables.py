@@ -5,14 +5,14 @@ from typing import Any
 
 from ingest.render.markdown import tags
 from ingest.render.reading.reading import Reading
+from ingest.render.text.placeholders import BRACE
 from ingest.values import line, lowered, string, table
 
 OUTPUT = re.compile(
-    r"(?s:\{%-? *raw *-?%\}.*?(?:\{%-? *endraw *-?%\}|\Z))"
+    r"(?s:\{%-? *raw *-?%\}(?P<raw>.*?)(?:(?P<end>\{%-? *endraw *-?%\})|\Z))"
     r"""|\{\{-? *+(?:(?P<name>(?:site|page|include)\.[\w.-]++)|["'](?P<text>[^"'{}\n]*+)["'])"""
     r"(?: *+\| *+(?:relative_url|absolute_url|escape|strip|prepend: *site\.\w+))*+ *+-?\}\}"
 )
-RAW = re.compile(r"(?m)^[ \t]*\{%-? *(?:end)?raw *-?%\}[ \t]*(?:\n|\Z)|\{%-? *(?:end)?raw *-?%\}")
 PARAM = re.compile(r"""\{\{[<%] *+param ++["'`]?([\w.-]++)["'`]? *+[>%]\}\}""")
 
 
@@ -20,6 +20,8 @@ def in_liquid(text: str, reading: Reading, arguments: dict[str, Any]) -> str:
     """`arguments` are those of the include that is being read. What has no value stays."""
 
     def replace(found: re.Match[str]) -> str:
+        if found["end"]:
+            return re.sub(r"\{(?=[{%#])", BRACE, found["raw"])
         if not found["name"]:
             return found["text"] or found[0]
         if found["name"] == "site.baseurl" and text[found.start() - 1] in '("':
@@ -34,11 +36,22 @@ def in_liquid(text: str, reading: Reading, arguments: dict[str, Any]) -> str:
 
 
 def in_code(code: str, reading: Reading) -> str:
+    if reading.site.generator == "jekyll":
+        return code.replace(BRACE, "{")
     if "{" not in code:
         return code
-    if reading.site.generator == "jekyll":
-        return RAW.sub("", code)
     return tags.unescaped(PARAM.sub(lambda found: param(found[1], reading) or found[0], code))
+
+
+def in_gitbook(expression: str, reading: Reading) -> str:
+    """The value of a plain variable. Any other expression is JavaScript, and stays as it is."""
+    *path, last = expression.strip().split(".")
+    value = line(table(reading.site.variables | {"page": reading.meta}, *path).get(last))
+    if not (value and path[1:] == ["vars"]):
+        reading.unbuilt.append("an expression")
+        return reading.stash.span(expression)
+    reading.spend(len(value))
+    return reading.stash(value)
 
 
 def param(name: str, reading: Reading) -> str:

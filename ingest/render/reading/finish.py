@@ -7,7 +7,7 @@ from ingest.render.reading.catalog import Kind
 from ingest.render.reading.reading import Reading
 from ingest.render.reading.unlinked import SLOT, UnlinkedPage
 from ingest.render.text import landmarks, languages
-from ingest.render.text.anchors import Anchors, docutils
+from ingest.render.text.anchors import NO_ANCHOR, Anchors, docutils
 from ingest.render.text.placeholders import (
     MARK,
     OBJECT,
@@ -62,6 +62,9 @@ def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
     for index, (heading, (markup, words, anchor)) in enumerate(zip(found, parsed, strict=True)):
         if not anchor and not (made_title and index == 0):
             anchor = anchors.next(words)
+            if reading.site.generator == "sphinx" and reading.name.lower().endswith(".md"):
+                anchor = _by_label(heading[2], anchor, waiting, reading)
+        anchor = "" if anchor == NO_ANCHOR else anchor
         depth = max((piece.depth for piece in _anchors(heading[2], reading)), default=0)
         section = section if depth else len(heading[1])
         level = min(section + depth, 6)
@@ -81,8 +84,9 @@ def finish(text: str, reading: Reading, title: str = "") -> UnlinkedPage:
     named = {heading.anchor for heading in headings}
     others = tuple((name, number) for name, number in points if name not in named)
     page = landmarks.unmarked(page)
+    unbuilt = tuple(dict.fromkeys(reading.unbuilt))
     return UnlinkedPage(
-        headings[0].text, page, links, tuple(headings), labels, language, boxes, others
+        headings[0].text, page, links, tuple(headings), labels, language, boxes, others, unbuilt
     )
 
 
@@ -162,7 +166,8 @@ def _onto_heading(found: re.Match[str], reading: Reading) -> str:
 
 def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
     """Its Markdown, its words, and the id that its author gave it."""
-    anchor = next((piece.name for piece in _anchors(source, reading) if not piece.label), "")
+    names = (piece.name for piece in _anchors(source, reading) if not piece.label)
+    anchor = min(names, key=NO_ANCHOR.__eq__, default="")
     source = landmarks.unmarked(ANCHOR.sub("", source)).strip()
     if source.endswith("#") and source.rstrip("#").endswith(" "):
         source = source.rstrip("#").rstrip()
@@ -176,6 +181,16 @@ def _heading(source: str, reading: Reading) -> tuple[str, str, str]:
         parts[::2] = [plain(re.sub(emphasis, r"\2", part)) for part in parts[::2]]
         words = "".join(parts).replace("\0", "")
     return source, " ".join(words.split()), anchor
+
+
+def _by_label(title: str, slug: str, waiting: list[str], reading: Reading) -> str:
+    """In MyST a section goes by its nearest label. Its slug still leads there."""
+    pieces = _anchors(title, reading)
+    names = [docutils(piece.name) for piece in pieces if not piece.name.startswith(OBJECT)]
+    if not (names and names[-1]):
+        return slug
+    waiting.append(slug)
+    return names[-1]
 
 
 def _labels(

@@ -66,6 +66,8 @@ class Reading:
         self.problems: list[str] = []
         self.missing: list[str] = []
         self.missing_objects: list[str] = []
+        self.unbuilt: list[str] = []
+        """The directives, components and loops whose text only a build can make."""
         self.rules: dict[str, Access] = {}
         """Every access rule that decided something."""
         self.known_groups: dict[str, bool] = {}

@@ -26,6 +26,8 @@ class UnlinkedPage:
     """As the text itself suggests."""
     boxes: tuple[Box, ...] = ()
     anchors: tuple[tuple[str, int], ...] = ()
+    unbuilt: tuple[str, ...] = ()
+    """What only a build can make the text of."""
     groups: tuple[str, ...] = ()
     """For a page that states other groups than its file does."""
     suffix: str = ""

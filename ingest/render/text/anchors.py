@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 
+NO_ANCHOR = "(no anchor)"
+"""Stands in for a missing id, so that none is made from the heading's words."""
 NOT_WORD = re.compile(r"[^\w -]")
 
 

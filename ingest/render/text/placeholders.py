@@ -13,6 +13,8 @@ PREFIX = r"(?:[ \t>]|[-*+:][ \t]|\d{1,9}[.)][ \t])*+"
 """Indentation, quote marks and list markers: what may stand before a block on its first line."""
 OBJECT = "object:"
 """Starts the label of an entry in an API reference. Only in such a label does case matter."""
+BRACE = "\ufdef"
+"""Stands for a brace inside Liquid's `raw`, until the page's tags have been read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,7 @@ class Stash:
         self.pieces: list[Any] = []
 
     def __call__(self, piece: Piece) -> str:
-        self.pieces.append(piece)
+        self.pieces.append(piece.replace(BRACE, "{") if type(piece) is str else piece)
         return f"\0{LETTERS[type(piece)]}{len(self.pieces) - 1};"
 
     def code(self, body: str, info: str = "") -> str:

@@ -49,7 +49,7 @@ def test_entries_have_signatures_anchors_and_links(site, suffix):
     rendering = render({**PACKAGE, **site}, root="docs")
     page = text(rendering, f"/api.{suffix}")
     assert "Kettle(litres: float, *, eco=False)`" in page
-    for part in ("`boil(to=100) -> bool`", "- litres: How much.", "Pours.", "The limit."):
+    for part in ("`boil(to=100) -> bool`", "How much.", "Pours.", "The limit."):
         assert part in page
     assert "SECRET" not in page and not rendering.problems
     levels = {each.anchor: each.level for each in rendering.pages[f"/api.{suffix}"].headings}
@@ -118,3 +118,70 @@ def test_wrapped_class_keeps_its_docstring_and_myst_links_reach_it():
     rendering = render(files | SPHINX, root="docs")
     assert "Boils water." in text(rendering, "/api.rst")
     assert "[it](/api.rst#kettle.Kettle.boil)" in text(rendering, "/a.md")
+
+
+POUR = '''
+class Kettle(Base):
+    """Boils.
+
+    ## Safety
+    """
+
+    def __init__(self, litres: float, unit: str | None = 'metric', *, economy: bool = False):
+        """Fills it.
+
+        Args:
+            litres: How
+                much.
+            unit: Of `litres`.
+        """
+        self.full = True
+'''
+
+
+def mkdocstrings(options, code=POUR):
+    files = {**MKDOCS, "docs/api.md": f"::: kettle.Kettle\n    options: {{{options}}}"}
+    return render({**files, "kettle.py": code}, root="docs")
+
+
+def test_mkdocstrings_options_shape_the_entry():
+    rendering = mkdocstrings("merge_init_into_class: true, separate_signature: true")
+    page = text(rendering, "/api.md")
+    assert (
+        '```python\nKettle(\n    litres: float,\n    unit: str | None = "metric",\n    *,\n'
+        "    economy: bool = False\n)\n```\n\nBases: `Base`"
+    ) in page
+    assert "| `litres` | `float` | How much. | *required* |" in page
+    assert "| `unit` | `str \\| None` | Of `litres`. | `'metric'` |" in page
+    anchors = [each.anchor for each in rendering.pages["/api.md"].headings[1:]]
+    assert anchors == ["kettle.Kettle", "kettle.Kettle--safety"]
+
+
+@pytest.mark.parametrize(
+    ("stated", "is_shown", "is_named"),
+    [("show_source: true", True, False), ("show_source: false", False, False), ("", False, True)],
+)
+def test_source_is_listed_where_it_is_asked_for(stated, is_shown, is_named):
+    rendering = mkdocstrings(stated)
+    assert ("self.full = True" in text(rendering, "/api.md")) == is_shown
+    assert bool(rendering.survey.unbuilt) == is_named
+
+
+def test_comment_that_the_parser_would_tear_apart_stays_hidden():
+    code = POUR.replace("    litres: How", "    <!--\n            litres: SECRET")
+    assert "SECRET" not in text(mkdocstrings("", code.replace("much.", "-->")), "/api.md")
+
+
+def test_autodoc_puts_types_into_the_description():
+    config = {"docs/conf.py": "project = 'K'\nautodoc_typehints = 'description'"}
+    code = CODE.replace('"""Boils."""', '"""Boils.\n\n        :param to: Degrees.\n        """')
+    code = code.replace("to=100", "to: int = 100")
+    page = text(render({"kettle.py": code, **SPHINX, **config}, root="docs"), "/api.rst")
+    assert "`boil(to=100)`" in page and "**Return type:**\n\n`bool`" in page
+    assert "- `to` (`int`): Degrees." in page
+
+
+def test_name_that_a_module_imports_when_it_is_asked_is_found():
+    lazy = 'def __getattr__(name):\n    if name == "Kettle":\n        from ._core import Kettle\n'
+    files = {**PACKAGE, **SPHINX, "src/kettle/__init__.py": f"{lazy}\n        return Kettle\n"}
+    assert "Boils water." in text(render(files, root="docs"), "/api.rst")

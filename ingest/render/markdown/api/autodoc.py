@@ -9,11 +9,12 @@ from griffe import Class, Object
 from ingest.render.markdown import entries
 from ingest.render.markdown.api.objects import Objects
 from ingest.render.markdown.api.sections import laid_out
-from ingest.render.markdown.api.signatures import signatures
+from ingest.render.markdown.api.signatures import Call, call, signatures
 from ingest.render.reading.reading import Reading
-from ingest.values import falsy, items, line, table
+from ingest.values import clean, falsy, items, line, table
 
 META = re.compile(r"(?m)^:meta (private|public):")
+FIELDS = re.compile(r"(?m)(?:\n*+^:[^:\n]++:(?!`).*+\n(?:\n*+ .*+\n)*+)++")
 SELECTORS = ("members", "inherited-members", "private-members", "special-members")
 
 
@@ -51,6 +52,20 @@ def _with_defaults(options: dict[str, str], reading: Reading) -> dict[str, str]:
     return merged
 
 
+def _with_types(text: str, own: Call) -> str:
+    """The annotations become fields, among those that the docstring has."""
+    fields = []
+    for each in own.parameters:
+        named = rf"(?m)^:%s (?:[^:\n]* )?[\\*]*{each.name}:"
+        if each.annotation and not re.search(named % "type", text):
+            fields += [f":param {each.name}:"] * (not re.search(named % r"(?:param|arg)\w*", text))
+            fields.append(f":type {each.name}: ``{each.annotation}``")
+    if own.returns and ":rtype:" not in text:
+        fields.append(f":rtype: ``{own.returns}``")
+    end = found.end() if (found := FIELDS.search(text := f"{text}\n")) else len(text)
+    return text[:end] + clean("\n".join(["", *fields, "", ""])) + text[end:]
+
+
 @dataclass
 class Autodoc:
     reading: Reading
@@ -64,8 +79,13 @@ class Autodoc:
             parts = [entries.module(path, reading), self._text(found), self.inner(body)]
             return "\n\n".join([*parts, *self._members(found, path)])
         name = entries.shown_name(path, reading)
-        declared = [name + parameters] if parameters else signatures(found, name, self.objects)
         is_indexed = self.options.keys().isdisjoint(("noindex", "no-index"))
+        if found.is_class and found.name != path.rpartition(".")[2]:
+            head = entries.head(path, [], reading, is_indexed=is_indexed)
+            return f"{head}\n\nalias of {reading.stash.span(found.name)}\n\n{self.inner(body)}"
+        types = reading.site.api_options.get("autodoc_typehints") not in ("description", "none")
+        own = signatures(found, name, self.objects, types=types)
+        declared = [name + parameters] if parameters else own
         parts = [entries.head(path, declared, reading, found.path, is_indexed)]
         if isinstance(found, Class) and "show-inheritance" in self.options:
             bases = map(str, found.bases or ["object"])
@@ -84,7 +104,11 @@ class Autodoc:
             texts = [*texts * (content == "both"), self.objects.docstring(init)]
         text = "\n\n".join(texts)
         self.reading.spend(len(text) + 100)
-        return self.inner(laid_out(text) if settings.get("napoleon") else text)
+        text = laid_out(text) if settings.get("napoleon") else text
+        is_described = settings.get("autodoc_typehints") in ("description", "both")
+        if is_described and (own := call(found, self.objects)):
+            text = _with_types(text, own)
+        return self.inner(text)
 
     def _members(self, parent: Object, path: str) -> Iterator[str]:
         options, settings = self.options, self.reading.site.api_options

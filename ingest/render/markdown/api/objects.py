@@ -26,6 +26,10 @@ COMMENTED = re.compile(
 """Sphinx documents an attribute with `#:` comments, above it or after it."""
 WRAPPED = re.compile(r"(?m)^(\w++)(?= = (?:[\w.]++\(\s*+)++\1\b)")
 """`name = wrap(name)` only decorates the object, but griffe would forget its definition."""
+LAZY = re.compile(
+    r"""(?m)^    (?:el)?if \w++ == ["'](\w++)["']:\n++ {8}from (\.*+)([\w.]*+) import (\w++)\n"""
+    r"(?:\n*+ {8}(?!return ).*+\n)*+\n*+ {8}return \4$"
+)
 
 
 class Objects:
@@ -131,9 +135,21 @@ def _parsed(path: str, file: str, code: str) -> Module:
         parent = Module(package, filepath=Path(package, "__init__.py"), parent=parent)
     with warnings.catch_warnings(action="ignore"):  # of escapes that a later Python will refuse
         module = griffe.visit(name, Path(file), WRAPPED.sub("_", code), parent=parent)
+    module.lines_collection[Path(file)] = code.split("\n")
+    if "def __getattr__(" in code:
+        _add_lazy_names(module, code)
     if "#:" in code:
         _add_comments(module, code)
     return module
+
+
+def _add_lazy_names(module: Module, code: str) -> None:
+    """A module's `__getattr__` often answers a name with an import, as for a deprecated one."""
+    for name, dots, origin, imported in LAZY.findall(code):
+        package = module.path.split(".") + ["__init__"] * module.is_init_module
+        parts = *package[: -len(dots)], origin, imported
+        if name not in module.members:
+            module.set_member(name, Alias(name, ".".join(filter(None, parts))))
 
 
 def _add_comments(module: Module, code: str) -> None:

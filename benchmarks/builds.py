@@ -5,6 +5,8 @@ repeats, code included. A code block is kept if the page has one with the same t
 those of headings and API signatures; an invented one is not on the built page. An address is right
 if a static server or the site's sitemap has the page there. Chrome is the share of docshell's words
 that the page's content lacks. A junk page is one that is no page of the site, or a second copy.
+Absent is the share of the words that stand on pages of which docshell has nothing, such as those
+that a plugin makes. They also count as lost.
 """
 
 import argparse
@@ -27,7 +29,8 @@ from store.page import Page
 
 SITE = "https://site.example"
 ROUTES = ("built", "source")
-SHARES = ("words", "code", "anchors", "addresses", "chrome", "invented")
+SHARES = ("words", "code", "anchors", "addresses", "chrome", "invented", "absent")
+UNWANTED = ("chrome", "invented", "absent")
 
 
 @dataclass
@@ -39,7 +42,7 @@ class Score:
     def add(self, measure: str, count: int, total: int, miss: str) -> None:
         self.counted[measure] += count
         self.totals[measure] += total
-        if count != (0 if measure in ("chrome", "invented") else total):
+        if count != (0 if measure in UNWANTED else total):
             self.misses[measure].append(miss)
 
     def shares(self) -> dict[str, float]:
@@ -91,6 +94,7 @@ def compare(rendering: Rendering, real: dict[str, Content], listed: list[str]) -
         lost, extra = wanted.words - got.words, got.words - wanted.words
         total = wanted.words.total()
         score.add("words", total - lost.total(), total, f"{name}: {_some(lost)}")
+        score.add("absent", 0 if page else total, total, name)
         score.add("chrome", extra.total(), got.words.total(), f"{name}: {_some(extra)}")
         for code, count in wanted.code.items():
             score.add("code", min(count, got.code[code]), count, f"{name}: {code[:200]!r}")

@@ -25,6 +25,7 @@ CONTENT = (
     f"//div[{_classed('vp-doc')}]",  # VitePress
     f"//div[{_classed('theme-doc-markdown')}]",  # Docusaurus
     f"//h1[@id='_top'] | //div[{_classed('sl-markdown-content')}]",  # Starlight
+    "//article[@data-uid]",  # DocFX
     "//*[@role='main']",  # Sphinx
     "//main",  # mdBook
     "//div[@id='VPContent']",  # VitePress, for a page with a layout of its own

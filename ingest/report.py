@@ -20,6 +20,7 @@ NOUNS = {
     "broken-link": "broken link",
     "dead-link": "dead outside link",
     "leftover-markup": "markup leftover",
+    "needs-build": "build-only part",
     "nearly-empty": "nearly empty page",
 }
 """For each kind of finding that can be more than a note."""

@@ -94,6 +94,10 @@ def _of_pages(draft: Draft) -> Iterator[Finding]:
     fix = "Put an example in backticks. For markup that a build replaces, give the built site."
     yield Finding.of("leftover-markup", "warning", "Pages with leftover markup", fix, markup)
 
+    unbuilt = [Place(path, ", ".join(names)) for path, names in sorted(found.unbuilt.items())]
+    fix = "To have it, give the built site as the source: its URL, or the folder of the build."
+    yield Finding.of("needs-build", "warning", "Text that only a build can make", fix, unbuilt)
+
     empty = [Place(path) for path, each in found.flaws.items() if each.is_nearly_empty]
     empty = _without_front_pages(empty, draft.pages) if empty else []
     fix = "If a build fills them, give the built site as the source. Else write them" + OR_EXCLUDE

@@ -92,3 +92,11 @@ def test_links_that_only_a_build_can_judge_are_no_warnings(project):
     files["/docs/f.md"] = f"{WORDS}[a](/blog/news) [b](../api/x.html) [c](/docs/lost) [d](../e.md)"
     report = project.sync(files | {"/docusaurus.config.js": "module.exports = {}"})
     assert places(report)["Broken links"] == ["/docs/f.md: ../e.md", "/docs/f.md: /docs/lost"]
+
+
+def test_text_that_only_a_build_can_make_points_to_the_built_site(project):
+    report = project.sync({"/a.mdx": f"{WORDS}<Prices />"})
+    [found] = (each for each in report.findings if each.kind == "needs-build")
+    assert (found.places, "built site" in found.fix) == ([Place("/a.mdx", "<Prices />")], True)
+    assert "1 build-only part" in report.check_line()
+    assert project.new_syncer().run().findings == report.findings

@@ -106,7 +106,8 @@ def find_root(files: SourceFiles) -> str:
     """The folder of a repository's docs."""
     configs = Configs(replace(files, root=""))
     for site in find_sites(configs):
-        if site.generator in ROOT_GENERATORS and SAMPLES.isdisjoint(site.base.split("/")):
+        is_main = site.generator in ROOT_GENERATORS and not site.instance
+        if is_main and SAMPLES.isdisjoint(site.base.split("/")):
             return site.folder
     prose = [name for name in files.stamps if name.lower().endswith(ROOT_MARKS)]
     for folder in ("docs", "doc", "documentation"):

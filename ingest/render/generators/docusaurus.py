@@ -5,6 +5,7 @@ Its config is JavaScript, so only settings written as plain strings are read.
 
 import posixpath
 import re
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -25,12 +26,15 @@ SIDEBAR_TEXT = re.compile(
     r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|(?:["']?\b(\w++)["']?\s*+:\s*+)?(["'])((?:(?!\2).)*+)\2(\s*+:)?"""
 )
 """A comment, or a string with the key before it and the colon after it, if it has those."""
+PLUGIN = re.compile(r"(?:@docusaurus/|docusaurus-)?(?:plugin-)?content-docs")
+PATTERNS = ("include", "exclude")
 CONFIGS = tuple(f"docusaurus.config.{extension}" for extension in ("js", "ts", "mjs", "cjs", "mts"))
 
 
 @dataclass(frozen=True)
 class Docusaurus(SiteRules):
     trailing_slash: bool = False
+    include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
 
     name = "Docusaurus"
@@ -68,9 +72,11 @@ class Docusaurus(SiteRules):
                 yield ids.get(entry, "")
 
     def excludes(self, name: str) -> str:
-        if globs.matches(self.relative(name), self.exclude):
+        relative = self.relative(name)
+        is_unasked = self.include and not globs.matches(relative, self.include)
+        if globs.matches(relative, self.exclude) or (is_unasked and name.endswith(("md", "mdx"))):
             return "Docusaurus's exclude"
-        return "snippet" if "/_" in "/" + self.relative(name) else ""
+        return "snippet" if "/_" in "/" + relative else ""
 
 
 def _id(name: str, page: Placement) -> str:
@@ -96,43 +102,76 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
     if file == "versions.json" and (own or join(base, "versioned_docs") not in configs.folders):
         return []
     text = re.sub(r"(?m)^\s*//.*", "", configs.text(own[0])) if own else ""
-    plugin = text[found.start() :] if (found := re.search(r"\bdocs\s*:\s*\{", text)) else ""
-    plugin = re.split(r"\b(?:blog|theme|pages|versions)\s*:", plugin)[0]
-    folders = [join(base, path) for path in (_setting(plugin, "path") or "docs", "../docs")]
-    folder = next((folder for folder in folders if folder in configs.folders), folders[0])
-    route = "/" + (_setting(plugin, "routeBasePath") or "docs").strip("/")
-    url = _setting(text, "url")
-    versions = re.findall(r'"([^"]+)"', configs.text(join(base, "versions.json")))
-    latest = _setting(text, "lastVersion") or (versions[0] if versions else "current")
-    exclude = Script(text).texts("**", "docs", "exclude") if "exclude" in text else []
-    if exclude is None:
-        configs.fail(own[0], Unreadable("Write its `exclude` as a list of strings"), unsafe=True)
+    script, url = Script(text), _setting(text, "url")
     site = Docusaurus(
-        folder,
+        base,
         base,
         url=url.rstrip("/") + _setting(text, "baseUrl") if url else "",
         default_language=languages.tag(_setting(text, "defaultLocale")),
         trailing_slash=bool(re.search(r"trailingSlash\s*:\s*true", text)),
-        exclude=tuple(exclude or ()),
     )
-    editions = {"current": folder}
-    for child in configs.children(join(base, "versioned_docs")):
+    # The theme's settings have a `docs` too, with other keys.
+    preset = dict(ChainMap(*map(script.members, script.starts("**", "docs"))))
+    folders = [join(base, path) for path in (_path(script, preset, "path") or "docs", "../docs")]
+    main = next((folder for folder in folders if folder in configs.folders), folders[0])
+    entries = [script.members(start) for start in script.options(PLUGIN)]
+    # The first to claim a folder has it, and without options the preset may well be switched off.
+    has_options = not preset.keys().isdisjoint(("path", "routeBasePath", "sidebarPath", "exclude"))
+    found: list[SiteRules] = []
+    for options in [preset, *entries] if has_options else [*entries, preset]:
+        path = _path(script, options, "path") if "path" in options else "docs"
+        folder = main if options is preset else join(base, path)
+        include, exclude = (script.strings(options[k]) if k in options else [] for k in PATTERNS)
+        if include is None or exclude is None or not (path or options is preset):
+            if not options.keys().isdisjoint(PATTERNS):
+                fix = "Write its `exclude` and `include` as lists of strings, and `path` as one"
+                configs.fail(own[0], Unreadable(fix), unsafe=True)
+            if not (path or options is preset):
+                continue
+        docs = replace(
+            site,
+            folder=folder,
+            instance="" if folder == main else folder,
+            include=tuple(line for line in include or () if line[0] != "!"),
+            exclude=(*(exclude or ()), *(line[1:] for line in include or () if line[0] == "!")),
+        )
+        found += _editions(docs, script, options, configs)
+    return found
+
+
+def _path(script: Script, options: Mapping[str, int], key: str) -> str:
+    return script.path(options[key]) if key in options else ""
+
+
+def _editions(
+    site: Docusaurus, script: Script, options: Mapping[str, int], configs: Configs
+) -> list[SiteRules]:
+    """The versions and translations of one instance of the docs plugin."""
+    base, said = site.base, {key: script.literal(at) for key, at in options.items()}
+    id_ = "" if said.get("id") == "default" else said.get("id", "")
+    own = f"{id_}_" if id_ else ""
+    route = "/" + (said.get("routeBasePath") or "docs").strip("/")
+    versions = re.findall(r'"([^"]+)"', configs.text(join(base, f"{own}versions.json")))
+    latest = said.get("lastVersion") or (versions[0] if versions else "current")
+    editions = {"current": site.folder}
+    for child in configs.children(join(base, f"{own}versioned_docs")):
         editions[posixpath.basename(child).removeprefix("version-")] = child
-    named = re.search(r"""sidebarPath\s*:[^,\n"']*["']([^"'\n]+)""", plugin)
-    sidebars = [*(named.groups() if named else ()), "sidebars.js", "sidebars.ts", "sidebars.json"]
+    named = _path(script, options, "sidebarPath")
+    sidebars = [named] if named else []
+    sidebars += [] if id_ else ["sidebars.js", "sidebars.ts", "sidebars.json"]
     found_sites: list[SiteRules] = []
     for version, where in editions.items():
         segment = "" if version == latest else "/next" if version == "current" else f"/{version}"
         prefix = route.rstrip("/") + segment
         is_old = version != "current"
-        files = [f"versioned_sidebars/version-{version}-sidebars.json"] if is_old else sidebars
+        files = [f"{own}versioned_sidebars/version-{version}-sidebars.json"] if is_old else sidebars
         menu = _sidebars([join(base, file) for file in files], configs)
         edition = replace(site, folder=where, prefix=prefix, archived=is_old, menu=menu)
         found_sites.append(edition)
         for locale in configs.children(join(base, "i18n")):
             code = posixpath.basename(locale)
             inner = "current" if version == "current" else f"version-{version}"
-            translated = join(locale, "docusaurus-plugin-content-docs", inner)
+            translated = join(locale, f"docusaurus-plugin-content-docs{id_ and f'-{id_}'}", inner)
             language = languages.tag(code) or code.lower()
             found_sites.append(
                 replace(

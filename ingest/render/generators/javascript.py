@@ -10,7 +10,11 @@ TOKEN = re.compile(
     r"""|("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\[\s\S])*+`|[\w$]++|\S)"""
 )
 OPENING, CLOSING = tuple("([{"), tuple(")]}")
-STATEMENTS = (";", "const", "let", "var", "export", "import", "function", "as")
+STATEMENTS = (";", "const", "let", "var", "export", "import", "function", "as", "satisfies")
+PATH_CALL = re.compile(
+    r"""(?:\w+\n\.\n)?(?:join|resolve)\n\(\n(?:__dirname\n,\n)?((?:["'].*\n(?:,\n)?)+)\)"""
+)
+"""Over tokens, one to a line."""
 MAX_DEPTH = 30
 Keys = tuple[str, ...]
 
@@ -20,17 +24,23 @@ class Setting:
     keys: Keys
     """The keys that lead to it, with "*" for a place in a list. Calls are looked through."""
     start: int
+    owner: int
+    """Where its object starts. What that spreads has the key "."."""
 
 
 class Script:
     def __init__(self, text: str) -> None:
         self.tokens = tokens = ["", *_tokens(text), "", ""]
+        # A type may stand between the name and its value.
         self.constants = {
-            tokens[at - 1]: at + 1
-            for at, token in enumerate(tokens)
-            if token == "=" and tokens[at - 2] == "const"
+            tokens[at + 1]: tokens.index("=", at) + 1
+            for at, token in enumerate(tokens[:-2])
+            if token == "const" and tokens[at + 2] in ("=", ":") and "=" in tokens[at : at + 20]
         }
         self.settings = list(self._settings())
+        self._members: dict[int, list[Setting]] = {}
+        for each in self.settings:
+            self._members.setdefault(each.owner, []).append(each)
 
     def starts(self, *keys: str) -> list[int]:
         """Where the values at `keys` start. A first key of "**" stands for any keys above."""
@@ -44,24 +54,60 @@ class Script:
 
     def texts(self, *keys: str) -> list[str] | None:
         """A list of strings. None if only a build can tell."""
+        lists = [self.strings(start) for start in self.starts(*keys)]
+        return None if None in lists else [text for each in lists for text in each or ()]
+
+    def strings(self, start: int) -> list[str] | None:
+        """The list of strings that starts there. None if only a build can tell."""
+        if self.tokens[at := self._followed(start)] != "[":
+            return None
         found = []
-        for start in self.starts(*keys):
-            at = self._followed(start)
-            if self.tokens[at] != "[":
+        while self.tokens[at] != "]" and self.tokens[at + 1] != "]":
+            if not (text := self.literal(at + 1)):
                 return None
-            while self.tokens[at] != "]" and self.tokens[at + 1] != "]":
-                if not (text := self.literal(at + 1)):
-                    return None
-                found.append(text)
-                at += 2
-            if not self._ends(at + (self.tokens[at] != "]")):
-                return None
+            found.append(text)
+            at += 2
+        return found if self._ends(at + (self.tokens[at] != "]")) else None
+
+    def members(self, start: int, seen: set[int] | None = None) -> dict[str, int]:
+        """Where each value of the object there starts, also in the constants that it spreads."""
+        seen = set() if seen is None else seen
+        if (at := self._followed(start)) in seen or len(seen) > MAX_DEPTH:
+            return {}
+        seen.add(at)
+        if self.tokens[at] == "(":  # as around the object of a type comment
+            return self.members(at + 1, seen)
+        found: dict[str, int] = {}
+        for each in self._members.get(at, ()):
+            if each.keys[-1] == ".":
+                found |= self.members(each.start, seen)
+            else:
+                found[each.keys[-1]] = each.start
         return found
+
+    def options(self, name: re.Pattern[str]) -> list[int]:
+        """Where the options start in each pair of [name, options]."""
+        found = []
+        for at in range(1, len(self.tokens) - 3):
+            in_call = self.tokens[at + 1] == ")"  # require.resolve(name)
+            before, after = (at - 5, at + 2) if in_call else (at - 1, at + 1)
+            is_first = self.tokens[max(before, 0)] == "[" and self.tokens[after] == ","
+            if is_first and name.fullmatch(self.literal(at)):
+                found.append(after + 1)
+        return found
+
+    def path(self, start: int) -> str:
+        """A string, or what a call such as path.join(__dirname, "a") makes of strings."""
+        at = self._followed(start)
+        call = self.tokens[at : at + 20]
+        if not (found := PATH_CALL.match("\n".join(call))):
+            return self.literal(at)
+        return "/".join(_unquoted(token) for token in found[1].split("\n") if token[1:])
 
     def children(self, *keys: str) -> dict[str, str]:
         """The keys of an object, each with its value if that is a literal."""
         inside = (each for each in self.settings if each.keys[-1 - len(keys) : -1] == keys)
-        return {each.keys[-1]: self.literal(each.start) for each in inside}
+        return {e.keys[-1]: self.literal(e.start) for e in inside if e.keys[-1] != "."}
 
     def literal(self, at: int) -> str:
         token = self.tokens[at := self._followed(at)]
@@ -79,17 +125,21 @@ class Script:
 
     def _settings(self) -> Iterator[Setting]:
         tokens = self.tokens
-        stack = [["", ""]]  # each open bracket, and the key that is being read in it
+        stack = [(0, "")]  # each open bracket's place, and the key that is being read in it
         for at, token in enumerate(tokens[:-1]):
             if token in OPENING:
-                stack.append([token, "*" * (token == "[")])
+                stack.append((at, "*" * (token == "[")))
             elif token in CLOSING and len(stack) > 1:
                 stack.pop()
-            elif stack[-1][0] == "{" and tokens[at - 1] in ("{", ",") and len(stack) < MAX_DEPTH:
-                stack[-1][1] = _unquoted(token)
+            elif tokens[at - 1] in ("{", ",") and tokens[owner := stack[-1][0]] == "{":
+                stack[-1] = owner, _unquoted(token)
+                if len(stack) >= MAX_DEPTH:
+                    continue
                 keys = tuple(key for _, key in stack if key)
-                if tokens[at + 1] in (":", ",", "}", "("):
-                    yield Setting(keys, at + 2 * (tokens[at + 1] == ":"))
+                if tokens[at : at + 3] == ["."] * 3:
+                    yield Setting(keys, at + 3, owner)
+                elif tokens[at + 1] in (":", ",", "}", "("):
+                    yield Setting(keys, at + 2 * (tokens[at + 1] == ":"), owner)
 
 
 def _tokens(text: str) -> Iterator[str]:

@@ -104,6 +104,8 @@ class SiteRules:
     """Whether other pages may refer to a heading without a label of its own."""
     unbuilt: tuple[str, ...] = field(default=(), repr=False)
     """What may add pages or text in a build, such as a plugin."""
+    instance: str = ""
+    """Tells further docs that the same config builds from its main ones."""
     menu: tuple[str, ...] = field(default=(), repr=False)
     """The entries of the config's navigation. It is not in the repr, as it shapes no page."""
     titles: dict[str, str] = field(default_factory=dict, repr=False)

@@ -44,6 +44,8 @@ class SourceFiles:
     """Files and folders that exist but could not be fetched or listed, with the reason."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """Names and URLs that the source will not read, such as a link out of it, with the reason."""
+    is_vault: bool = False
+    """Whether the pages lie in a vault of Obsidian's, or one lies among them."""
 
     def why_unreadable(self, name: str) -> str:
         """Why a file, or a folder above it, could not be had."""

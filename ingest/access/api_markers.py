@@ -11,9 +11,9 @@ from ingest.values import falsy, items, line, table, truthy
 Address = tuple[str, ...]
 """The keys that lead to a component, or "tags" and the name of a tag."""
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
-HIDING = ("x-hidden", "x-excluded", "x-internal")
+HIDING = ("x-hidden", "x-excluded", "x-internal", "x-private", "x-draft")
 API = re.compile(r"""["']?(?:openapi|swagger)["']?\s*:""")
-MARKER = re.compile(rf"\b(?:{'|'.join(HIDING)})\b|x-mint\W+(?:metadata|groups)")
+MARKER = re.compile(rf"(?i)\b(?:{'|'.join(HIDING)})\b|x-mint\W+(?:metadata|groups)")
 
 
 class Operation(NamedTuple):
@@ -146,13 +146,17 @@ def _mint(node: Any) -> dict[str, Any]:
     return table(node, "x-mint", "metadata") | table(node, "x-mint")
 
 
+def _hiding_keys(node: Any) -> list[str]:
+    return [key for key in table(node) if str(key).lower() in HIDING]
+
+
 def _is_hidden(node: Any) -> bool:
-    marked = any(truthy(table(node).get(key)) for key in HIDING) or bool(_fault(node))
+    marked = any(truthy(node[key]) for key in _hiding_keys(node)) or bool(_fault(node))
     return marked or ("x-mint" in table(node) and bool(markers.hidden(_mint(node))))
 
 
 def _fault(node: Any) -> str:
-    for key in table(node).keys() & HIDING:
+    for key in _hiding_keys(node):
         if line(node[key]) and not (truthy(node[key]) or falsy(node[key])):
             return f"Its `{key}` is neither true nor false"
     return markers.fault(_mint(node)) if "x-mint" in table(node) else ""

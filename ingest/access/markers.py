@@ -22,6 +22,8 @@ KEYS = (*WHEN_TRUE, *WHEN_FALSE, "groups", "password", "visibility", "robots")
 LABELS = ("visibility", "status", "state", "access", "audience")
 CLOSED = WHEN_TRUE | dict.fromkeys(("restricted", "secret", "staff", "employees"), "private")
 """The values of those labels that hide a page. Others, such as `status: beta`, mean nothing."""
+FLAGS = ("restricted", "secret")
+"""These hide a page when they are true. With other values they are likely to be its data."""
 USUAL_GROUPS = word_set("staff employees internal private confidential")
 NESTS = ("params", "extra", "seo", "meta", "metadata", "metatags", "html_meta")
 """Tables in which generators keep further settings of a page."""
@@ -34,6 +36,8 @@ def hidden(meta: Meta) -> str:
     for key, value in _stated(meta):
         if key in WHEN_TRUE and truthy(value):
             return WHEN_TRUE[key]
+        if key in FLAGS and truthy(value):
+            return "private"
         if key in WHEN_FALSE and falsy(value):
             return WHEN_FALSE[key]
         if key == "password" and line(value).lower() != "false":
@@ -90,7 +94,7 @@ def of_tags(tags: Iterable[tuple[str, str]]) -> Meta:
     for name, content in tags:
         if (name := name.lower()) in ("robots", "groups"):
             meta.setdefault(name, []).append(content)
-        elif name in (*KEYS, *LABELS, "group", "description"):
+        elif name in _spellings() or name in ("group", "description"):
             meta[name] = content
     return meta
 
@@ -102,21 +106,26 @@ def _stated(meta: Meta) -> list[tuple[str, Any]]:
 
 def _levels(meta: Meta) -> Iterator[Meta]:
     yield meta
-    for nest in NESTS:
-        if nest in meta:
-            yield from _levels(lowered(meta[nest]))
+    for key, value in meta.items():
+        nest, dot, inner = key.partition(".")  # TOML's dotted keys, which YAML does not have
+        for level in ([{inner: value}] if dot else items(value)) if nest in NESTS else ():
+            yield from _levels(lowered(level))
 
 
 @cache
 def _spellings() -> dict[str, str]:
-    """Each marker, also with an inner letter left out, doubled, or swapped with the next."""
+    """Each marker, also as in `isPrivate`, or with an inner letter left out, doubled or swapped."""
     slips = {
         key[:n] + typed + key[n + 2 :]: key
         for key in KEYS
         for n in range(1, len(key) - 1)
         for typed in (key[n + 1], key[n] + key[n : n + 2], key[n + 1] + key[n])
     }
-    return slips | {key: key for key in (*KEYS, *LABELS)}
+    flags = (*WHEN_TRUE, *WHEN_FALSE, *FLAGS)
+    for joint in "", "_", "-":
+        slips |= {f"is{joint}{key}": key for key in flags}
+        slips |= {f"{word}{joint}groups": "groups" for word in ("access", "allowed")}
+    return slips | {key: key for key in (*KEYS, *LABELS, *FLAGS)}
 
 
 def _group_lists(meta: Meta) -> set[tuple[str, ...]]:

@@ -10,12 +10,12 @@ NAME = re.compile(
     re.IGNORECASE,
 )
 SAMPLE = re.compile(r"(?i)(?:example|sample|template)[^/]*$")
-BEGIN = rb"-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-# In JSON or in code, a key's line ends are escaped and its lines are quoted.
-GAP = rb"""(?:[\s"',>+]|\\+[nr])*+"""
+BEGIN = rb"----[- ]BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?[- ]----"
+# In JSON or in code, a key's line ends are escaped and its lines are quoted or commented out.
+GAP = rb"""(?:[\s"',>+#;*]|//(?=\s)|\\+[nr]|</?\w++ ?/?>|&#\w++;)*+"""
 PRIVATE_KEY = re.compile(
     rb"%b(?:%b[\w-]++: [^\n\\]*+){0,5}+%b[A-Za-z\d+/]{16,}+(?!\.\.|\xe2\x80\xa6)"
-    rb"(?:%b[A-Za-z\d+/=]{16,}+)*+(?:(?:%b[A-Za-z\d+/=]++){0,2}+%b-----END [A-Z\d ]++-----)?"
+    rb"(?:%b[A-Za-z\d+/=]{16,}+)*+(?:(?:%b[A-Za-z\d+/=]++){0,2}+%b----[- ]END [A-Z\d ]++-{4,5})?"
     rb"|\A\s*+%b(?s:.*)|PuTTY-User-Key-File-\d: (?s:.{0,5000}?)Private-MAC: \w++"
     rb"|AGE-SECRET-KEY-1[A-Z\d]{58}" % (BEGIN, GAP, GAP, GAP, GAP, GAP, BEGIN)
 )

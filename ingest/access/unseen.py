@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ingest.values import falsy, line
+from ingest.values import falsy, line, truthy
 
 HIDING_CLASSES = ("hidden", "d-none")
 WIDER_SCREENS = re.compile(r"(?:sm|md|lg|xl):(?:block|flex|grid|inline.*)|d-\w\w-(?!none).+")
 ATTRIBUTE = re.compile(r"""([\w-]++)=(?:"([^"]*+)"|'([^']*+)'|([^\s{}]++))|\.?([^\s{}:.]++)""")
-CELL_OPTION = re.compile(r"(?m)^[ \t]*+(?:#|//|%%|--) ?\| *+([\w-]++)(?: *[:=] *(\w+))?")
+CELL_OPTION = re.compile(r"(?m)^[ \t]*+(?:#|//|%%|--) ?\| *+([\w-]++)(?: *[:=] *[\"']?(\w+))?")
 CHUNK_OPTION = re.compile(r"(\w++) *= *(\w+)")
 
 
@@ -20,7 +20,7 @@ def is_unseen(attrs: Mapping[str, Any]) -> bool:
     style = attrs.get("style")
     if isinstance(style, dict):
         style = ";".join(f"{key}:{value}" for key, value in style.items())
-    classes = line(attrs.get("classname") or attrs.get("class")).split()
+    classes = line(attrs.get("classname") or attrs.get("class")).lower().split()
     is_revealed = any(map(WIDER_SCREENS.fullmatch, classes))
     return (
         ("hidden" in attrs and not falsy(attrs["hidden"]) and attrs["hidden"] != "until-found")
@@ -41,9 +41,11 @@ def hides(attribute_list: str) -> bool:
 
 def hidden_in_cell(source: str, header: str, defaults: Mapping[str, Any]) -> tuple[bool, bool]:
     """Whether the options of Quarto, knitr or nbdev hide a cell's code, and whether its output."""
-    options = {**defaults, **dict(CHUNK_OPTION.findall(header) + CELL_OPTION.findall(source))}
+    stated = CHUNK_OPTION.findall(header) + CELL_OPTION.findall(source)
+    options = {**defaults, **{key.lower(): value for key, value in stated}}
     off = {key for key, value in options.items() if falsy(value) or value == "F"}
-    whole = "include" in off or "hide" in options
+    include = options.get("include", True)
+    whole = not (truthy(include) or include == "T") or "hide" in options
     return whole or "echo" in off, whole or "output" in off
 
 

@@ -10,7 +10,7 @@ from ingest.files import SourceFiles, under
 from ingest.sources.above import with_configs
 from ingest.sources.gitignore import Ignore
 from ingest.sources.limits import check_size
-from ingest.sources.listing import Listing, is_skipped
+from ingest.sources.listing import VAULT, Listing, is_skipped
 from store.errors import DocshellError
 
 _SECOND = 1_000_000_000
@@ -19,7 +19,7 @@ _SECOND = 1_000_000_000
 def read_folder(location: str, root: str) -> SourceFiles:
     check_folder(location)
     top = Path(location).resolve()
-    listing = Listing(_typed(top))
+    listing = Listing(_typed(top), is_vault=any(os.path.isdir(up / VAULT) for up in top.parents))
     try:
         pending = _list(top, "", root, Ignore.above(top), listing)
     except OSError as error:
@@ -67,6 +67,7 @@ def _list(
     for entry in entries:
         name = prefix + entry.name
         if entry.is_dir(follow_symlinks=False):
+            listing.notice_vault(name, root)
             ignored = ignore.ignores(f"{entry.path}/")
             if under(root, name):
                 # Like the top, the root was asked for by name, even if git ignores it.

@@ -110,6 +110,7 @@ class _Clone:
             for entry in tree.decode(errors="surrogateescape").split("\0")[:-1]:
                 details, _, name = entry.partition("\t")
                 mode, _, blob, size = details.split()
+                listing.notice_vault(name, root)
                 if is_skipped(posixpath.dirname(name), root) or not listing.accepts(name):
                     continue
                 if mode == _SUBMODULE:

@@ -14,6 +14,7 @@ from store.errors import DocshellError
 
 # Control characters, and the surrogates that stand for bytes which are not UTF-8.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+VAULT = ".obsidian"
 _MAX_HOPS = 8
 
 
@@ -42,6 +43,13 @@ class Listing:
     """The target of each symbolic link, relative to the top."""
     unreadable: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    is_vault: bool = False
+
+    def notice_vault(self, name: str, root: str) -> None:
+        """Obsidian keeps its settings in a dot folder, which is never listed."""
+        folder, found, _ = f"/{name}/".partition(f"/{VAULT}/")
+        if found and (under(root, folder[1:]) or under(folder[1:], root)):
+            self.is_vault = True
 
     def add(self, name: str, stamp: str) -> None:
         self.stamps[name] = stamp
@@ -81,6 +89,7 @@ class Listing:
             version=version,
             unreadable=self.unreadable,
             left_out=self.left_out,
+            is_vault=self.is_vault,
         )
 
     def _follow_links(self, root: str) -> dict[str, str]:

@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 from ingest.access import markers
 from ingest.render.formats import html_anchors, html_code, html_page, html_widgets
 from ingest.render.markdown import html
-from ingest.render.markdown.conditions import resolve_in_template
+from ingest.render.markdown.conditions import MAYBE_BUILT, TEMPLATE, resolve_in_template
 from ingest.render.markdown.convert import elements
 from ingest.render.markdown.elements import VOID
 from ingest.render.reading.finish import finish
@@ -40,10 +40,12 @@ def metadata(text: str) -> FrontMatter:
 
 def read(reading: Reading) -> list[UnlinkedPage]:
     is_template = len(reading.body) < len(decode(reading.data))  # a built page has no front matter
-    body = resolve_in_template(reading.body, reading, False) if is_template else reading.body
+    body = reading.body
+    if is_template or not reading.catalog.files.urls:
+        body = resolve_in_template(body, reading, False, TEMPLATE if is_template else MAYBE_BUILT)
     root = html_page.parse(body)
     reason = html_page.why_no_page(root, reading.site.relative(reading.name))
-    if not is_template and THEME_TEMPLATE.match(body):
+    if not is_template and THEME_TEMPLATE.match(reading.body):
         reason = "template"
     if reason:
         reading.hidden = reading.hidden or reason

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ingest.access import markers
 from ingest.access.unseen import hidden_in_cell
 from ingest.render.markdown.convert import markdown
 from ingest.render.reading.finish import finish
@@ -18,10 +19,16 @@ COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 def metadata(text: str) -> FrontMatter:
     """The notebook's own, and the front matter in its first cell. The body is still its JSON."""
     notebook = table(parse(text.strip() or "{}", "json"))
-    first = table(next(iter(items(notebook.get("cells"))), None))
-    source = "" if first.get("cell_type") == "code" else _text(first.get("source"))
-    own = FrontMatter(text, lowered(notebook.get("metadata")))
-    return front_matter.joined(own, front_matter.split(source))
+    sources = [
+        "" if cell.get("cell_type") == "code" else _text(cell.get("source"))
+        for cell in map(table, items(notebook.get("cells")))
+    ]
+    first = front_matter.split(sources[0] if sources else "")
+    # Front matter that slipped down, as under a cell of imports, still restricts the page.
+    later = (front_matter.split(each) for each in sources[1:] if each.startswith(("---", "+++")))
+    front = next((each for each in later if each.unsafe or markers.restricts(each.meta)), first)
+    front = FrontMatter("", first.meta | front.meta, front.problem, first.unsafe or front.unsafe)
+    return front_matter.joined(FrontMatter(text, lowered(notebook.get("metadata"))), front)
 
 
 def read(reading: Reading) -> list[UnlinkedPage]:

@@ -41,7 +41,7 @@ def read(reading: Reading) -> list[UnlinkedPage]:
         reading.renew()
         draft = finish(describe(operation, spec, reading.name, reading), reading, title)
         drafts.append(replace(draft, groups=operation.groups, suffix=name))
-    if restricted or any(key.encode() in data for key in (*api_markers.HIDING, "x-mint")):
+    if restricted or b"x-mint" in data or api_markers.MARKER.search(decode(data)):
         reading.problems += api_markers.doubts(spec)
         if (shown := api_markers.open_part(spec, restricted)) != spec:
             file, reading.is_abridged = replace(file, text=_dump(shown, reading.name)), True

@@ -20,6 +20,7 @@ from ingest.render.text import front_matter
 from ingest.render.text.front_matter import FrontMatter
 
 INCLUDE = re.compile(r"^\.\. include:: *(\S.*)\n((?:[ \t]+:.*\n)*)", re.MULTILINE)
+TITLE = re.compile(r"(?m)^.*\w.*\n([=#*~^-])\1*+ *\n")
 FIELDS = re.compile(
     r"((?:\s*+\.\.(?: (?![\w:-]+::).*+)?\n(?:\n*+ .*+\n)*+)*+)"  # comments and labels above them
     r"((?:\s*+:[\w -]+:(?: .*)?(?:\n|\Z)(?: .*\n)*+)++)"
@@ -29,12 +30,20 @@ FIELDS = re.compile(
 def metadata(text: str) -> FrontMatter:
     """The field list that opens a file, and any front matter above it."""
     front = front_matter.split(text)
-    if not (found := FIELDS.match(front.body)):
-        return front
-    pairs = re.findall(r"(?m)^ *:([\w -]+):(.*(?:\n +[^ :].*)*)", found[2])
+    body, meta = front.body, {}
+    if found := FIELDS.match(body):
+        body, meta = f"{found[1]}\n{body[found.end() :]}", _fields(found[2])
+    # Docutils and Pelican have them under the title. Those are shown, so only markers are taken.
+    if (title := TITLE.search(body, 0, 2000)) and (found := FIELDS.match(body, title.end())):
+        stated = markers.of_tags(_fields(found[2]).items())
+        meta = (stated if markers.restricts(stated) else {}) | meta
+    return front_matter.joined(FrontMatter(body, meta), front)
+
+
+def _fields(text: str) -> dict[str, str]:
+    pairs = re.findall(r"(?m)^ *:([\w -]+):(.*(?:\n +[^ :].*)*)", text)
     meta = {key.lower(): value.strip() for key, value in pairs}
-    meta |= {key: "true" for key in markers.WHEN_TRUE if meta.get(key) == ""}  # as in `:nosearch:`
-    return front_matter.joined(FrontMatter(f"{found[1]}\n{front.body[found.end() :]}", meta), front)
+    return meta | {key: "true" for key in markers.WHEN_TRUE if meta.get(key) == ""}  # `:nosearch:`
 
 
 def read(reading: Reading) -> list[UnlinkedPage]:

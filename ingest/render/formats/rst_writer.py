@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from docutils import nodes
 
+from ingest.access.unseen import is_unseen
 from ingest.render.formats import rst_fields
 from ingest.render.markdown import directives, roles, tables
 from ingest.render.markdown.elements import item, labelled, link
@@ -24,6 +26,13 @@ class Captured(nodes.General, nodes.Element):
 
 class Role(nodes.Inline, nodes.Element):
     pass
+
+
+def _hides_next(above: nodes.Node | None) -> bool:
+    """`rst-class` without content gives its classes to what follows it."""
+    directive = above["directive"] if isinstance(above, Captured) else None
+    is_class = directive and directive.name in ("rst-class", "cssclass") and not directive.body
+    return bool(directive and is_class and is_unseen({"class": directive.argument}))
 
 
 class MarkdownWriter:
@@ -58,7 +67,9 @@ class MarkdownWriter:
             return self.blocks(document)
 
     def blocks(self, parent: nodes.Element, between: str = "\n\n") -> str:
-        return between.join(filter(None, map(self.block, parent.children)))
+        pairs = pairwise([None, *parent.children])
+        shown = (node for above, node in pairs if node is not None and not _hides_next(above))
+        return between.join(filter(None, map(self.block, shown)))
 
     def block(self, node: nodes.Node) -> str:
         match node:

@@ -11,6 +11,14 @@ ARTICLE = re.compile(r"(?i)\b(?:an?|the|an[oy]\w*|each|every|this|that|your|its|
 AFTER_NAME = re.compile(r'[.,:)|*"]|\s++(?:tag|element|block|section|part|(?:and|or) <)')
 WORDS_ALONE = re.compile(r'[\s.,:)|*"][^\n={]{0,2000}+(?<![;>])\n|\n(?=\n|\Z)')
 """The rest of a line, with no sign of code."""
+BEFORE_MARK = re.compile(
+    r"(?i)(?:\b(?:use|write|written|type|with|as|by|the|an?|doubled?|literal|and|or)|,) \Z"
+)
+AFTER_MARK = re.compile(
+    r"[.,;:)](?!\S)| (?:to|for|in|if|is|as|instead|and|or|operator|sign|prints|means|gives)\b"
+)
+ONLY_A_COMMENT = re.compile(r"(?:<!--|<%[-_]?#|<%--|\{\{~?!--|\{::|<!\[)")
+"""The opening marks that prose and code have no other use for."""
 PERCENT = re.compile(
     r"% (?!of |is )|%(?!\w++%|(?:time|timeit|pip|conda|matplotlib|run|load\w*|env|cd)\b)[^\W\d]{3}"
 )
@@ -32,12 +40,13 @@ COMMENTS = {
     "liquid": Comment(r"\{%-?\s*+#", r"%\}"),
     "php": Comment(r"<\?(?:(?i:php)|=|(?=\s))", r"\?>", True, True),
     "instruction": Comment(r"<\?[A-Za-z]", r"\?>"),
-    "cdata": Comment(r"<!\[CDATA\[", r"\]\]>", True, True),
+    "cdata": Comment(r"<!\[(?i:CDATA)\[", r"\]\]>", True, True),
     "critic": Comment(r"\{>>", r"<<\}"),
-    "obsidian": Comment(r"(?<!%)%%(?!%)", r"%%(?!\w)|(?<=[\w.!?])%%", True, True),
-    "kramdown": Comment(r"\{::comment\}", r"\{:/(?:comment)?\}", True, True),
+    "kramdown": Comment(
+        r"\{::(?i:comment)\b[^{}\n/]{0,99}\}", r"\{:/(?i:comment)? *\}", True, True
+    ),
     "jsp": Comment(r"<%--", r"--%>", True, True),
-    "erb": Comment(r"<%(?:#|-?(?=\s))", r"%>", True, True),
+    "erb": Comment(r"<%[-_]?(?:#|(?=\s))", r"%>", True, True),
     "handlebars": Comment(r"\{\{~?!--", r"--~?\}\}", True, True),
     "mustache": Comment(r"\{\{~?!", r"\}\}", True, True),
     "line": Comment(r"\{(?=(?:\s*+//[^\n]*+)++\s*+\})", r"\n\s*+\}"),
@@ -55,3 +64,18 @@ def is_named(text: str, start: int, end: int) -> bool:
     """Whether a sentence only names the opening mark there, as in "add a <script> tag"."""
     is_noun = AFTER_NAME.match(text, end) or ARTICLE.search(text, max(start - 12, 0), start)
     return bool(is_noun and WORDS_ALONE.match(text, end))
+
+
+def is_subject(text: str, start: int, end: int) -> bool:
+    """Whether the words on both sides are about the mark there, as in "use %% to print"."""
+    before = BEFORE_MARK.search(text, max(start - 12, 0), start)
+    return bool(before and AFTER_MARK.match(text, end))
+
+
+def runs_on_in_a_line(text: str, opening: re.Match[str]) -> bool:
+    """Whether a mark that stands after other text, and is never closed, hides the rest."""
+    start, end = opening.span()
+    if opening.lastgroup == "php":
+        return not WORDS_ALONE.match(text, end)
+    is_prose = is_named(text, start, end) or is_subject(text, start, end)
+    return bool(ONLY_A_COMMENT.match(text, start)) and not is_prose

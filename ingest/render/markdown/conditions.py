@@ -17,12 +17,20 @@ OTHER_SYNTAX = re.compile(
     r"|<%-? *(?:(if|unless|elsif) ([^%]{1,999}?)|(else)|(end)) *-?%>"
     r"|<%-? [^%]{1,999}? (do)(?: \|[^|%]*\|)? *-?%>"
 )
-TEMPLATE = re.compile(
-    r"(?s)(?P<example>\{%-? *(raw|highlight)\b.*?(?:\{%-? *end\2 *-?%\}|\Z))"
-    r"|(?P<comment>\{%-? *comment *-?%\}.*?(?:\{%-? *endcomment *-?%\}|\Z)"
-    r"|\{#\s(?:(?!\{#).)*?#\}|\{\{!--(?:(?!\{\{!).)*?--\}\})"
-    r"|\{%(?:(?!\{%).){1,2000}?%\}"
+STATEMENTS = (
+    r"(?P<comment>\{%-? *comment\b[^%]{0,200}%\}.*?(?:\{%-? *endcomment *-?%\}|\Z)"
+    r"|\{#\s(?:(?!\{#).)*?#\}|\{\{~?!--(?:(?!\{\{!).)*?--~?\}\}|\{\{~?!\s[^{}]{0,2000}\}\})"
+    r"|\{%(?:(?!\{%).){1,2000}?%\}|" + OTHER_SYNTAX.pattern
 )
+TEMPLATE = re.compile(
+    r"(?s)(?P<example>\{%-? *(raw|highlight)\b.*?(?:\{%-? *end\2 *-?%\}|\Z))|" + STATEMENTS
+)
+MAYBE_BUILT = re.compile(
+    r"(?si)(?P<example><(title|pre|code|tt|kbd|samp|script|style|textarea)[\s>]"
+    r".*?(?:</\2\s*>|\Z)|<meta\s[^<>]*+>)|" + STATEMENTS
+)
+"""For HTML that may as well be a built page, whose code and summary show templates as examples."""
+HINT = re.compile(r"\{[%#]|\{\{~?[!#]|<%")
 CONDITION = re.compile(r"(not )?\$?([\w.-]+)(?: (==|!=) (.+))?")
 FOR_INSIDERS = re.compile(r"(?i)(?:^|[._-])(?:internal|private|draft|staff|admin|confidential)")
 
@@ -79,19 +87,23 @@ def resolve(text: str, reading: Reading, discard: Callable[[str], object]) -> st
     return "".join(kept)
 
 
-def resolve_in_template(text: str, reading: Reading, indented_is_code: bool) -> str:
+def resolve_in_template(
+    text: str, reading: Reading, indented_is_code: bool, syntax: re.Pattern[str] = TEMPLATE
+) -> str:
     """For a format other than Markdown: take out the comments and the hidden branches."""
     text = f"\n{text}"
+    if not HINT.search(text):
+        return text
 
     def stashed(found: re.Match[str]) -> str:
         if found["example"] or (indented_is_code and text[found.start() - 1] != "\n"):
             return found[0]
         if found["comment"]:
             return ""
-        each = tags.shortcode(found[0], 0)
+        each = tags.shortcode(found[0], 0) or tag(found[0], 0)
         return reading.stash(each) if each and each.name in (*OPENINGS, *BRANCHES) else found[0]
 
-    kept = resolve(TEMPLATE.sub(stashed, text), reading, discard=lambda part: None)
+    kept = resolve(syntax.sub(stashed, text), reading, discard=lambda part: None)
     return reading.stash.words(kept)
 
 
@@ -125,7 +137,7 @@ def _is_met(branch: Tag, reading: Reading) -> bool | None:
     """None if it cannot be told."""
     if branch.name == "%else" and not branch.attrs:
         return True
-    words = re.sub(r"^\W*\w+|[-~/%}>\s]*$", "", branch.written).split()
+    words = re.sub(r"^\W*\w+|[-+~/%}>\s]*$", "", branch.written).split()
     if not (found := CONDITION.fullmatch(" ".join(words))):
         return None
     negated, name, operator, other = found.groups()

@@ -2,6 +2,7 @@
 
 import re
 
+from ingest.files import extension
 from ingest.render.markdown import references
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import Link
@@ -34,8 +35,21 @@ def _wiki(found: re.Match[str], reading: Reading) -> str:
     target = found[1].strip()
     if DATA.fullmatch(target):
         return found[0]
+    if found[0][0] == "!" and "#" not in target:
+        _note_embed(target, reading)
     label = reading.stash.words(found[2] or target.lstrip("#").replace("#", " > "))
     return reading.stash(Link(target, "wiki", label.strip()))
+
+
+def _note_embed(target: str, reading: Reading) -> None:
+    """Obsidian finds a note by its name, in whichever folder it lies."""
+    if extension(target) in ("", "md"):
+        ending = f"/{target.removesuffix('.md')}.md".lower()
+        names = [name for name in reading.catalog.pages if f"/{name}".lower().endswith(ending)]
+        for name in names:
+            reading.uses(f"/{name}", "")
+        if not names:
+            reading.lookups.expires = 0  # It may yet turn up anywhere.
 
 
 def _named(found: re.Match[str], defined: set[str], reading: Reading) -> str:

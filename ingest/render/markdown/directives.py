@@ -9,6 +9,8 @@ import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from ingest.access import markers
+from ingest.access.unseen import is_unseen
 from ingest.render.markdown import entries, html, tables
 from ingest.render.markdown.elements import admonition, framed, labelled, link
 from ingest.render.markdown.excerpts import excerpt
@@ -94,10 +96,10 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
     if name == "toctree":
         reading.contents += [target for _, target in _entries(body)]
     if name == "meta":
-        reading.robots(options.get("robots", ""))
+        reading.heed_in_body(markers.of_tags(options.items()))
     if (
         name in UNSEEN
-        or "hidden" in classes.split()
+        or is_unseen({"class": classes})
         or "hide" in options
         or "hidden" in options
         or re.search("remove[-_](?:cell|input)", options.get("tags", ""))
@@ -175,6 +177,7 @@ def _include(directive: Directive, reading: Reading, inner: Convert) -> str:
 def _raw(directive: Directive, reading: Reading, inner: Convert) -> str:
     if "html" not in directive.argument:
         return ""
+    reading.uses(directive.options.get("file", ""), reading.site.folder)
     return reading.embedded("md", re.sub(r"(?m)^[ \t]+", "", directive.body))
 
 

@@ -12,6 +12,8 @@ from ingest.values import string, table
 
 DIRECTIVE = re.compile(r" ?\{([a-z][\w:-]+)\}(.*)")
 CELL = re.compile(r" ?\{(?:r|python|julia|ojs|bash|sh|sql|js|mermaid|dot|code-cell)[\s,}]", re.I)
+FILE = re.compile(r"""\bfile=["']?(\.[^\s"'#]+)""")
+"""remark-code-import fills the block from it."""
 VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|\{(\w+)\}")
 HIDDEN_RUST = re.compile(r"(?m)^[ \t]*+#(?: .*)?\n|^([ \t]*+#)#")
 """mdBook hides the lines that start with "# ", and shows "##" as "#"."""
@@ -28,6 +30,8 @@ CHANGE = re.compile(r" ?(?://|#) \[!code (\+\+|--)\]$", re.MULTILINE)
 def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
     if _is_hidden(block, reading):
         return ""
+    if file := FILE.search(block.info):
+        reading.uses(file[1])
     has_directives = reading.site.generator in ("", "sphinx") or block.fence[0] == ":"
     if has_directives and (found := DIRECTIVE.match(block.info)):
         scope.myst = True

@@ -9,12 +9,14 @@ import html
 import re
 from dataclasses import replace
 
+from ingest.access import markers
 from ingest.render.markdown import (
     blocks,
     comments,
     conditions,
     fences,
     includes,
+    obsidian,
     roles,
     script,
     tags,
@@ -23,6 +25,7 @@ from ingest.render.markdown import (
 from ingest.render.markdown.scope import Scope
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import PREFIX, Code, Expression, Tag
+from ingest.values import lowered
 
 LINE = (
     rf"{PREFIX}(?:{blocks.FENCE})|[ \t]*+(?:import|export)\s|[ \t>]*+%"
@@ -42,6 +45,8 @@ LOGIC = re.compile(
 UNSEEN = {"script", "style", "svg", "template", "head", "Head", "%comment", "%for", "%macro"}
 RUN_ON = {"script", "style", "template", "%comment"}
 """Those of UNSEEN that hide the rest of the file if they are never closed."""
+EXPORTED_META = ("meta", "metadata", "frontmatter", "frontMatter")
+"""What MDX pages export in the place of front matter."""
 INCLUDE = re.compile(includes.VITEPRESS_INCLUDE)
 VERBATIM = {"pre", "%highlight", "%code-toggle", "%mermaid", "%raw"}
 
@@ -62,7 +67,7 @@ class Scanner:
     def scan(self) -> str:
         text, out, at = self.text, self.out, 0
         steps = {"\n": self._line, "`": self._span, "<": self._angle, "{": self._brace}
-        steps["%"] = self._comment
+        steps["%"] = self._percent
         while True:
             stop = PLAIN.match(text, at).end()  # type: ignore[union-attr]
             out.append(text[at:stop])
@@ -142,6 +147,8 @@ class Scanner:
             if later := re.compile(r"\n(?=import\s)").search(self.text, start, end):
                 end = later.start()
             self.scope.names |= script.constants(self.text[start:end])
+            for name in EXPORTED_META:
+                self.reading.heed_in_body(lowered(self.scope.names.get(name)))
             return "\n", end
         return None
 
@@ -206,13 +213,10 @@ class Scanner:
         # In a sentence, <?xml ?> is more likely to be the subject than markup.
         if (kind == "line" and not self.scope.mdx) or (kind == "instruction" and not alone):
             return None
-        is_spaced = kind == "obsidian" and self.text[at + 2] == " "
-        found = self._find("%%" if is_spaced else comment.closing, at + 2)
-        if kind == "obsidian" and not self._is_obsidian(at, found):
-            return "%%", at + 2
+        found = self._find(comment.closing, at + 2)
         if not found:
-            is_code = kind == "php" and not comments.WORDS_ALONE.match(self.text, opening.end())
-            return self._rest("A comment") if (alone or is_code) and comment.runs_on else None
+            is_meant = alone or comments.runs_on_in_a_line(self.text, opening)
+            return self._rest("A comment") if is_meant and comment.runs_on else None
         if self._is_mention(at, found.start()):
             return None
         if comment.is_common_in_prose and self._names_both(at, opening.end(), found.start()):
@@ -220,9 +224,19 @@ class Scanner:
         inside = self.text[opening.end() : found.start()].strip()
         if kind == "js" and not alone and re.fullmatch(r"#[\w-]+", inside):
             return f"{{{inside}}}", found.end()  # Docusaurus spells a heading's id so
-        if alone and self.text[found.end()] == "\n":
+        return self._dropped(found.end(), alone)
+
+    def _percent(self, at: int) -> tuple[str, int] | None:
+        if not (mark := obsidian.MARK.match(self.text, at)):
+            return None
+        alone = self._starts_line(at)
+        end = obsidian.comment_end(self.text, at, alone, self._find, self.reading)
+        return self._dropped(end, alone) if end else (mark[0], mark.end())
+
+    def _dropped(self, end: int, starts_line: bool) -> tuple[str, int]:
+        if starts_line and self.text[end] == "\n":
             self.out[-1] = self.out[-1].rstrip(" \t>").removesuffix("\n")
-        return "", found.end()
+        return "", end
 
     def _starts_line(self, at: int) -> bool:
         return not self.text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
@@ -234,20 +248,6 @@ class Scanner:
         self.reading.never_closed(what)
         return "", len(self.text) - 1
 
-    def _is_obsidian(self, at: int, closing: re.Match[str] | None) -> bool:
-        """`%%` also starts Jupyter's magics and escapes a percent sign."""
-        blank = self._find("\n\n", at)
-        is_near = closing and not (blank and blank.start() < closing.start())
-        if self.text[at - 1].isdigit():
-            return bool(closing and is_near and not self.text[closing.start() - 1].isdigit())
-        if is_near:
-            return True
-        # A vault has no generator. Elsewhere, two marks far apart are more likely to be prose.
-        is_vault = not self.reading.site.generator
-        if closing and (is_vault or self._starts_line(at) or self.text[closing.end()] == "\n"):
-            return self.text[at + 2].isspace() or self.text[closing.end()] != "`"
-        return self.text[at + 2].isspace() and (self._starts_line(at) or self.text[at + 2] == "\n")
-
     def _names_both(self, at: int, start: int, end: int) -> bool:
         """Whether a sentence names an opening mark, and then the closing one."""
         is_short = end - start < 200 and "\n\n" not in self.text[start:end]
@@ -256,10 +256,11 @@ class Scanner:
 
     def _tag(self, tag: Tag, at: int) -> tuple[str, int]:
         start = at + len(tag.written)
-        if tag.name.isupper() and not self.scope.mdx and tag.name.lower() in UNSEEN:
+        # A component's name starts with a capital, but is never all capitals.
+        names = UNSEEN if tag.name.isupper() else () if self.scope.mdx else ("script", "style")
+        if tag.name.lower() in names:
             tag = replace(tag, name=tag.name.lower())
-        if tag.name == "meta" and str(tag.attrs.get("name")).lower() == "robots":
-            self.reading.robots(str(tag.attrs.get("content")))
+        self._heed_meta(tag)
         unseen = tag.name in UNSEEN or (tag.name == "pre" and "hidden" in tag.attrs)
         if (unseen or tag.name in VERBATIM) and not (tag.closes or tag.empty):
             name = tag.name.lstrip("%")
@@ -273,8 +274,8 @@ class Scanner:
             if found and unseen:
                 self.reading.unbuilt += ["a loop"] * (tag.name == "%for")
                 body = self.text[start : found.start()] if name.lower() == "head" else ""
-                for meta in re.findall(r"<meta\s[^<>]*+>", body):
-                    self.reading.robots(meta if "robots" in meta else "")
+                for meta in re.finditer(r"(?i)<meta\s", body):
+                    self._heed_meta(tags.element(self.text, start + meta.start(), self.brackets))
                 return self._icon(tag, start, found.start()) if name == "svg" else "", found.end()
             is_named = not self._starts_line(at) and comments.is_named(self.text, at, start)
             if not found and tag.name in RUN_ON and not is_named:
@@ -284,6 +285,11 @@ class Scanner:
             elif found and tag.name in VERBATIM:
                 return self._verbatim(tag, self.text[start : found.start()], at), found.end()
         return self.stash(tag), start
+
+    def _heed_meta(self, tag: Tag | None) -> None:
+        if tag and tag.name.lower() == "meta":
+            name, content = (str(tag.attrs.get(key, "")) for key in ("name", "content"))
+            self.reading.heed_in_body(markers.of_tags([(name, content)]))
 
     def _icon(self, svg: Tag, start: int, end: int) -> str:
         """A drawing has no text, but its attributes or its <title> may name an icon."""

@@ -65,7 +65,7 @@ class Catalog:
         beside = _beside_root(sites, files) if source.root is None else []
         self._beside = [self._sites[site.folder] for site in beside]
         self.packages = _packages(files)
-        shared = files.root, paths.mount, paths.others, self.packages
+        shared = files.root, paths.mount, paths.others, self.packages, files.is_vault
         self._digests = {
             id(site): digest(repr((site, shared))) for site in (self._plain, *self._sites.values())
         }
@@ -197,7 +197,7 @@ def _beside_root(sites: list[SiteRules], files: SourceFiles) -> list[SiteRules]:
     return [
         site
         for site in sites
-        if (site.name, site.base) == (main.name, main.base)
+        if (site.name, site.base, site.instance) == (main.name, main.base, main.instance)
         and under(site.folder, files.inside)
         and not under(site.folder, files.root)
     ]

@@ -21,11 +21,12 @@ from ingest.values import Unreadable, decode
 from store.page import Access, covers
 
 PRIVATE_KEY = "private key"
+NOINDEX, MARKED = "noindex", "marker in the body"
 MAX_EXPANSION = 8_000_000
 """Characters that includes, variables and references may add to one file."""
 MAX_INCLUDES = 1000
 MAX_DEPTH = 30
-BODY_MARKER = re.compile(r"(?i)robots|searchable|openapi|swagger")
+BODY_MARKER = re.compile(r"(?i)robots|<meta\s|meta::|\{meta\}|searchable|openapi|swagger")
 """Only a file with one of these words can be hidden by more than its front matter."""
 
 
@@ -121,10 +122,15 @@ class Reading:
         convert = self.format_of(f"embedded.{extension}").to_markdown
         return convert(text, self).strip("\n") if convert else text
 
-    def robots(self, content: str) -> None:
-        """Heed a <meta name="robots"> in the body of the page."""
-        if markers.forbids(content):
-            self.hidden = self.hidden or "noindex"
+    def heed_in_body(self, meta: Meta) -> None:
+        """Heed the markers of a <meta> tag or the like, when access has already been settled."""
+        if not self.hidden and markers.restricts(meta):
+            self.hidden = NOINDEX if markers.hidden(meta) == NOINDEX else MARKED
+
+    def uses(self, target: str, *folders: str) -> None:
+        """Note a file that the site shows in this page, though its text is not taken in."""
+        if self.find(target, *folders):
+            self.include(target, *folders, snippet=False)
 
     def may_show(self, name: str, suffix: str, groups: tuple[str, ...]) -> bool:
         """Whether every reader of this page may read one that is generated from the file `name`."""
@@ -265,11 +271,11 @@ class Reading:
             self.format_of(name).read(trial)
         except Unreadable:
             return "it cannot be checked for hidden parts"
-        if trial.hidden == "noindex":
+        if trial.hidden in (NOINDEX, MARKED):
             if snippet and self.format_of(name) is self.format_of(self.name):
                 # Its <meta> tag would become this page's.
                 self.hidden = self.hidden or trial.hidden
-            return "it is left out (noindex)"
+            return f"it is left out ({trial.hidden})"
         return "it has hidden parts" if trial.is_abridged else ""
 
     def _covers(self, paths: list[str], groups: tuple[str, ...]) -> bool:

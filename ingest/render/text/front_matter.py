@@ -47,7 +47,7 @@ SETTING = re.compile(
 OWN_KEY = re.compile(rf"""(?im)^["']?({WORDS})["']?[ \t]*:""")
 UNFENCED = re.compile(ABOVE + r"\s*+((?:[\w-]++:.*+(?:\n|\Z)(?: {4}.*+\n)*+)++)")
 """MultiMarkdown's way, which MkDocs reads: lines of `Key: value` that open the file."""
-NAMES = re.compile(r"(?m)^([\w-]++):[ \t]*+(\S++(?:(?<=,) *+\S++)*+)[ \t]*$")
+NAMES = re.compile(r"(?m)^([\w-]++):[ \t]*+(\S++(?:(?<=,) *+\S++)*+)(?: +#.*)?[ \t]*$")
 """A value of one word, or a list of words. "Password: at least twelve letters" is prose."""
 BLOCK = re.compile(r"(?m)^(---|\+\+\+)[ \t]*+\n(?=((?:(?!\1).*+\n){1,200}+)\1)")
 EXAMPLE = re.compile(r"```|~~~|<(?:pre|code)\b|\{%-? *(?:highlight|raw)|\{\{[<%]")
@@ -92,6 +92,8 @@ def _unfenced(text: str) -> FrontMatter:
     """Only its markers are taken, and the lines stay, since they may as well be prose."""
     found = UNFENCED.match(text)
     meta = lowered(dict(NAMES.findall(found[1]))) if found else {}
+    if found and re.search(r"(?i)\ngroups:[ \t]*\n(?! )", found[1]):
+        meta["groups"] = ""
     stated = {key: meta[key] for key in (*markers.KEYS, *markers.LABELS, "group") if key in meta}
     return joined(FrontMatter(text, stated), FrontMatter(text))
 

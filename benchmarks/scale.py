@@ -1,25 +1,31 @@
 """The whole `aws` tree, once and as four copies, behind a real `docshell serve` and its worker.
+The peer is the released code, which writes the store that today's then opens.
 
 Each copy has a word of its own in every title, so no two share a chunk or a vector. Vectors come
 from a stand-in endpoint on loopback (hashed words, 384 dimensions), so these figures leave out a
 real model's time and say nothing of ranking. The queries are the 50 `aws` questions.
 
-A restart lasts from starting the process to the first hybrid result. An edit lasts from saving one
-page to finding its new word by search (the median of three). Memory is the resident set after the
-searches and edits. The no-op is a whole `docshell sync` process.
+A start lasts from starting the process to the first hybrid result; a new server has the store and
+no cache. An edit lasts from saving one page to finding its new word by search (the median of
+three). Memory is the resident set after the searches and edits. The no-op is a whole
+`docshell sync` process.
 
-The first sync takes minutes for each copy, and is reported only when it runs: `.sites` in the data
-folder keeps it for the next run. `python -m benchmarks.scale DATA --copies N --site FOLDER`
-runs one size.
+The first sync takes minutes for each copy, and `.sites` in the data folder keeps it.
+`python -m benchmarks.scale DATA --prepare` does only that, and `--copies N` takes one size.
 """
 
 import argparse
+import os
 import re
 import secrets
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 from statistics import median, quantiles
@@ -27,6 +33,7 @@ from typing import Any
 
 import psutil
 
+from benchmarks import released
 from benchmarks.figure import Figure
 from benchmarks.page import row
 from evals.questions import read_questions
@@ -36,26 +43,52 @@ from tests.support.site import DOCSHELL, configure, serving
 COPIES = (1, 4)
 TITLE = re.compile(rb"\A(?:# )?")
 EDIT_SECONDS = 300
+CACHES = ("snapshot", "render")
 
 Measure = tuple[str, float, str]
 
 
 def run(data: Path) -> Iterator[Figure]:
     for copies in COPIES:
-        yield from figures(data, copies, data / ".sites" / f"aws-x{copies}")
+        yield from figures(data, copies)
 
 
-def figures(data: Path, copies: int, folder: Path) -> Iterator[Figure]:
-    """`folder` holds the copies and their data folder, and is reused if it has them already."""
+def figures(data: Path, copies: int) -> Iterator[Figure]:
     queries = [each.text for each in read_questions(data / "aws/questions.jsonl").questions]
-    for n in range(copies):
-        copy_docs(data / "aws/docs", folder / "docs" / f"part{n}", f"part{n}")
+    with prepared(data, copies) as sites:
+        theirs, ours = (list(measures(site, queries, copies)) for site in sites)
+    for (name, value, unit), (_, peer_value, _) in zip(ours, theirs, strict=True):
+        yield Figure(name, f"aws x{copies}", value, unit, released.PEER, peer_value)
+
+
+@dataclass(frozen=True)
+class ScaleSite:
+    folder: Path
+    env: dict[str, str]
+    """Chooses the code that runs."""
+
+    def seconds(self, *arguments: str) -> float:
+        start, command, env = time.perf_counter(), [*DOCSHELL, *arguments], os.environ | self.env
+        subprocess.run(command, cwd=self.folder, env=env, check=True, stdout=subprocess.DEVNULL)
+        return time.perf_counter() - start
+
+
+@contextmanager
+def prepared(data: Path, copies: int) -> Iterator[list[ScaleSite]]:
+    """The released code's site and ours, each synced and with its caches written."""
+    theirs = ScaleSite(data / ".sites" / f"aws-x{copies}-released", released.environment(data))
+    ours = ScaleSite(data / ".sites" / f"aws-x{copies}", {"DOCSHELL_RATE_PER_MINUTE": "0"})
     with embedding_server() as embedder:
         embedder.inputs = Forgetful()
-        configure(folder, {}, embedder)
-        for measures in (commands(folder), served(folder, queries)):
-            for name, value, unit in measures:
-                yield Figure(name, f"aws x{copies}", value, unit)
+        for site in theirs, ours:
+            for n in range(copies):
+                copy_docs(data / "aws/docs", site.folder / "docs" / f"part{n}", f"part{n}")
+            if not (site.folder / ".docshell").exists() and site is ours:
+                shutil.copytree(theirs.folder / ".docshell", site.folder / ".docshell")
+            configure(site.folder, {}, embedder)
+            site.seconds("sync")
+            site.seconds("search", "instance")
+        yield [theirs, ours]
 
 
 class Forgetful(list):
@@ -72,23 +105,34 @@ def copy_docs(source: Path, target: Path, word: str) -> None:
             copy.write_bytes(TITLE.sub(f"# {word} ".encode(), file.read_bytes()))
 
 
-def commands(folder: Path) -> Iterator[Measure]:
-    def seconds(*arguments: str) -> float:
-        start = time.perf_counter()
-        subprocess.run([*DOCSHELL, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        return time.perf_counter() - start
-
-    first = not (folder / ".docshell").exists()
-    times = seconds("sync"), seconds("search", "instance")
-    if first:
-        yield "First sync", times[0], "s"
-        yield "First load, which writes the search cache", times[1], "s"
-    yield "No-op sync", seconds("sync"), "s"
+def measures(site: ScaleSite, queries: Sequence[str], copies: int) -> Iterator[Measure]:
+    yield "No-op sync", site.seconds("sync"), "s"
+    if copies == 1:
+        with without_caches(site.folder / ".docshell/site"):
+            start = time.perf_counter()
+            with serving(site.folder, env=site.env) as server:
+                search(server, queries[0])
+                seconds = time.perf_counter() - start
+        yield "A new server's first answer", seconds, "s"
+    yield from served(site.folder, site.env, queries)
 
 
-def served(folder: Path, queries: Sequence[str]) -> Iterator[Measure]:
+@contextmanager
+def without_caches(data: Path) -> Iterator[None]:
+    with tempfile.TemporaryDirectory(dir=data.parent) as aside:
+        for name in CACHES:
+            (data / name).rename(Path(aside, name))
+        try:
+            yield
+        finally:
+            for name in CACHES:
+                shutil.rmtree(data / name, ignore_errors=True)
+                Path(aside, name).rename(data / name)
+
+
+def served(folder: Path, env: dict[str, str], queries: Sequence[str]) -> Iterator[Measure]:
     start = time.perf_counter()
-    with serving(folder) as site:
+    with serving(folder, env=env) as site:
         search(site, queries[0])
         yield "Restart to first answer", time.perf_counter() - start, "s"
         page = min((folder / "docs").rglob("*.md"))
@@ -157,8 +201,12 @@ def p95(times: Sequence[float]) -> float:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m benchmarks.scale")
     parser.add_argument("data", type=Path, help="the folder that holds the aws tree")
-    parser.add_argument("--copies", type=int, default=1)
-    parser.add_argument("--site", type=Path, required=True, help="a folder to fill or to reuse")
+    parser.add_argument("--copies", type=int, nargs="+", default=COPIES)
+    parser.add_argument("--prepare", action="store_true", help="sync the sites, and time nothing")
     options = parser.parse_args()
-    for figure in figures(options.data, options.copies, options.site.resolve()):
-        print(row(figure), file=sys.stderr)
+    for size in options.copies:
+        if options.prepare:
+            with prepared(options.data.resolve(), size):
+                continue
+        for figure in figures(options.data.resolve(), size):
+            print(row(figure), file=sys.stderr)

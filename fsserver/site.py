@@ -69,14 +69,16 @@ class LiveSite:
         with self._lock:
             stored = self._loaded if self._loaded and self._loaded.semantic else None
             try:
-                snapshot = load(self.store, stored, self._cache)
+                load(self.store, stored, self._cache, self._serve_head)
             except DocshellError as error:
                 self.problem = str(error)
                 raise
             self.problem = None
-            if snapshot and snapshot is not stored:
-                self.serve(snapshot)
             return self.snapshot
+
+    def _serve_head(self, snapshot: Snapshot) -> None:
+        self.problem = None
+        self.serve(snapshot)
 
     def preview(self, pages: Sequence[Page], chunks: Mapping[str, Chunk]) -> None:
         """Serve pages that the first sync is still embedding."""

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
+from operator import is_not
 
 from store.chunk_set import ChunkSet
 from store.embedding.settings import EmbeddingSettings
@@ -31,11 +32,12 @@ class Changes:
     @classmethod
     def between(cls, old: Mapping[str, Page], new: Mapping[str, Page]) -> "Changes":
         """What a reader could notice: a new fingerprint alone is no change."""
-        touched = [path for path, page in new.items() if old.get(path) != page]
+        touched = differing(old, new)
+        added = sorted(path for path in touched if path not in old)
         return cls(
-            added=sorted(path for path in touched if path not in old),
+            added,
             changed=sorted(p for p in touched if p in old and _shown(old[p]) != _shown(new[p])),
-            removed=sorted(old.keys() - new.keys()),
+            removed=sorted(old.keys() - new.keys()) if len(new) - len(added) < len(old) else [],
         )
 
     def __bool__(self) -> bool:
@@ -43,6 +45,12 @@ class Changes:
 
     def __str__(self) -> str:
         return ", ".join(f"{len(paths):,} {kind}" for kind, paths in vars(self).items())
+
+
+def differing(old: Mapping[str, Page], new: Mapping[str, Page]) -> list[str]:
+    """The paths of the new pages that `old` lacks or has otherwise. Most are the same objects."""
+    others = compress(new, map(is_not, map(old.get, new), new.values()))
+    return [path for path in others if old.get(path) != new[path]]
 
 
 def _shown(page: Page) -> Page:

@@ -156,7 +156,7 @@ class Writer:
                     tree.chunk_ids for tree, _ in trees if tree and tree.chunk_set == chunk_set
                 ]
                 for collection in chunk_set.collections:
-                    leftovers = set(records.ids(collection)).difference(*named)
+                    leftovers = frozenset(records.ids(collection)).difference(*named)
                     records.delete(collection, list(leftovers), number)
             return self._state(number, head)
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, compress, count, pairwise
 
 import numpy as np
 
@@ -75,7 +75,8 @@ class Layout:
 
     def find(self, ids: Sequence[str]) -> np.ndarray:
         """A place of each chunk, or -1."""
-        places = {id: place for place, id in enumerate(self.ids)}
+        wanted = map(set(ids).__contains__, self.ids)
+        places = {self.ids[place]: place for place in compress(count(), wanted)}
         return np.fromiter((places.get(id, -1) for id in ids), np.int64, len(ids))
 
     @property

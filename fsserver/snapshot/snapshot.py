@@ -57,7 +57,7 @@ class Snapshot:
 
             segments = segments_of([chunk.passage for chunk in distinct.values()])
             index = TermIndex.of(segments, rows, layout.pages, len(ordered))
-            built = SearchIndex.of(ordered, index, None)
+            built = SearchIndex.of(ordered, index, None, np.full(len(ordered), -1))
             distinct.clear()
             return built
 
@@ -93,5 +93,5 @@ class Snapshot:
     @cached_property
     def groups(self) -> frozenset[str]:
         """Every group that a page names. Together they see all pages."""
-        rules = {page.access for page in self.pages}
+        rules = {page.access for page in self.pages if page.access}
         return frozenset(group for access in rules for groups in access for group in groups)

@@ -22,7 +22,8 @@ class View:
         """Pages outside `folder`, a normalised path, are hidden too."""
         self.snapshot, self._groups = snapshot, groups
         mine = {PUBLIC, *groups}
-        self.visible = np.array([allows(page.access, mine) for page in snapshot.pages], dtype=bool)
+        allowed = [not page.access or allows(page.access, mine) for page in snapshot.pages]
+        self.visible = np.array(allowed, dtype=bool)
         span = self.span(folder)
         self.visible[: span.start] = self.visible[span.stop :] = False
         self.numbers = {snapshot.pages[n].path: n for n in np.flatnonzero(self.visible).tolist()}

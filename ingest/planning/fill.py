@@ -12,7 +12,7 @@ from store.chunk import Chunk, passage_id
 from store.chunk_set import ChunkSet
 from store.embedding.embedder import open_embedder
 from store.format.head import ChunkSetFacts, Head
-from store.tree import Tree
+from store.tree import Tree, differing
 from store.writer import State, Writer
 
 BATCH_SECONDS = 3
@@ -46,22 +46,31 @@ class Work:
     """For some of those passages, a stored chunk that has the vector."""
 
     @classmethod
-    def plan(cls, tree: Tree, base: State, donor: ChunkSet | None, inventory: Inventory) -> "Work":
-        wanted = inventory.missing(tree)
+    def plan(
+        cls,
+        tree: Tree,
+        base: State,
+        damaged: Set[str],
+        donor: ChunkSet | None,
+        inventory: Inventory,
+    ) -> "Work":
+        """`damaged` names the pages of `base` that lack a chunk. The others need no second look."""
+        named = base.tree if base.tree and base.tree.chunk_set == tree.chunk_set else None
+        paths = [*differing(named.pages if named else {}, tree.pages), *damaged]
+        ids = {id for path in paths if path in tree.pages for id in tree.pages[path].chunks}
+        wanted = inventory.missing(tree.chunk_set, ids)
         if not inventory.store.local and tree.chunk_set in base.head.chunk_sets:
             # A stalled sync may still delete chunks that the head does not name. A sweep spares
             # newer writes, so those that the new tree needs are written again.
-            named = base.tree if base.tree and base.tree.chunk_set == tree.chunk_set else None
-            wanted |= tree.chunk_ids - (named.chunk_ids if named else set())
+            wanted |= ids - (named.chunk_ids if named else set())
         passages = defaultdict(list)
         for id in sorted(wanted):
             passages[passage_id(id)].append(id)
         donors = {
-            passage_id(id): (chunk_set, id)
+            passage: (chunk_set, id)
             for chunk_set in dict.fromkeys([donor, tree.chunk_set])
             if chunk_set and passages
-            for id in inventory.sound(chunk_set)
-            if passage_id(id) in passages
+            for passage, id in inventory.holders(chunk_set, passages).items()
         }
         return cls(tree, passages, donors)
 

@@ -25,6 +25,8 @@ class Plan:
     options: SyncOptions
     base: State
     inventory: Inventory
+    damaged: set[str]
+    """The pages of the base that lack a chunk."""
     draft: Draft
     pinned: bool
     """Whether a rollback keeps the draft from being committed."""
@@ -40,7 +42,7 @@ class Plan:
         draft = drafter.draft(settings, options, base.pages, base.carryover, damaged)
         may_be_pinned = base.whole and not (damaged or options.force or options.rebuild)
         pinned = may_be_pinned and is_pinned(base.carryover, draft.pages)
-        return cls(settings, options, base, inventory, draft, pinned)
+        return cls(settings, options, base, inventory, damaged, draft, pinned)
 
     def broken(self) -> str:
         """Why the sources or the store cannot be trusted even to remove a page, or ""."""
@@ -68,7 +70,7 @@ class Plan:
             base.head, settings.embedding.space, chunks, self.options.rebuild, self.inventory.broken
         )
         tree = Tree(pages, settings.embedding, chunk_set)
-        return Work.plan(tree, base, donor, self.inventory)
+        return Work.plan(tree, base, self.damaged, donor, self.inventory)
 
     def rehearse(self) -> SyncReport:
         work = self.work()

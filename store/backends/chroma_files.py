@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from store.backends.chroma import FLUSH_EVERY
-from store.backends.chroma_vectors import saved_vectors
+from store.backends.chroma_vectors import SavedIndex
 from store.backends.records import Record
 
 SEGMENT = """
@@ -55,6 +55,7 @@ class ChromaFiles:
         self.database = folder / "chroma.sqlite3"
         self._copies = folder / "before-write"
         self._ids: dict[str, tuple[object, frozenset[str]]] = {}
+        self._index: tuple[str, int, SavedIndex] | None = None
 
     def collections(self) -> list[str]:
         if not self.database.exists() or not self._select(READY):
@@ -83,7 +84,9 @@ class ChromaFiles:
         [(segment, collection, saved)] = self._select(SEGMENT, name, "VECTOR")
         wanted = set(ids)
         log = [entry for entry in self._select(UNSAVED, saved, collection) if entry[1] in wanted]
-        found = saved_vectors(self.folder / segment, ids) if saved else {}
+        # The chunks of an edit are all in the log, and then the index need not be read.
+        wanted -= {id for operation, id, _ in log if operation != ADD}
+        found = self._saved_index(segment, saved).vectors(wanted) if saved and wanted else {}
         for operation, id, vector in log:
             if operation == DELETE:
                 found.pop(id, None)
@@ -123,6 +126,12 @@ class ChromaFiles:
         for header in self.folder.glob("*/header.bin"):
             if header.parent.name not in live:
                 shutil.rmtree(header.parent)
+
+    def _saved_index(self, segment: str, saved: int) -> SavedIndex:
+        """A load asks for several batches of one collection in a row."""
+        if not self._index or self._index[:2] != (segment, saved):
+            self._index = segment, saved, SavedIndex(self.folder / segment)
+        return self._index[2]
 
     def _forget_copies(self) -> None:
         if not self._copies.exists():

@@ -3,6 +3,7 @@
 import pickle
 import struct
 from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,20 +18,28 @@ class _PlainData(pickle.Unpickler):
         raise pickle.UnpicklingError("The file names code, where only data belongs.")
 
 
-def saved_vectors(folder: Path, ids: Iterable[str]) -> dict[str, np.ndarray]:
-    """Those that the index has. Raises almost any error if it is damaged or of another version."""
-    with (folder / "index_metadata.pickle").open("rb") as file:
-        labels = _PlainData(file).load()["id_to_label"]
-    found = [id for id in ids if id in labels]
-    header = HEADER.unpack_from((folder / "header.bin").read_bytes())
-    version, _, _, count, size, label_at, vector_at = header
-    if version != VERSION:
-        raise ValueError(f"The index has version {version}.")
-    if not found:
-        return {}
-    formats = [("<f4", ((label_at - vector_at) // 4,)), "<u8"]
-    layout: Any = {"names": ["vector", "label"], "formats": formats}
-    row = np.dtype(layout | {"offsets": [vector_at, label_at], "itemsize": size})
-    rows = np.asarray(np.memmap(folder / "data_level0.bin", row, "r", shape=count))
-    places = dict(zip(rows["label"].tolist(), range(count), strict=True))
-    return dict(zip(found, rows["vector"][[places[labels[id]] for id in found]], strict=True))
+class SavedIndex:
+    """Raises almost any error if the files are damaged or of another version."""
+
+    def __init__(self, folder: Path) -> None:
+        header = HEADER.unpack_from((folder / "header.bin").read_bytes())
+        version, _, _, self._count, size, label_at, vector_at = header
+        if version != VERSION:
+            raise ValueError(f"The index has version {version}.")
+        formats = [("<f4", ((label_at - vector_at) // 4,)), "<u8"]
+        layout: Any = {"names": ["vector", "label"], "formats": formats}
+        self._row = np.dtype(layout | {"offsets": [vector_at, label_at], "itemsize": size})
+        self._file = folder / "data_level0.bin"
+        with (folder / "index_metadata.pickle").open("rb") as file:
+            self._labels = _PlainData(file).load()["id_to_label"]
+        self._places = dict(zip(self._rows()["label"].tolist(), count()))
+
+    def vectors(self, ids: Iterable[str]) -> dict[str, np.ndarray]:
+        """Those that it has."""
+        found = [id for id in ids if id in self._labels]
+        places = [self._places[self._labels[id]] for id in found]
+        return dict(zip(found, self._rows()["vector"][places], strict=True))
+
+    def _rows(self) -> np.ndarray:
+        # Mapped anew for each use, since Chroma may rewrite the file once the lock is given up.
+        return np.asarray(np.memmap(self._file, self._row, "r", shape=self._count))

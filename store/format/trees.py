@@ -27,6 +27,7 @@ class Trees:
         self._records = records
         # Replaced and never changed in place, so threads can share it without a lock.
         self._values: dict[str, Any] = {}
+        self._whole: dict[str, Tree] = {}
 
     def values(self, names: Sequence[str], type: Any) -> dict[str, Any]:
         """Those of the blobs that are whole."""
@@ -42,13 +43,17 @@ class Trees:
 
     def read(self, revision: Revision) -> tuple[Tree | None, bool]:
         """As much of the tree as can be read, and whether that is all of it."""
+        if tree := self._whole.get(revision.manifest):
+            return tree, True
         manifest = self.value(revision.manifest, Manifest)
         if manifest is None:
             return None, False
         parts = self.values(manifest.parts, Part)
         pages = {page.path: page for name in manifest.parts for page in parts.get(name, ())}
         tree = Tree(pages, EmbeddingSettings(**manifest.embedding), manifest.chunk_set)
-        return tree, len(parts) == len(manifest.parts)
+        if whole := len(parts) == len(manifest.parts):
+            self._whole = self._whole | {revision.manifest: tree}
+        return tree, whole
 
     def names(self, head: Head) -> set[str]:
         """Every blob that the head needs."""
@@ -61,6 +66,7 @@ class Trees:
         """Forgets all that the head does not need."""
         names = self.names(head)
         self._values = {name: value for name, value in self._values.items() if name in names}
+        self._whole = {name: tree for name, tree in self._whole.items() if name in names}
 
     def pack(self, tree: Tree, stored: Set[str], save: Callable[[Any], str]) -> Revision:
         """Passes each blob that may not be among `stored` to `save`, which returns its name."""

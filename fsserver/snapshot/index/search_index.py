@@ -21,13 +21,16 @@ class SearchIndex:
 
     @classmethod
     def of(
-        cls, pages: Sequence[Page], chunks: TermIndex, previous: "SearchIndex | None"
+        cls,
+        pages: Sequence[Page],
+        chunks: TermIndex,
+        previous: "SearchIndex | None",
+        same: np.ndarray,
     ) -> "SearchIndex":
-        """Pages that `previous` has too are not looked at again."""
+        """`same` is each page's place in `previous`, or -1. Only those are looked at."""
         empty = TermIndex.empty()
         previous = previous or cls((), empty, empty, np.empty(0))
-        known = {_key(page): n for n, page in enumerate(previous.pages)}
-        taken = np.array([known.get(_key(page), -1) for page in pages], np.int64)
+        taken = same.copy()
         fresh = np.flatnonzero(taken < 0)
         taken[fresh] = len(previous.pages) + np.arange(len(fresh))
 
@@ -38,10 +41,6 @@ class SearchIndex:
             sums = chunks.vector_sums(fresh[first : first + BATCH])
             norms.append(np.maximum(np.linalg.norm(sums, axis=1), 1e-9))
         return cls(pages, chunks, names, np.concatenate(norms)[taken])
-
-
-def _key(page: Page) -> tuple:
-    return page.path, page.title, page.chunks
 
 
 def _name(page: Page) -> str:

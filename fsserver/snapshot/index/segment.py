@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import coo_array
 
-from fsserver.snapshot.index.terms import Vocabulary, count_terms
+from fsserver.snapshot.index.terms import TermCounts, count_terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,20 +26,19 @@ class Segment:
         return len(self.lengths)
 
     @classmethod
-    def of(
-        cls,
-        texts: Sequence[str],
-        vectors: np.ndarray | None = None,
-        vocabulary: Vocabulary | None = None,
-    ) -> "Segment":
-        terms, counts = count_terms(texts, vocabulary)
+    def of(cls, texts: Sequence[str], vectors: np.ndarray | None = None) -> "Segment":
+        return cls.counted(count_terms(texts), vectors)
+
+    @classmethod
+    def counted(cls, found: TermCounts, vectors: np.ndarray | None = None) -> "Segment":
+        terms, counts = found
         return cls(
             terms,
             counts.indptr.astype(np.int32),
             counts.indices.astype(np.uint16),
             np.minimum(counts.data, 255).astype(np.uint8),
             counts.sum(axis=0).astype(np.float32),
-            *quantize(np.empty((len(texts), 0), np.float32) if vectors is None else vectors),
+            *quantize(np.empty((counts.shape[1], 0), np.float32) if vectors is None else vectors),
         )
 
     @classmethod

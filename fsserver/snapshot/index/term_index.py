@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 
 from fsserver.snapshot.index.keywords import Postings
 from fsserver.snapshot.index.segment import Segment, quantize
-from fsserver.snapshot.index.terms import Vocabulary
+from fsserver.snapshot.index.terms import Vocabulary, count_terms
+from store.backends.records import batches
 
 BATCH = 8192
 """Chunks indexed in one step, which bounds the step's memory."""
@@ -155,8 +156,8 @@ class TermIndex:
 
 def segments_of(texts: Sequence[str]) -> list[Segment]:
     """Segments without vectors."""
-    vocabulary, firsts = Vocabulary(), range(0, len(texts), BATCH)
-    return [Segment.of(texts[first : first + BATCH], None, vocabulary) for first in firsts]
+    vocabulary = Vocabulary()
+    return [Segment.counted(count_terms(some, vocabulary)) for some in batches(texts, BATCH)]
 
 
 def _should_merge(older: int, newer: int) -> bool:

@@ -32,6 +32,8 @@ BLANKS = bytes(
 )
 MAX_NAME = 200
 
+TermCounts = tuple[np.ndarray, csr_array]
+
 
 def terms(text: str) -> list[str]:
     return [term for word in _blanked(text).split() for term in _word_terms(word)]
@@ -51,9 +53,7 @@ class Vocabulary(dict[bytes, bytes]):
         return found
 
 
-def count_terms(
-    texts: Sequence[str], vocabulary: Vocabulary | None = None
-) -> tuple[np.ndarray, csr_array]:
+def count_terms(texts: Sequence[str], vocabulary: Vocabulary | None = None) -> TermCounts:
     """The sorted hashes of the terms, and how often each (a row) is in each text (a column).
 
     Each distinct word is analysed once; a matrix product spreads its terms over its uses.

@@ -6,7 +6,9 @@ import shutil
 import pytest
 
 from fsserver.search.search import EMBEDDER_DOWN, search
+from fsserver.snapshot import loader
 from fsserver.snapshot.cache import NAME
+from fsserver.snapshot.index import counter
 from fsserver.snapshot.loader import load
 from fsserver.snapshot.view import View
 from ingest.settings import IngestSettings, SourceSettings
@@ -183,3 +185,15 @@ def test_the_only_use_of_a_word_comes_first_whatever_the_vectors_say(docs):
     view = View(docs.load())
     docs.embedder.after = lambda vectors: [embed("zebra")]
     assert search(view, "quokka").results[0].file == "/long.md"
+
+
+@pytest.mark.parametrize("program", [counter.PROGRAM, "pass"], ids=["works", "fails"])
+def test_a_second_process_for_a_large_load_changes_nothing(docs, monkeypatch, program):
+    docs.sync(PAGES)
+    expected, counted, count_terms = answers(load(docs.store, None, None)), [], counter.count_terms
+    monkeypatch.setattr(loader, "BATCH", 3)
+    monkeypatch.setattr(counter, "WORTH_A_PROCESS", 0)
+    monkeypatch.setattr(counter, "PROGRAM", program)
+    monkeypatch.setattr(counter, "count_terms", lambda *a: counted.append(a) or count_terms(*a))
+    assert answers(load(docs.store, None, None)) == expected
+    assert bool(counted) == (program == "pass")

@@ -101,3 +101,20 @@ def test_file_that_is_no_database_is_one_line_with_the_fix(tmp_path):
     (tmp_path / "chroma/chroma.sqlite3").write_text("not a database " * 100)
     with pytest.raises(StoreError, match=r"^The store in .* delete that folder and sync again\.$"):
         open_store(StoreSettings(), tmp_path).head()
+
+
+def test_vectors_in_the_files_are_those_that_the_client_gives(tmp_path):
+    records, random = EmbeddedChroma(tmp_path, "site"), np.random.default_rng(0)
+    files, every = ChromaFiles(tmp_path), [str(n) for n in range(2 * FLUSH_EVERY)]
+    with records.session():
+        for size in (5, FLUSH_EVERY + 50, 20, FLUSH_EVERY, 3):
+            ids = random.permutation(every).tolist()
+            records.put("things", list(map(Record, ids[:size])), 1, random.random((size, 3), "f"))
+            records.add("others", Record(ids[0]), 1)
+            records.delete("things", ids[-30:], 1)
+            ours, theirs = (
+                files.vectors("site.things", every),
+                records.vectors("things", every, True),
+            )
+            assert ours.keys() == theirs.keys() >= set(ids[:size])
+            assert all((ours[id] == theirs[id]).all() for id in ours)

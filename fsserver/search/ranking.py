@@ -33,16 +33,31 @@ FADE = 0.7
 PAGES = 100
 """The pages whose chunks are put in order."""
 QUOTE_CHECKS = 40
+LIKELY = 200
+"""If any chunk matches well, one of the best so many nearly always does."""
 WORD = re.compile(r"[a-z0-9]+|[^\W_]")
 
 
 @dataclass(frozen=True, eq=False)
 class Meaning:
-    vector: np.ndarray
+    """How like the query, and the conversation so far, each place and each page is."""
+
+    chunks: np.ndarray
+    pages: np.ndarray
+    cosines: np.ndarray
+    """Of each place with the query alone."""
     weight: float
     """How much of the query the model can read."""
-    earlier: np.ndarray | None
-    """The vector of the conversation so far."""
+
+    @classmethod
+    def of(
+        cls, similarity: Similarity, vector: np.ndarray, weight: float, earlier: np.ndarray | None
+    ) -> "Meaning":
+        cosines, pages = similarity.similarities(vector)
+        if earlier is None:
+            return cls(cosines, pages, cosines, weight)
+        more_chunks, more_pages = similarity.similarities(earlier)
+        return cls(cosines + EARLIER * more_chunks, pages + EARLIER * more_pages, cosines, weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,33 +93,42 @@ def rank(
     own = weighted_terms(" ".join([query, *spelling.completions]))
     weighted = with_earlier(own, earlier)
     postings = view.snapshot.search_index.chunks.postings(hashes(weighted))
-    worth = corpora.chunks.rarity(postings) * list(weighted.values())
+    worth = corpora.chunks.rarity(corpora.chunks.frequencies(postings)) * list(weighted.values())
     rarity = dict(zip(weighted, worth.tolist(), strict=True))
     if keywords:
-        evidence.add_keywords(query, weighted, len(own), postings, corpora)
+        evidence.add_keywords(query, weighted, len(own), postings, worth, corpora)
     cosines = None
     if embedded := meaning():
-        cosines = embedded.weight * evidence.add_meaning(embedded, known.similarity())
-    weak = MatchJudge(view, evidence.inside, corpora.chunks).is_weak(spelling, earlier, cosines)
-    return Ranking(evidence.ordered(weights, known.copies.families), set(own), rarity, weak)
+        evidence.add_meaning(embedded)
+        cosines = embedded.weight * embedded.cosines
+    places, scores = evidence.ordered(weights, known.copies.families)
+    judge = MatchJudge(view, evidence.inside, corpora.chunks, places[:LIKELY])
+    chunks = zip(map(int, places), map(float, scores), strict=True)
+    return Ranking(chunks, set(own), rarity, judge.is_weak(spelling, earlier, cosines))
 
 
 class PageScores:
     def __init__(self, view: View, shown: np.ndarray) -> None:
         self._shown = shown
         self._layout, self._search_index = view.snapshot.layout, view.snapshot.search_index
-        self.inside = np.repeat(shown, self._layout.sizes)
+        self.inside = shown.take(self._layout.pages)
         self._chunks = np.zeros(len(self.inside), np.float32)
         self._pages = np.zeros(len(shown))
         self._found = np.zeros_like(self.inside)
 
     def add_keywords(
-        self, query: str, weighted: dict[str, float], own: int, postings: Postings, corpora: Corpora
+        self,
+        query: str,
+        weighted: dict[str, float],
+        own: int,
+        postings: Postings,
+        worth: np.ndarray,
+        corpora: Corpora,
     ) -> None:
         """The first `own` terms are the query's, and the rest come from earlier turns."""
         index, names = self._search_index.chunks, self._search_index.names
         keys, weights = hashes(weighted), np.fromiter(weighted.values(), np.float64)
-        chunks = _scaled(corpora.chunks.bm25(postings, weights).take(index.rows), self.inside)
+        chunks = _scaled(corpora.chunks.scores(postings, worth).take(index.rows), self.inside)
         named = _scaled(corpora.names.bm25(names.postings(keys), weights)[names.rows], self._shown)
         self._chunks += chunks
         self._pages += NAME * named
@@ -123,30 +147,28 @@ class PageScores:
             self._pages += share * _scaled(scores, self._shown)
 
         typed = len(set(asked).intersection(terms(query)))
-        matched = np.bincount(postings.part(0, typed).documents, minlength=len(index.lengths))
+        common = postings.part(0, typed)
+        matched = common.sums(np.ones(len(common.documents), np.int16), len(index.lengths))
         complete = (matched == typed).take(index.rows) & (chunks > 0)
         self._add_quotes(query, _best(chunks, complete, QUOTE_CHECKS))
 
-    def add_meaning(self, meaning: Meaning, similarity: Similarity) -> np.ndarray:
-        """Returns each place's cosine with the query alone."""
-        chunks, pages = similarity.similarities(meaning.vector)
-        cosines = chunks
-        if meaning.earlier is not None:
-            more_chunks, more_pages = similarity.similarities(meaning.earlier)
-            chunks, pages = chunks + EARLIER * more_chunks, pages + EARLIER * more_pages
-        self._chunks += meaning.weight * _scaled(chunks, self.inside)
-        self._pages += meaning.weight * _scaled(pages, self._shown)
+    def add_meaning(self, meaning: Meaning) -> None:
+        chunks = _scaled(meaning.chunks, self.inside)
+        self._chunks += meaning.weight * chunks
+        self._pages += meaning.weight * _scaled(meaning.pages, self._shown)
         # What is less like the query than the average is no match, unless nothing is better.
-        self._found |= (chunks >= min(0, chunks[self.inside].max())) & self.inside
-        return cosines
+        least = 0 if chunks.any() else meaning.chunks[self.inside].max()
+        self._found |= (meaning.chunks >= least) & self.inside
 
-    def ordered(self, weights: np.ndarray, families: np.ndarray) -> Iterator[tuple[int, float]]:
-        """Gives one copy of each page. Each further chunk of a page scores less, by `FADE`."""
+    def ordered(self, weights: np.ndarray, families: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The best places and their scores, from one copy of each page.
+
+        Each further chunk of a page scores less, by `FADE`.
+        """
         layout, pages = self._layout, self._pages
-        found = layout.per_page(np.logical_or, self._found) > 0
-        chunks = np.where(self._found, self._chunks, np.float32(-np.inf))
-        totals = np.where(found, layout.per_page(np.maximum, chunks) + pages, 0) * weights
-        best = _best(totals, found, PAGES * 4)
+        chunks = self._chunks - ~self._found  # One that was not found had 0, and now has -1.
+        tops = layout.per_page(np.maximum, chunks, -1)
+        best = _best((tops + pages) * weights, tops >= 0, PAGES * 4)
         best = best[np.sort(np.unique(families[best], return_index=True)[1])][:PAGES]
 
         sizes = layout.sizes[best]
@@ -157,8 +179,9 @@ class PageScores:
         scores = (
             (chunks[places] + pages[owners]) * weights[owners] * FADE ** np.minimum(turns, PAGES)
         )
-        for n in np.argsort(-scores, kind="stable")[: self._found[places].sum()]:
-            yield int(places[n]), float(scores[n])
+        found = np.flatnonzero(self._found[places])
+        order = found[np.argsort(-scores[found], kind="stable")]
+        return places[order], scores[order]
 
     def _add_quotes(self, query: str, places: np.ndarray) -> None:
         """A chunk that has the query word for word, like a pasted error, gains one more point."""
@@ -169,9 +192,10 @@ class PageScores:
 
 
 def _scaled(scores: np.ndarray, among: np.ndarray) -> np.ndarray:
-    scores = np.maximum(scores, 0) * among
-    top = scores.max()
-    return scores / top if top else scores
+    scores = scores.clip(0, np.inf)
+    scores *= among
+    scores /= scores.max() or 1
+    return scores
 
 
 def _best(scores: np.ndarray, among: np.ndarray, limit: int) -> np.ndarray:

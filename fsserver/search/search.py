@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Literal
 
@@ -16,6 +17,7 @@ from fsserver.search.matches import matches
 from fsserver.search.passages import Passage, Passages
 from fsserver.search.ranking import Meaning, rank
 from fsserver.search.spelling import Spelling, spell
+from fsserver.search.statistics import statistics
 from fsserver.snapshot.index.terms import terms
 from fsserver.snapshot.view import View
 from store.errors import DocshellError, EmbeddingError
@@ -105,11 +107,10 @@ def search(
         if value is not None and value < 1:
             raise DocshellError(f"{name} must be at least 1, not {value}.")
     scope, spelling, earlier = _scope(view, path), spell(view, query), recent(earlier)
-    # The query is embedded while its keywords are scored.
-    with ThreadPoolExecutor(1, "query") as pool:
-        embedding = pool.submit(_embedded, view, spelling.text, earlier, mode, PAY.get())
-        keywords = mode != "vector" or embedding.result()[1] is not None
-        ranking = rank(view, spelling, earlier, scope, lambda: embedding.result()[0], keywords)
+    # The query is embedded and compared with every vector while its keywords are scored.
+    embedding = _threads().submit(_embedded, view, spelling.text, earlier, mode, PAY.get())
+    keywords = mode != "vector" or embedding.result()[1] is not None
+    ranking = rank(view, spelling, earlier, scope, lambda: embedding.result()[0], keywords)
     no_vectors = embedding.result()[1]
 
     found, passages = matches(view.snapshot, ranking), Passages(ranking.rarity)
@@ -128,6 +129,12 @@ def search(
         unknown=spelling.unknown,
         rarity=_by_word(spelling.text, ranking.rarity),
     )
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """More than can search at once, so that none waits behind a slow embedder."""
+    return ThreadPoolExecutor(256, "query")
 
 
 def _by_word(query: str, rarity: dict[str, float]) -> dict[str, float]:
@@ -176,7 +183,8 @@ def _meaning(view: View, query: str, before: str, *, forced: bool) -> Meaning | 
             f"The model now returns {len(vector)} dimensions, but the store holds "
             f"{index.dimensions}. Run `docshell sync --rebuild`."
         )
-    return Meaning(vector, weight, embedder.query(before) if before else None)
+    earlier = embedder.query(before) if before else None
+    return Meaning.of(statistics(view).similarity(), vector, weight, earlier)
 
 
 def _hit(passage: Passage) -> Hit:

@@ -46,7 +46,7 @@ class Similarity:
         """Of each place and of each page with a query, as cosines."""
         query = vector - self.mean
         query /= max(float(np.linalg.norm(query)), 1e-6)
-        products = self.search_index.chunks.products(query) - query @ self.mean
-        return products / self.distances, self.layout.per_page(
-            np.add, products
-        ) / self.page_distances
+        products = self.search_index.chunks.products(query)
+        products -= query @ self.mean
+        pages = self.layout.per_page(np.add, products)
+        return products / self.distances, pages / self.page_distances

@@ -74,7 +74,7 @@ def _lacking(view: View, words: list[str]) -> list[str]:
     """A run of a script without spaces is many words, and lacking only if all its pairs are."""
     parts = [terms(re.sub("['’].*", "", word)) for word in words]
     flat = [term for found in parts for term in found]
-    uses = dict(zip(flat, _uses(view, flat).tolist(), strict=True))
+    uses = dict(zip(flat, _uses(view, flat, enough=1).tolist(), strict=True))
 
     def known(word: str, found: list[str]) -> bool:
         if UNSPACED.match(word):
@@ -129,11 +129,11 @@ def _confused_with(letter: str) -> str:
     return "".join(group for group in (*beside, *SOUND_ALIKE) if letter in group)
 
 
-def _uses(view: View, stems: list[str]) -> np.ndarray:
+def _uses(view: View, stems: list[str], enough: float = np.inf) -> np.ndarray:
     """How many visible chunks and page names have each term."""
     index, keys = view.snapshot.search_index, hashes(stems)
     chunks, names = statistics(view).visible_rows
-    return index.chunks.uses(keys, chunks) + index.names.uses(keys, names)
+    return index.chunks.uses(keys, chunks, enough) + index.names.uses(keys, names, enough)
 
 
 def _is_written(view: View, word: str, stem: str) -> bool:

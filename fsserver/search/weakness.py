@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from fsserver.search.conversation import Exchange
 from fsserver.search.query import term_set, weighted_terms
 from fsserver.search.spelling import FOREIGN, Spelling
-from fsserver.snapshot.index.keywords import Corpus
+from fsserver.snapshot.index.keywords import Corpus, Postings
 from fsserver.snapshot.index.terms import UNSPACED, hashes
 from fsserver.snapshot.view import View
 from store.embedding.settings import DEFAULT_MODEL
@@ -47,6 +48,8 @@ class MatchJudge:
     inside: np.ndarray
     """Which places may be returned."""
     corpus: Corpus
+    likely: np.ndarray
+    """Some of those places. They are tried first, which mostly spares a look at all."""
 
     def is_weak(
         self, spelling: Spelling, earlier: Sequence[Exchange], cosines: np.ndarray | None
@@ -65,27 +68,42 @@ class MatchJudge:
         self, text: str, cosines: np.ndarray | None = None, *, foreign: bool = False
     ) -> bool:
         asked = _telling(text, FOREIGN if foreign else "") or weighted_terms(text)
-        index, size = self.view.snapshot.search_index.chunks, self.corpus.size
+        index = self.view.snapshot.search_index.chunks
         postings = index.postings(hashes(asked))
-        uses = np.diff(postings.offsets)
+        frequencies, likely = self.corpus.frequencies(postings), self.likely
+        matches_at = partial(self._matches_at, asked, frequencies, cosines, foreign)
+        if len(likely) and matches_at(likely, postings.within(index.rows[likely])):
+            return True
+        return matches_at(np.flatnonzero(self.inside), postings)
+
+    def _matches_at(
+        self,
+        asked: dict[str, float],
+        frequencies: np.ndarray,
+        cosines: np.ndarray | None,
+        foreign: bool,
+        places: np.ndarray,
+        postings: Postings,
+    ) -> bool:
+        index, size = self.view.snapshot.search_index.chunks, self.corpus.size
+        uses, rows = np.diff(postings.offsets), index.rows.take(places)
 
         def sums(values: np.ndarray) -> np.ndarray:
             """From a value for each posting, one for each place."""
-            rows = np.bincount(postings.documents, values, len(index.lengths))
-            return rows.take(index.rows) * self.inside
+            return postings.sums(values.astype(float, copy=False), len(index.lengths)).take(rows)
 
         weights = np.array(list(asked.values()))
         # Each character of a script without spaces is a term, and so is each pair.
         words = weights * [0.2 if UNSPACED.match(term) else 1 for term in asked]
         found = sums(words.repeat(uses))
-        if cosines is not None and self._is_near(cosines, found > 0, foreign=foreign):
+        if cosines is not None and self._is_near(cosines[places], found > 0, foreign=foreign):
             return True
         if foreign or not found.any():
             # Of a question in another language, only the names can be expected in the docs.
             return bool((found >= 1).any())
 
-        lacking = self.corpus.frequencies(postings) == 0
-        worth = weights * self.corpus.rarity(postings)
+        lacking = frequencies == 0
+        worth = weights * self.corpus.rarity(frequencies)
         worth[lacking] *= min(1, max(0.3, math.log(size + 1, LARGE) ** 2))
         shares = sums(worth.repeat(uses)) / max(worth.sum(), 1e-9)
         if size < SMALL and shares.max() >= (MOST if lacking.any() else SOME):
@@ -104,7 +122,7 @@ class MatchJudge:
         """
         embedding = self.view.snapshot.embedding
         trusted = foreign or (embedding and embedding.model == DEFAULT_MODEL)
-        nearest = cosines[self.inside if trusted else with_a_term].max(initial=0)
+        nearest = (cosines if trusted else cosines * with_a_term).max(initial=0)
         return bool(nearest >= 0.25 + 0.05 * math.log10(self.corpus.size + 1))
 
 

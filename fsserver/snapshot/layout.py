@@ -90,10 +90,10 @@ class Layout:
         """The number of chunks in each page."""
         return np.diff(self.firsts)
 
-    def per_page(self, operation: np.ufunc, values: np.ndarray) -> np.ndarray:
-        """Reduces a value for each place to one for each page: 0 for an empty page."""
-        result, filled = np.zeros(len(self.sizes)), self.sizes > 0
-        result[filled] = operation.reduceat(values, self.firsts[:-1][filled])
+    def per_page(self, operation: np.ufunc, values: np.ndarray, start: float = 0) -> np.ndarray:
+        """Reduces a value for each place to one for each page."""
+        result = np.full(len(self.sizes), start, values.dtype)
+        operation.at(result, self.pages, values)
         return result
 
     @cached_property

@@ -12,7 +12,10 @@ from fsserver.snapshot.index.terms import TermCounts, count_terms
 @dataclass(frozen=True, eq=False)
 class Segment:
     terms: np.ndarray
-    """Sorted hashes. Term n is in `rows[offsets[n]:offsets[n + 1]]`, `counts` times each."""
+    """Sorted hashes. Term n is in `rows[offsets[n]:offsets[n + 1]]`, `counts` times each.
+
+    The rows of each term are in order.
+    """
     offsets: np.ndarray
     rows: np.ndarray
     counts: np.ndarray
@@ -54,6 +57,7 @@ class Segment:
         rows = np.concatenate([s.rows + first for s, first in zip(segments, firsts, strict=False)])
         entries = joined("counts"), (np.repeat(places.astype(np.int32), sizes), rows)
         counts = coo_array(entries, (len(terms), len(keep))).tocsr()[:, np.flatnonzero(keep)]
+        counts.sort_indices()
         used = np.diff(counts.indptr) > 0
         return cls(
             terms[used],

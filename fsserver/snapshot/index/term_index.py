@@ -90,24 +90,24 @@ class TermIndex:
 
     def postings(self, terms: np.ndarray) -> Postings:
         """How often each term, given by its hash, is in each row."""
-        spans = [segment.spans(terms) for segment in self.segments]
-        rows, counts, offsets = [np.empty(0, np.int32)], [np.empty(0, np.float32)], [0]
-        for n in range(len(terms)):
-            offsets.append(offsets[-1])
-            for segment, span, first in zip(self.segments, spans, self._firsts, strict=False):
-                rows.append(segment.rows[span[n]] + first)
-                counts.append(segment.counts[span[n]])
-                offsets[-1] += len(rows[-1])
-        return Postings(np.concatenate(counts), np.concatenate(rows), np.array(offsets, np.int32))
+        by_term = zip(*(segment.spans(terms) for segment in self.segments), strict=True)
+        parts = [part for spans in by_term for part in zip(self.segments, spans, strict=True)]
+        rows = [np.empty(0, np.uint16), *(segment.rows[span] for segment, span in parts)]
+        counts = [np.empty(0, np.uint8), *(segment.counts[span] for segment, span in parts)]
+        sizes = np.array(list(map(len, rows[1:])), int).reshape(len(terms), len(self.segments))
+        documents = np.array(self._firsts[:-1] * len(terms), np.int32).repeat(sizes.ravel())
+        documents += np.concatenate(rows)
+        offsets = np.append(0, np.cumsum(sizes.sum(axis=1))).astype(np.int32)
+        return Postings(np.concatenate(counts).astype(np.float32), documents, offsets)
 
-    def uses(self, terms: np.ndarray, counted: np.ndarray) -> np.ndarray:
-        """How many of the `counted` rows have each term."""
+    def uses(self, terms: np.ndarray, counted: np.ndarray, enough: float) -> np.ndarray:
+        """How many of the `counted` rows have each term. It may stop counting at `enough`."""
         found = np.zeros(len(terms), np.int64)
         for segment, first in zip(self.segments, self._firsts, strict=False):
-            own = counted[first : first + len(segment)]
-            for n, span in enumerate(segment.spans(terms)):
+            own, lacking = counted[first : first + len(segment)], np.flatnonzero(found < enough)
+            for n, span in zip(lacking, segment.spans(terms[lacking]), strict=True):
                 if span.stop > span.start:
-                    found[n] += own.take(segment.rows[span]).sum()
+                    found[n] += np.count_nonzero(own.take(segment.rows[span]))
         return found
 
     def by_page(self, postings: Postings) -> Postings:

@@ -122,7 +122,7 @@ def _unchanged(old: Sequence[Page], pages: Sequence[Page]) -> np.ndarray:
 
 def _fetch(store: Store, tree: Tree, wanted: set[str]) -> tuple[Layout, list[Segment]]:
     """Reads in batches to bound memory, and in order of id, which is quickest for the store."""
-    ids, segments = sorted(wanted), []
+    ids, segments = sorted(wanted), list[Segment]()
 
     def texts() -> Iterator[str]:
         counting: deque[tuple[Future[TermCounts], np.ndarray]] = deque()

@@ -37,7 +37,7 @@ def test_index_cut_off_while_it_was_being_saved_is_put_back(tmp_path):
     with pytest.raises(Crash), files.guard("site.things", FLUSH_EVERY):
         pickle.write_bytes(pickle.read_bytes()[:100])
         raise Crash
-    assert len(records.vectors("things", ids)) == len(ids)
+    assert len(records.vectors("things", ids, verify=True)) == len(ids)
 
     # The same damage without a copy is fatal, which is why there is a guard.
     pickle.write_bytes(pickle.read_bytes()[:100])

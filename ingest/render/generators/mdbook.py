@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from ingest.access.markers import Meta
 from ingest.files import extension, join, under
+from ingest.render.generators.plugins import writing
 from ingest.render.generators.site import Configs, SiteRules
 from ingest.render.text import languages
 from ingest.values import line, table
@@ -44,11 +45,14 @@ def chapters(summary: str) -> dict[str, str]:
 
 def sites(name: str, configs: Configs) -> list[SiteRules]:
     base = posixpath.dirname(name)
-    book = table(configs.load(name, "src"), "book")
+    config = configs.load(name, "src")
+    book, unbuilt = table(config, "book"), writing(table(config, "preprocessor"))
     folder = join(base, line(book.get("src")) or "src")
     titles = chapters(configs.text(join(folder, "SUMMARY.md")))
     language = languages.tag(line(book.get("language")))
-    site = MdBook(folder, base, default_language=language, menu=tuple(titles), titles=titles)
+    site = MdBook(
+        folder, base, default_language=language, menu=tuple(titles), titles=titles, unbuilt=unbuilt
+    )
     if not titles:
         configs.problems.setdefault(name, f"{join(folder, 'SUMMARY.md')} lists no chapters.")
     # Beside the chapters lie their listings and the project's notes, which are not in the book.

@@ -78,6 +78,7 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         menu=tuple(join(entry.lstrip("/")) for entry in strings(config.get("nav"))),
         titles=dict(_titles(config.get("nav"))),
         api_options=table(handler, "options")
+        | {"is_installed": "mkdocstrings" in plugins}
         | {"paths": [join(base, line(each)) for each in items(handler.get("paths"))]},
         labels_headings=not plugins.keys().isdisjoint(("autorefs", "mkdocstrings")),
         unbuilt=writing([*plugins, *map(line, items(config.get("hooks")))]),

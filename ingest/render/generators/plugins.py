@@ -7,7 +7,7 @@ HARMLESS = re.compile(
     r"(?i)search|autorefs|^mkdocstrings$|minify|redirect|social|privacy|optimi[sz]e|offline|typeset"
     r"|^(?:material/)?(?:meta|info)$|^mike$|section-index|awesome-|literate-nav|^git-|lightbox"
     r"|zoom|links?-?validator|htmlproofer|theme|sitemap|seo|feed|rss|llms|cache|emoji|mentions"
-    r"|relative-links|github-metadata|sidebar|analytics"
+    r"|relative-links|github-metadata|sidebar|analytics|katex|mermaid|^(?:links|index)$"
 )
 """Those that only change how a site looks or is found, and those that docshell follows."""
 

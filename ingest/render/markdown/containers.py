@@ -5,7 +5,8 @@ Each becomes a bold label above its text. Nothing is put in a quote, which would
 
 import re
 
-from ingest.render.markdown.elements import admonition, framed, labelled
+from ingest.render.markdown import docfx
+from ingest.render.markdown.elements import admonition, labelled
 from ingest.render.reading.reading import Reading
 from ingest.render.text import landmarks
 from ingest.render.text.placeholders import indented
@@ -25,10 +26,6 @@ INDENTED = re.compile(
     r"""|===[!+]{0,2} +["'](.*)["'])[ \t]*"""
 )
 ALERT = re.compile(r"^([ \t]*+>[ \t>]*+)\[!(\w+)\][+-]?[ \t]*(.*)", re.MULTILINE)
-VIDEO = re.compile(r"(?im)^([ \t]*+)> ?\[!video ([^][()\s]++)\]")
-DOCFX_TAB = re.compile(r"(?m)^#{1,6} \[([^][\n]++)\]\(#tab/[^/()\n]*+/?([^()\n]*+)\) *$")
-DOCFX_TABS = re.compile(rf"{DOCFX_TAB.pattern}\n(?:(?!(?:-{{3,}}|\*{{3,}}) *$).*\n)*+(?:.*\n)?")
-"""A rule ends a group of tabs."""
 UNLABELLED = {"details", "tab", "admonition", "caption", "html", "define", "tabs", "code-group"}
 UNLABELLED |= {"raw", "v-pre"}
 DOCFX_ZONES = {"moniker", "zone"}
@@ -39,9 +36,7 @@ def convert(text: str, reading: Reading) -> str:
     if "!!!" in text or "???" in text or re.search(r"===[!+]{0,2} +[\"']", text):
         text = _indented(text)
     text = OBJECT.sub(lambda found: _object(found, reading), text)
-    if "](#tab/" in text:
-        text = DOCFX_TABS.sub(_docfx_tabs, text + "\n")
-    text = VIDEO.sub(r"\1[Video](\2)", text)
+    text = docfx.convert(text)
     marks = _marks(text)
     text = FENCED.sub(lambda found: _fenced(found, marks.get(found.start(), "")), text)
     return ALERT.sub(lambda found: found[1] + _label(found[2], found[3]), text)
@@ -49,9 +44,8 @@ def convert(text: str, reading: Reading) -> str:
 
 def _object(found: re.Match[str], reading: Reading) -> str:
     indent, heading, path, options = found.groups()
-    if "." not in path and not (
-        reading.site.generator == "mkdocs" and path in reading.catalog.packages
-    ):
+    is_known = path in reading.catalog.packages or reading.site.api_options.get("is_installed")
+    if "." not in path and not (reading.site.generator == "mkdocs" and is_known):
         return found[0]
     from ingest.render.markdown.api import mkdocstrings
 
@@ -59,18 +53,6 @@ def _object(found: re.Match[str], reading: Reading) -> str:
     if heading.strip() == "#":  # The object's heading is the page's title.
         text = text.replace("\n## ", "\n# ", 1)
     return indent + indented(text + "\n", indent)
-
-
-def _docfx_tabs(group: re.Match[str]) -> str:
-    """A tab's address may also name the tab of another group that it depends on."""
-    before, *parts = DOCFX_TAB.split(re.sub(r"(?m)^(?:-{3,}|\*{3,}) *\n\Z", "", group[0]))
-    tabs = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-    return before + "".join(
-        "\n"
-        + framed("tab", labelled(title + f" ({other})" * bool(other), body.strip("\n")))
-        + "\n\n"
-        for title, other, body in tabs
-    )
 
 
 def _label(kind: str, title: str) -> str:

@@ -98,6 +98,8 @@ def _wanted(found: re.Match[str]) -> Wanted:
     address = re.sub(r""" +["'].*""", "", found["target"].strip())
     part = re.search(r"(?:#|\b(?:name|range)=)([^&]*)|$", address)[1] or ""  # type: ignore[index]
     part = part.replace("L", "") if re.fullmatch(r"[L\d-]+", part) else part
+    if not part and (ends := dict(re.findall(r"(?i)[?&](start|end)=(\d+)", address.lower()))):
+        part = f"{ends.get('start', 1)}-{ends.get('end', '')}"
     is_code = found["kind"].lower() != "include"
     return Wanted(re.split("[#?]", address)[0], part, found["kind"][5:] if is_code else None)
 

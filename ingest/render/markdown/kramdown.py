@@ -1,7 +1,8 @@
-"""kramdown's `{:toc}`, which turns the list above it into the page's table of contents."""
+"""The marks in kramdown that add text: `{:toc}`, and the class of a callout."""
 
 import re
 
+from ingest.render.markdown.elements import admonition, framed, labelled
 from ingest.render.text.placeholders import Stash
 
 CONTENTS = re.compile(r"\n(?:[-*+]|1\.) .*\n *\{: *toc *\}(?=\n)")
@@ -9,6 +10,18 @@ OPTIONS = re.compile(r"\n\{::options [^{}\n]*+\}(?=\n)")
 LEVELS = re.compile(r"""\{::options [^{}\n]*?toc_levels=["']([1-6])\.\.([1-6])""")
 HEADING = re.compile(r"\n(#{1,6}) ++(.++)(?!\n\{:[^{}\n]*\.no_toc)")
 NO_WORDS = re.compile(r"\{[:#][^{}]*+\}|\[(?=[^][]*+\]\()|\]\([^()]*+\)")
+KIND = r"\{: *+\.(note|tip|important|warning|caution|danger)(?:-title)? *+\}"
+BLOCK = r"((?:\n(?!\{:|#).++){1,200}+)"
+CALLOUT = re.compile(rf"(?<=\n)(?:\n{KIND}{BLOCK}|{BLOCK}\n{KIND})")
+"""The class stands above its block or under it."""
+
+
+def with_callouts(text: str) -> str:
+    def replace(found: re.Match[str]) -> str:
+        label = admonition(kind := found[1] or found[4])
+        return "\n" + framed(kind, labelled(label, (found[2] or found[3])[1:]))
+
+    return CALLOUT.sub(replace, text)
 
 
 def with_contents(text: str, stash: Stash) -> str:

@@ -31,7 +31,8 @@ ENTITY = re.compile(r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#\d{1,7}|#[xX][\dA-Fa-f]{1,6
 
 def tidy(text: str, reading: Reading, mdx: bool) -> str:
     text = ABBREVIATION.sub(r"\n\1:", CONTENTS.sub("", COMMENT.sub("", text)))
-    text = kramdown.with_contents(_setext(text), reading.stash) if "{:" in text else text
+    if "{:" in text:
+        text = kramdown.with_callouts(kramdown.with_contents(_setext(text), reading.stash))
     text = LABEL.sub(lambda found: "\n\n" + reading.stash(Anchor(found[1], True)), text)
     text = ATTRIBUTE_LIST.sub(_attributes, text)
     if mdx:

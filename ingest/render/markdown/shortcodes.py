@@ -12,6 +12,7 @@ from ingest.values import line
 CALLOUTS = {"note", "tip", "info", "warning", "caution", "important", "danger"}
 BOXES = {"alert", "callout", "hint", "notice", "admonition", "pageinfo"}
 INCLUDES = {"include", "include_relative", "include-markdown", "readfile", "insert", "partial"}
+INCLUDES |= {"include_cached"}
 CONTROL = {"when", "set", "assign", "import", "from", "embed"}
 OPERATIONS = {"openapi", "openapi-operation", "swagger"}
 PROSE = (".md", ".markdown", ".html")

@@ -8,6 +8,8 @@ from ingest.render.markdown.elements import Block, Element, pipe_table
 from ingest.render.reading.reading import Reading
 
 GROUP, ROW, CELL = "\0G", "\0R", re.compile(r"\0D(\d+)x(\d+):")
+HIDDEN = "\0H"
+"""In a header, it takes its column out."""
 MAX_COLUMNS = 100
 """How many columns one cell may span."""
 RULE = re.compile(r"[ \t>]*+(?=[^|\n]*+\|)\|?(?: *+:?-++:? *+(?:\||$))++[ \t]*+")
@@ -29,6 +31,9 @@ def render(name: str, element: Element, reading: Reading) -> str:
     body = " ".join(element.body.split())
     if name in ("td", "th"):
         columns = min(_span(element, "colspan") or 1, MAX_COLUMNS)
+        # GitBook's cards keep the link that they lead to in a hidden column.
+        is_hidden = "data-hidden" in element.attrs and "data-card-target" not in element.attrs
+        body = HIDDEN if is_hidden else body
         return f"\0D{_span(element, 'rowspan')}x{columns}:{_escaped(body, reading)}"
     if name != "table":
         return ROW + body if name == "tr" else GROUP + body + GROUP
@@ -37,6 +42,11 @@ def render(name: str, element: Element, reading: Reading) -> str:
     for group in element.body[len(caption) :].split(GROUP):
         loose, *written = group.split(ROW)
         rows += laid_out([_cells(row) for row in [loose] * bool(loose.strip()) + written], reading)
+    hidden = {at for row in rows[:1] for at, cell in enumerate(row) if cell == HIDDEN}
+    rows = [
+        [cell.replace(HIDDEN, "") for at, cell in enumerate(row) if at not in hidden]
+        for row in rows
+    ]
     return Block(f"{caption.strip()}\n\n{pipe_table(rows)}".strip())
 
 
@@ -47,7 +57,7 @@ def of_cells(rows: list[list[str]], reading: Reading) -> str:
 
 def without_marks(text: str) -> str:
     """For cells that stood in no table."""
-    return CELL.sub(" ", text.replace(GROUP, "").replace(ROW, "\n"))
+    return CELL.sub(" ", text.replace(GROUP, "").replace(HIDDEN, "").replace(ROW, "\n"))
 
 
 def mended(text: str, reading: Reading) -> str:

@@ -185,3 +185,11 @@ def test_name_that_a_module_imports_when_it_is_asked_is_found():
     lazy = 'def __getattr__(name):\n    if name == "Kettle":\n        from ._core import Kettle\n'
     files = {**PACKAGE, **SPHINX, "src/kettle/__init__.py": f"{lazy}\n        return Kettle\n"}
     assert "Boils water." in text(render(files, root="docs"), "/api.rst")
+
+
+def test_module_of_one_file_is_shown_with_the_defaults_of_its_dataclass():
+    docstring = '"""Boils.\n\n    Args:\n        size: How big.\n    """'
+    code = "from dataclasses import dataclass\n@dataclass\nclass K:\n"
+    code += f"    {docstring}\n    size: int = 3"
+    rendering = render({**MKDOCS, "docs/api.md": "::: kettle", "kettle.py": code}, root="docs")
+    assert "| `size` | `int` | How big. | `3` |" in text(rendering, "/api.md")

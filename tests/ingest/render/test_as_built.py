@@ -39,6 +39,7 @@ def test_starlight_shows_file_names_and_changes_outside_the_code(written, expect
             "```a\n{% endhighlight %}\n```",
         ),
         ("{% raw %}<code>{{ a }}</code> $${{b}}$${% endraw %}", "`{{ a }}` $${{b}}$$"),
+        ("{: .warning }\n> Hot\n\na\nb\n{: .note}", "**Warning:**\n\n> Hot\n\n**Note:**\n\na\nb"),
         ("a {% comment %}{% raw %}b{% endraw %} c{% endcomment %}", "a"),
         (
             "## Here\n{: .no_toc }\n\n1. TOC\n{:toc}\n\n## [A](x)\n\n#### `b` {#c}",
@@ -73,6 +74,37 @@ def test_docfx_tabs_are_no_headings_and_its_redirects_no_pages():
     )
 
 
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("[!code-cs[](a.cs?start=2&end=3)]", "```cs\n2\n3\n```"),
+        (
+            ':::image type="icon" source="https://x.example" alt-text="A":::',
+            "![A](https://x.example)",
+        ),
+        (':::row:::\n:::column span="2":::\na\n:::column-end:::\n:::row-end:::', "a"),
+        (':::no-loc text="Kettle"::: boils.', "Kettle boils."),
+        ('> [!div class="checklist"]\n> a', "> a"),
+    ],
+)
+def test_docfx_markup(written, expected):
+    assert body(written, others={"a.cs": "1\n2\n3\n4\n", **DOCFX}) == expected
+
+
+def test_jekyll_reads_its_data_as_it_would_an_include():
+    others = {"_data/v.yml": "now: 4.20", "_includes/a.md": "Use", **JEKYLL}
+    written = "{% include_cached a.md %}\n\n{{ site.data.v.now }}"
+    assert body(written, others=others) == "Use\n\n4.20"
+    assert "4.20" not in body(written, others=others, exclude=["_data"])
+
+
+def test_column_that_gitbook_hides_is_left_out():
+    head, row = "<th>A</th><th data-hidden>Cost</th><th>B</th>", "<td>1</td><td>9</td><td>2</td>"
+    assert body(f"<table><tr>{head}</tr><tr>{row}</tr></table>") == (
+        "| A | B |\n| --- | --- |\n| 1 | 2 |"
+    )
+
+
 def test_gitbook_fills_in_its_variables():
     uses = (f'<code class="expression">{name}</code>' for name in ("space.vars.v", "page.vars.os"))
     others = {".gitbook.yaml": "", ".gitbook/vars.yaml": "v: 4.20"}
@@ -94,6 +126,7 @@ def test_gitbook_fills_in_its_variables():
             {"mkdocs.yml": "plugins: [search, gen-files]\nhooks: [a.py]", "docs/a.md": "a"},
             {"/docs": ("the plugin gen-files", "the plugin a.py")},
         ),
+        (JEKYLL | {"a.md": "{{ a | upcase }}"}, {"/a.md": ("a Liquid expression",)}),
         ({"_config.yml": "plugins: [jekyll-sitemap]", "a.md": "a"}, {}),
         (
             {

@@ -10,7 +10,7 @@ from griffe import Class, Function, Object
 from ingest.render.markdown import entries
 from ingest.render.markdown.api import section_tables
 from ingest.render.markdown.api.objects import Objects
-from ingest.render.markdown.api.signatures import signatures, wrapped
+from ingest.render.markdown.api.signatures import call, signatures, wrapped
 from ingest.render.markdown.elements import labelled
 from ingest.render.reading.reading import Reading
 from ingest.render.text.anchors import SLUGS
@@ -122,7 +122,7 @@ def _is_documented(member: Object) -> bool:
 
 
 def _mkautodoc(found: Object, path: str, flags: dict[str, str], objects: Objects) -> Iterator[str]:
-    """It makes no headings and no anchors, and knows no sections."""
+    """It makes no headings and no anchors."""
     span = objects.reading.stash.span
     yield from map(span, signatures(found, path, objects))
     if "docstring" in flags:
@@ -138,7 +138,8 @@ def _text(found: Object, path: str, options: dict[str, Any], objects: Objects) -
     reading = objects.reading
     docstring = objects.docstring(found)
     reading.spend(len(docstring) + 100)
-    text = reading.embedded("md", section_tables.laid_out(docstring, found, options))
+    laid_out = section_tables.laid_out(docstring, found, options, call(found, objects))
+    text = reading.embedded("md", laid_out)
 
     def under_entry(heading: re.Match[str]) -> str:
         slug = SLUGS[reading.site.anchors](reading.stash.words(heading[2]))

@@ -6,6 +6,8 @@ from typing import Any
 import griffe
 from griffe import DocstringSection, Object
 
+from ingest.render.markdown.api import sections
+from ingest.render.markdown.api.signatures import Call
 from ingest.render.markdown.elements import item
 from ingest.values import clean, line
 
@@ -14,16 +16,23 @@ COMMENT = re.compile(r"<!--|\{[#%]|%%")
 FIT_FOR_A_CELL = re.compile(r"(?:[^|`\n]|`[^`\n]*+`|\n(?![\n ]|[-*+] |```))*+")
 
 
-def laid_out(text: str, owner: Object, options: dict[str, Any]) -> str:
+def laid_out(text: str, owner: Object, options: dict[str, Any], own: Call | None) -> str:
     """Markdown. The parser drops and moves lines, so it never sees the marks of hidden text."""
     style = STYLES.get(line(options.get("docstring_style", "google")))
     if not style or COMMENT.search(text):
-        return text
+        return sections.laid_out(text)
     docstring = griffe.Docstring(f"\n{text}", parent=owner)
     with griffe.logger.disable():
-        sections = docstring.parse(style)
+        parsed = docstring.parse(style)
+    # The parser only knows the parameters of an `__init__` that the class itself spells out.
+    declared = {each.name: each for each in own.parameters} if own else {}
+    for section in parsed:
+        for each in section.value if section.kind.value == "parameters" else ():
+            if parameter := declared.get(each.name):
+                each.annotation = each.annotation or parameter.annotation
+                each.value = each.value or parameter.default
     as_tables = options.get("docstring_section_style") != "list"
-    return clean("\n\n".join(_section(each, as_tables) for each in sections))
+    return clean("\n\n".join(_section(each, as_tables) for each in parsed))
 
 
 def _section(section: DocstringSection, as_tables: bool) -> str:
@@ -36,7 +45,7 @@ def _section(section: DocstringSection, as_tables: bool) -> str:
         return "\n\n".join([label, *parts])
     if not isinstance(value, list):
         version = value.annotation if kind == "deprecated" else ""
-        return f"{label} {version}\n\n{value.description}"
+        return f"{label} {version}".rstrip() + f"\n\n{value.description}"
     columns = {
         "Name": [_span(getattr(each, "name", "")) for each in value],
         "Type": [_span(each.annotation) for each in value],

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 FOR_TOOLS = re.compile(
     r"(?:^|/)\.(?!(?:vitepress(?!/(?:dist|cache)/)"
-    r"|gitbook(?=/(?:includes/|assets/|$))|snippets|includes)/)"
+    r"|gitbook(?=/(?:includes/|assets/|vars\.yaml/?$|$))|snippets|includes)/)"
 )
 """Dot files are for tools and may be secret. In a few dot folders, generators keep their configs
 and reusable text. Those are read, but hold no pages. A folder's name is given with its slash."""

@@ -17,6 +17,7 @@ FILE = re.compile(r"""\bfile=["']?(\.[^\s"'#]+)""")
 VARIABLE = re.compile(r"\{\{\s*([\w-]+)\s*\}\}|\{(\w+)\}")
 HIDDEN_RUST = re.compile(r"(?m)^[ \t]*+#(?: .*)?\n|^([ \t]*+#)#")
 """mdBook hides the lines that start with "# ", and shows "##" as "#"."""
+HIDING_PREFIX = re.compile(r"\bhidelines=([^\s,]+)")
 TWOSLASH = re.compile(
     r"(?m)\A(?:.*\n)*?[ \t]*// ---cut(?:-before)?---\n|^[ \t]*// @(?!ts-)\w+(?::.*)?\n"
     r"|^[ \t]*// ---cut-start---\n(?:.*\n)*?(?:[ \t]*// ---cut-end---\n|\Z)"
@@ -43,6 +44,8 @@ def convert(block: Fenced, written: str, reading: Reading, scope: Scope) -> str:
     body = includes.fill(mkdocs.fill(variables.in_code(block.body, reading), reading), reading)
     if reading.site.generator == "mdbook" and re.match(r" ?rust\b", block.info):
         body = HIDDEN_RUST.sub(lambda found: found[1] or "", body)
+    if reading.site.generator == "mdbook" and (found := HIDING_PREFIX.search(block.info)):
+        body = re.sub(rf"(?m)^[ \t]*+{re.escape(found[1])}.*\n", "", body)
     if "twoslash" in block.info.split():
         body = TWOSLASH.sub("", body)
     if reading.site.generator == "vitepress":

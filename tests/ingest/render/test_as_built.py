@@ -105,6 +105,12 @@ def test_column_that_gitbook_hides_is_left_out():
     )
 
 
+def test_mdbook_hides_the_lines_with_a_stated_prefix():
+    book = {"book.toml": "", "src/SUMMARY.md": "[Page](page.md)"}
+    shown = body("```py,hidelines=~\n~a()\nb()\n  ~c()\n```", "src/page.md", book)
+    assert shown == "```py,hidelines=~\nb()\n```"
+
+
 def test_gitbook_fills_in_its_variables():
     uses = (f'<code class="expression">{name}</code>' for name in ("space.vars.v", "page.vars.os"))
     others = {".gitbook.yaml": "", ".gitbook/vars.yaml": "v: 4.20"}

@@ -45,7 +45,7 @@ def quotes_in(
     known = [evidence.question, *(citation.text for citation in citations)]
     said = words(" ".join([draft, *typed])) - words(" ".join(known))
     shown = [*_lines_read(evidence), *(quote for one in earlier for quote in sources_of(one))]
-    quotes = [quote for quote in dict.fromkeys(shown) if said & words(quote.text)]
+    quotes = list(dict.fromkeys(quote for quote in shown if _has_any(quote.text, said)))
     left = (said & words(draft)) - words(" ".join(quote.text for quote in quotes))
     names = left & words(" ".join([reading.map, *evidence.read]))
     # A page that changed or went while the model wrote can no longer be compared.
@@ -63,6 +63,12 @@ def quotes_in(
         *(Quote("", name) for name in sorted(names)),
         *(Quote(file, "") for file in sorted(whole)),
     ]
+
+
+def _has_any(text: str, wanted: set[str]) -> bool:
+    """Most lines have none even as part of a word, and that is much quicker to find out."""
+    folded = text.casefold()
+    return any(word in folded for word in wanted) and not wanted.isdisjoint(words(text))
 
 
 def sources_of(answer: Answer) -> list[Quote]:

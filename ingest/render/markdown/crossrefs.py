@@ -8,7 +8,8 @@ from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import Link
 
 WIKI = re.compile(
-    r"(?<![\w\]\\[])!?\[\[(?=[^\W_]|#)([^][|\n\0\\]{1,200}+)(?:\\?\|([^][\n]{1,200}+))?\]\](?![(\]])"
+    r"(?<![\w\]\\[])!?\[\[(?=[^\W_]|#|\.\.?/)"
+    r"([^][|\n\0\\]{1,200}+)(?:\\?\|([^][\n]{1,200}+))?\]\](?![(\]])"
 )
 DATA = re.compile(r"[\d\s,.-]*,[\d\s,.-]*|.*[\"=].*")
 """What stands between the brackets of a nested list, or of a shell's test."""
@@ -44,7 +45,7 @@ def _wiki(found: re.Match[str], reading: Reading) -> str:
 def _note_embed(target: str, reading: Reading) -> None:
     """Obsidian finds a note by its name, in whichever folder it lies."""
     if extension(target) in ("", "md"):
-        ending = f"/{target.removesuffix('.md')}.md".lower()
+        ending = f"/{target.lstrip('./').removesuffix('.md')}.md".lower()
         names = [name for name in reading.catalog.pages if f"/{name}".lower().endswith(ending)]
         for name in names:
             reading.uses(f"/{name}", "")

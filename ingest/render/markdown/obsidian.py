@@ -37,8 +37,12 @@ def comment_end(text: str, at: int, alone: bool, find: Find, reading: Reading) -
         closing = None  # That one is an example.
     if not is_vault:
         if closing and is_near:
-            is_pair = all(_follows_value(text, mark) for mark in (at, closing.start()))
-            if is_pair or _names_both(text, at, text[start : closing.start()]):
+            # In "100%% sure %% note %%" the first is the odd one out.
+            rest = text[closing.end() : closing.end() + 2000].partition("\n\n")[0]
+            is_sign = _follows_value(text, at) and (
+                _follows_value(text, closing.start()) or len(MARK.findall(rest)) % 2
+            )
+            if is_sign or _names_both(text, at, text[start : closing.start()]):
                 return None
         elif _is_prose(text, at, start):
             return None

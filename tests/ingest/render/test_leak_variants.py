@@ -83,6 +83,7 @@ def test_front_matter_in_a_later_cell_restricts_a_notebook():
     ("name", "use"),
     [
         ("a.md", "![[Part]]"),
+        ("a.md", "![[../parts/part.md]]"),
         ("a.md", "```md file=../parts/part.md\n```"),
         ("a.rst", ".. raw:: html\n   :file: ../parts/part.md"),
     ],

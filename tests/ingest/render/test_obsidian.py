@@ -43,6 +43,13 @@ def test_prose_stays_outside_a_vault(prose, site):
     assert rendering.problems == []
 
 
+def test_percent_sign_does_not_turn_a_later_comment_inside_out():
+    shown = everything(render({"a.md": "It is 100%% sure %% secret %% today.\n\nafter"}))
+    assert "100%% sure" in shown
+    assert "secret" not in shown
+    assert "after" in shown
+
+
 def test_what_may_have_been_no_comment_is_reported():
     rendering = render({"docs/a.md": "Replace %%NAME%% there.", **MKDOCS})
     assert "backticks" in rendering.problems[0].message

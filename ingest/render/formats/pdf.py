@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
+from ingest.render.formats.pdf_lines import mark_struck
 from ingest.render.formats.pdf_tables import TableFinder
 from ingest.render.markdown.elements import pipe_table
 from ingest.render.reading.finish import file_title, finish
@@ -47,7 +48,7 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     try:
         with pdfplumber.open(io.BytesIO(reading.data)) as drawn:
             finder, pairs = TableFinder(), zip(drawn.pages, pages, strict=True)
-            pages = [_if_tables(page, finder) or text for page, text in pairs]
+            pages = [_laid_out(page, finder) or text for page, text in pairs]
     except (ValueError, PdfminerException, MalformedPDFException):
         reading.problems.append("Its tables could not be laid out. Export the PDF anew.")
     stash = reading.stash
@@ -60,11 +61,12 @@ def read(reading: Reading) -> list[UnlinkedPage]:
     return [replace(draft, language=detect("\n".join(pages[:3])))]
 
 
-def _if_tables(page: Any, finder: TableFinder) -> str:
-    """The text of a page that has a table, and nothing for any other."""
+def _laid_out(page: Any, finder: TableFinder) -> str:
+    """The text of a page that has a table or struck words, and nothing for any other."""
+    is_struck = mark_struck(page)
     blocks = finder.blocks(page)
     page.close()  # It would keep every character of every page.
-    if all(isinstance(block, str) for block in blocks):
+    if not is_struck and all(isinstance(block, str) for block in blocks):
         return ""
     texts: list[str] = []
     for kind, run in groupby(blocks, type):

@@ -1,11 +1,15 @@
 """The words on a page of a PDF, gathered into phrases and lines by where they stand."""
 
+from collections import defaultdict
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 WIDE_GAP = 0.8
 """In font sizes. It parts two cells, whatever wrote the file."""
 NARROW_GAP = 0.2
+STROKE = 0.28
+"""In font sizes: how far above the baseline a line strikes words out."""
 TALLEST_ROW = 15
 """In font sizes. Text that goes further back up is the page's next column."""
 
@@ -26,6 +30,30 @@ class Phrase(NamedTuple):
 Line = list[Phrase]
 
 
+def mark_struck(page: Any) -> bool:
+    """Put Markdown's marks around letters that a line strikes out. Whether there are any."""
+    by_height = defaultdict(list)
+    for char in page.chars:
+        if char["upright"] and char["text"].strip():
+            # From the baseline, since a letter's box depends on what its font declares.
+            by_height[round(char["matrix"][5] + STROKE * char["height"])].append(char)
+    found = False
+    for edge in (each for each in (*page.lines, *page.rects) if each["height"] < 2):
+        near = (
+            char
+            for at in (-1, 0, 1)
+            for char in by_height[round((edge["y0"] + edge["y1"]) / 2) + at]
+        )
+        crossed = [char for char in near if edge["x0"] < (char["x0"] + char["x1"]) / 2 < edge["x1"]]
+        if len(crossed) > 1:
+            first, *_, last = sorted(crossed, key=itemgetter("x0"))
+            # A chart's grid runs on past a label, and a line may be drawn twice.
+            slack = max(first["x0"] - edge["x0"], edge["x1"] - last["x1"])
+            if slack < first["height"] / 2 and not first["text"].startswith("~~"):
+                first["text"], last["text"], found = f"~~{first['text']}", f"{last['text']}~~", True
+    return found
+
+
 def phrases(page: Any) -> Line:
     """Those of a pdfplumber page, in the order in which they were written."""
     # Typed spaces, as in code, make no gap between columns.
@@ -44,7 +72,8 @@ def phrases(page: Any) -> Line:
         if letters := [char for char in run["chars"] if char["text"].strip()]:
             is_spaced = run["text"][-1] == " " or (following and following["text"][0] == " ")
             reach = run["height"] * (NARROW_GAP if types_spaces and not is_spaced else WIDE_GAP)
-            left, right = min(each["x0"] for each in letters), max(each["x1"] for each in letters)
+            left = min(each["x0"] for each in letters)
+            right = max(left + 0.1, *(each["x1"] for each in letters))  # a font may lack widths
             place = run["top"], run["bottom"], letters[0]["fontname"], reach + run["x1"] - right
             found.append(Phrase(left, right, run["text"].strip(), *place))
     return found
@@ -60,7 +89,8 @@ def lines(words: Line) -> list[Line]:
             found[-1].append(word)
         else:
             start = found[-1].pop()
-            found[-1].append(start._replace(right=word.right, text=f"{start.text} {word.text}"))
+            text = f"{start.text} {word.text}"
+            found[-1].append(start._replace(right=max(start.right, word.right), text=text))
     return found
 
 

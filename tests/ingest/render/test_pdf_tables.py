@@ -1,5 +1,7 @@
 import io
 import random
+import re
+from itertools import product
 
 import pypdf
 import pytest
@@ -110,3 +112,26 @@ def test_header_beside_its_values_is_theirs():
 def test_number_of_the_page_is_no_value():
     steps = [*placed([["City", "Low", "High"], *CAPS[1:]], 60), at(62, 10, "4")]
     assert cells(read(steps, font="/Courier"))[1:] == CAPS[1:]
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [("40 153 m 52 153 l", "~~25~~"), ("40 148 m 52 148 l", "25"), ("0 153 m 200 153 l", "25")],
+)
+def test_only_a_line_through_words_strikes_them_out(line, shown):
+    page = read([at(10, 150, "Take 25 27 days"), f"{line} S"], font="/Courier")
+    assert page.endswith(f"Take {shown} 27 days\n")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_word_is_lost_wherever_it_stands(seed):
+    dice, font = random.Random(seed), ("/Courier", "/Unknown")[seed % 5 == 0]
+    pages, count = [], 0
+    for _ in range(2):
+        steps = ["5 5 m 9 9 30 9 40 5 c 90 5 l S", *placed([[""] * 4] * 3, 60, seed % 3 == 0)]
+        for y, x in product(range(190, 10, -12), range(5, 170, 34)):
+            if dice.random() < 0.5:
+                slip = [dice.choice([0, 0, 0, 0, 0, 7, -9, 20]) for _ in "xy"]
+                steps.append(at(x + slip[0], y + slip[1], f"w{(count := count + 1)}."))
+        pages.append(steps)
+    assert len(set(re.findall(r"w\d+\.", read(*pages, font=font)))) == count

@@ -7,6 +7,16 @@ if a static server or the site's sitemap has the page there. Chrome is the share
 that the page's content lacks. A junk page is one that is no page of the site, or a second copy.
 Absent is the share of the words that stand on pages of which docshell has nothing, such as those
 that a plugin makes. They also count as lost.
+
+Every such folder in the data folder's `sites` is measured. These were built for it, offline:
+
+  pallets/click                2c8cd3ac  Sphinx 9.0.4, MyST 5.2.1
+  just-the-docs/just-the-docs  b28a6550  Jekyll 4.3.1
+  HiDeoo/starlight-blog        9372411d  Astro 7.0.6, Starlight 0.41.1
+  samuelcolvin/dirty-equals    32f23d11  MkDocs 1.6.1, mkdocstrings-python 2.0.12
+  samuelcolvin/watchfiles      b6eb04ff  the same
+  frankie567/httpx-ws          03418916  the same
+  dotnet/docfx                 83a1d047  DocFX 2.79.0, without its `metadata` step
 """
 
 import argparse

@@ -57,6 +57,9 @@ def _own_server(config: Config, chat: bool) -> Iterator[str]:
         app.state.site.reload()
         app.state.site.settled.set()
         app.state.site.current()
+        if chat:
+            # The embedder loads on another core while langchain is imported.
+            threading.Thread(target=app.state.site.warm, daemon=True).start()
     server, listener = http_server(app), listen("127.0.0.1", 0)
 
     def run() -> None:

@@ -22,8 +22,8 @@ def ask(
     config_file: ConfigOption = None,
 ) -> None:
     """Answer one question, with citations."""
-    from docshell.cli.answers import as_text, show_live
     from docshell.cli.client import check, connect
+    from docshell.cli.plain_answer import as_text
     from docshell.config.loading import load_config
     from docshell.terminal import write
 
@@ -32,6 +32,8 @@ def ask(
     # Whoever can run this owns the site, and so is told why a model failed.
     with connect(load_config(config_file), groups, admin=True) as client:
         if sys.stdout.isatty() and not as_json:
+            from docshell.cli.live_answer import show_live
+
             headers = {"Accept": "text/event-stream"}
             with client.stream("POST", "/query", json=body, headers=headers) as response:
                 show_live(_events(check(response)))

@@ -1,6 +1,6 @@
-"""An answer in the terminal: drawn as it arrives, or as plain text for a pipe."""
+"""An answer in the terminal, drawn as it arrives."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -12,14 +12,11 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from docshell.cli.plain_answer import footer
 from docshell.terminal import inert
 
 WIDEST = 100
 SHOWN_PASSAGES = 5
-
-
-def as_text(reply: dict[str, Any]) -> str:
-    return inert("\n".join([reply["answer"], *_footer(reply)])) + "\n"
 
 
 def show_live(events: Iterable[tuple[str, dict[str, Any]]]) -> None:
@@ -44,7 +41,7 @@ def show_live(events: Iterable[tuple[str, dict[str, Any]]]) -> None:
                 reply = data
     console.print()
     console.print(InertMarkdown(reply["answer"]))
-    for line in _footer(reply):
+    for line in footer(reply):
         console.print(Text(inert(line), "dim"), soft_wrap=True)
 
 
@@ -86,15 +83,3 @@ class InertMarkdown(Markdown):
             for token in block.children or ():
                 # Parsing turns an entity such as `&#13;` into its control character.
                 token.content = inert(token.content)
-
-
-def _footer(reply: dict[str, Any]) -> Iterator[str]:
-    if reply["unsupported"]:
-        yield "\nThe docs do not support the parts marked ⚠. Do not rely on them."
-    if reply["citations"]:
-        yield "\nSources:"
-    for citation in reply["citations"]:
-        url = "" if citation["url"].startswith("/") else f"  {citation['url']}"
-        yield f"  {citation['file']}:{citation['lines']}{url}"
-    if removed := reply["citations_removed"]:
-        yield f"\nCitations removed because they could not be verified: {removed}"

@@ -7,6 +7,7 @@ from shlex import join
 from typing import Any
 
 import httpx
+import msgspec
 from deepagents.backends import protocol
 from deepagents.backends.utils import (
     InvalidGlobPatternError,
@@ -158,8 +159,8 @@ class DocsBackend(protocol.BackendProtocol):
     def ask(self, method: str, route: str, **request: Any) -> Any:
         try:
             response = self.client.request(method, route, **request)
-            reply = response.json()
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+            reply = msgspec.json.decode(response.content)
+        except (httpx.HTTPError, httpx.InvalidURL, msgspec.DecodeError, ValueError) as error:
             raise DocsUnavailable(f"The docs server did not answer: {error}") from error
         if not response.is_success:
             kind = Missing if response.status_code == 404 else DocsUnavailable

@@ -4,6 +4,7 @@ import asyncio
 import re
 from typing import Any
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 import msgspec
 from fastapi import APIRouter, HTTPException, Request
@@ -50,6 +51,8 @@ class PagesBody(JsonBody):
 
 def routes(reads: Reads) -> APIRouter:
     router = APIRouter()
+    # The chat, the admin page and DocsBackend all ask for this again and again.
+    listings = WeakKeyDictionary[View, bytes]()
 
     async def view_of(request: Request) -> View:
         return await reads.view(request.state.caller.groups)
@@ -92,7 +95,9 @@ def routes(reads: Reads) -> APIRouter:
     @router.get("/pages")
     async def pages(request: Request) -> Response:
         view = await view_of(request)
-        return await asyncio.to_thread(_listing, view)
+        if view not in listings:
+            listings[view] = await asyncio.to_thread(_listing, view)
+        return Response(listings[view], media_type="application/json")
 
     @router.get("/page")
     async def page(request: Request, path: str) -> Response:
@@ -144,13 +149,13 @@ def _several(view: View, paths: list[str]) -> Response:
     return _json([_whole(view, page) for page in found])
 
 
-def _listing(view: View) -> Response:
+def _listing(view: View) -> bytes:
     pages = [view.page(path) for path in view.numbers]
     # Counted among the caller's pages, since a gap in the numbers would tell of a hidden one.
     in_order = sorted((page.position, page.path) for page in pages if page.position)
     positions = {path: {"position": n} for n, (_, path) in enumerate(in_order, 1)}
     listed = [{"file": p.path, "title": p.title, **positions.get(p.path, {})} for p in pages]
-    return _json({"revision": view.snapshot.revision, "pages": listed})
+    return msgspec.json.encode({"revision": view.snapshot.revision, "pages": listed})
 
 
 def _llms_txt(view: View, base: str) -> Response:

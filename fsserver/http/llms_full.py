@@ -9,8 +9,10 @@ from fastapi.responses import PlainTextResponse, StreamingResponse
 from fsserver.reads import Reads
 from fsserver.snapshot.view import View
 
-PIECE_BYTES = 64 * 1024
-"""Each piece counts as one request towards the caller's rate."""
+REQUEST_BYTES = 64 * 1024
+"""So much of the file counts as one request towards the caller's rate."""
+PIECE_BYTES = 512 * 1024
+"""Each piece is a trip to a thread."""
 
 
 def routes(reads: Reads) -> APIRouter:
@@ -22,7 +24,7 @@ def routes(reads: Reads) -> APIRouter:
         view = await reads.view(request.state.caller.groups)
         sizes = view.snapshot.ends - view.snapshot.starts
         # Paid for at the start, so that a limit never cuts a file short.
-        reads.rate.spend(request.state.share, 1 + int(sizes[view.visible].sum()) // PIECE_BYTES)
+        reads.rate.spend(request.state.share, 1 + int(sizes[view.visible].sum()) // REQUEST_BYTES)
         return StreamingResponse(_pieces(view, str(request.base_url)), media_type="text/plain")
 
     return router

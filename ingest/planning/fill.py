@@ -89,18 +89,21 @@ class Work:
         queue, done, embedded, size = list(self.passages), 0, 0, SMALLEST_BATCH
         while done < len(queue):
             progress(embedded, max(self.to_embed, embedded))
-            started, batch = time.monotonic(), queue[done : done + size]
-            embedded += self._store(batch, writer, rendered, old)
-            done += len(batch)
-            fitting = int(size * BATCH_SECONDS / (time.monotonic() - started))
-            size = max(SMALLEST_BATCH, min(fitting, done, LARGEST_BATCH))
+            batch = queue[done : done + size]
+            new, seconds = self._store(batch, writer, rendered, old)
+            done, embedded = done + len(batch), embedded + new
+            # Only the embedder's time counts. Opening the store costs the same for any batch, so
+            # on a busy machine that would shrink the batches until it was all that got done.
+            fitting = int(size * BATCH_SECONDS / max(seconds, 0.001))
+            size = max(SMALLEST_BATCH, min(fitting, 3 * done, LARGEST_BATCH))
         if embedded:
             progress(embedded, embedded)
         return embedded
 
     def _store(
         self, batch: list[str], writer: Writer, rendered: Mapping[str, Chunk], old: Tree | None
-    ) -> int:
+    ) -> tuple[int, float]:
+        """Returns the number of chunks embedded, and the seconds that the embedder took."""
         store = writer.store
         ids = [id for passage in batch for id in self.passages[passage]]
         chunks = {id: rendered[id] for id in ids if id in rendered}
@@ -114,11 +117,13 @@ class Work:
                     chunk_set, [id for place, id in donors if place == chunk_set]
                 )
                 vectors.update((passage_id(id), vector) for id, vector in found.items())
+        started = time.monotonic()
         if new := [passage for passage in batch if passage not in vectors]:
             texts = [chunks[self.passages[passage][0]].passage for passage in new]
             vectors.update(
                 zip(new, open_embedder(self.tree.embedding).documents(texts), strict=True)
             )
+        seconds = time.monotonic() - started
         rows = [vectors[passage_id(id)] for id in ids]
         writer.put(self.tree.chunk_set, {id: chunks[id] for id in ids}, rows)
-        return len(new)
+        return len(new), seconds

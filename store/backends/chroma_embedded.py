@@ -99,6 +99,7 @@ class EmbeddedChroma(Chroma):
             raise StoreError(
                 f"Another process has held {self._processes.lock_file} for {PATIENCE} s. End it."
             ) from None
+        stack.callback(self._files.close)
         stack.callback(self._close_client)
 
     def _close_client(self) -> None:

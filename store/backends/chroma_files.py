@@ -56,6 +56,13 @@ class ChromaFiles:
         self._copies = folder / "before-write"
         self._ids: dict[str, tuple[object, frozenset[str]]] = {}
         self._index: tuple[str, int, SavedIndex] | None = None
+        self._reader: sqlite3.Connection | None = None
+
+    def close(self) -> None:
+        """Before the lock is given up, on the thread that has read."""
+        reader, self._reader = self._reader, None
+        if reader:
+            reader.close()
 
     def collections(self) -> list[str]:
         if not self.database.exists() or not self._select(READY):
@@ -111,7 +118,8 @@ class ChromaFiles:
         """Undoes what a killed or failed write left half done. The client must be closed."""
         if self.database.with_name(f"{self.database.name}-journal").exists():
             # Any read on a writable connection makes SQLite roll its journal back.
-            self._select("SELECT count(*) FROM sqlite_master", mode="rw")
+            with closing(self._connect("rw")) as connection:
+                connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
         for copy in self._copies.glob("*.*") if self._copies.exists() else ():
             segment, saved = copy.name.split(".")
             if self._select(SAVED, segment) == [(int(saved),)]:
@@ -141,7 +149,9 @@ class ChromaFiles:
             copy.rename(self._copies / "partial")
         shutil.rmtree(self._copies)
 
-    def _select(self, query: str, *values: object, mode: str = "ro") -> list[Any]:
-        uri = f"{self.database.absolute().as_uri()}?mode={mode}"
-        with closing(sqlite3.connect(uri, uri=True)) as connection:
-            return connection.execute(query, values).fetchall()
+    def _select(self, query: str, *values: object) -> list[Any]:
+        self._reader = self._reader or self._connect("ro")
+        return self._reader.execute(query, values).fetchall()
+
+    def _connect(self, mode: str) -> sqlite3.Connection:
+        return sqlite3.connect(f"{self.database.absolute().as_uri()}?mode={mode}", uri=True)

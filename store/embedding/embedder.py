@@ -6,8 +6,6 @@ from typing import Protocol
 
 import numpy as np
 
-from store.embedding.endpoint import EndpointEmbedder
-from store.embedding.local import LocalEmbedder
 from store.embedding.settings import EmbeddingSettings
 
 
@@ -25,4 +23,11 @@ class Embedder(Protocol):
 @lru_cache(maxsize=4)
 def open_embedder(settings: EmbeddingSettings) -> Embedder:
     """Cheap: the model loads on first use."""
-    return EndpointEmbedder(settings) if settings.base_url else LocalEmbedder(settings)
+    # Imported here, as a command's modules are: most syncs embed nothing, and need neither.
+    if settings.base_url:
+        from store.embedding.endpoint import EndpointEmbedder
+
+        return EndpointEmbedder(settings)
+    from store.embedding.local import LocalEmbedder
+
+    return LocalEmbedder(settings)

@@ -8,18 +8,18 @@ from ingest.access.file_paths import demanded
 from ingest.access.moves import Move, find_moves
 from ingest.access.policy import NOBODY, Policy, restricted
 from store.page import Access, Page, covers
-from store.tree import Changes
+from store.tree import Changes, differing
 
 
 def new_restrictions(
     old: Mapping[str, Page], new: Mapping[str, Page], moves: Iterable[Move], withdrawn: Set[str]
 ) -> dict[str, Access]:
     """The old pages that the sources now restrict further, and how."""
-    asked = {path: new[path].access for path in old.keys() & new.keys()}
+    asked = {path: new[path].access for path in differing(old, new) if path in old}
     for move in moves:
         if move.certain:
             asked[move.old.path] = asked.get(move.old.path, ()) + move.new.access
-    asked |= dict.fromkeys((withdrawn & old.keys()) - new.keys(), NOBODY)
+    asked |= dict.fromkeys((path for path in withdrawn if path in old and path not in new), NOBODY)
     return {path: access for path, access in asked.items() if not covers(old[path].access, access)}
 
 
@@ -38,7 +38,8 @@ def under_policy(
 
 
 def under(pages: Mapping[str, Page], restrictions: Mapping[str, Access]) -> dict[str, Page]:
-    return {path: restricted(page, restrictions.get(path, ())) for path, page in pages.items()}
+    narrowed = (path for path in restrictions if path in pages)
+    return {**pages, **{path: restricted(pages[path], restrictions[path]) for path in narrowed}}
 
 
 def no_wider(pages: Mapping[str, Page], newer: Mapping[str, Page]) -> dict[str, Page]:

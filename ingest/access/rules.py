@@ -19,7 +19,7 @@ HOST = re.compile(r"/https?:/[^/]+")
 
 def ruled_paths(pages: Mapping[str, Page]) -> set[str]:
     """All that a rule can be about: the pages, and the files that they include."""
-    return set(pages).union(*(page.includes for page in pages.values()))
+    return set(pages).union(*[page.includes for page in pages.values() if page.includes])
 
 
 def as_meant(rules: Rules, settings: IngestSettings, paths: Collection[str]) -> Rules:

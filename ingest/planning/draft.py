@@ -71,7 +71,7 @@ class Drafter:
         damaged: Set[str] = frozenset(),
     ) -> Draft:
         """`damaged` names the old pages whose chunks are not all in the store."""
-        whole = {path: page for path, page in old.items() if path not in damaged}
+        whole = {path: old[path] for path in old if path not in damaged} if damaged else old
         carryover = carried_over(last, settings.access, options.force)
         with ExitStack() as stack:
             sources, unreachable = [], []
@@ -88,9 +88,10 @@ class Drafter:
 
             def render(policy: Policy) -> tuple[Rendering, dict[str, Page]]:
                 rendering = self.renderer.render(sources, policy, {} if options.rebuild else whole)
+                absent = whole.keys() - rendering.pages.keys() if rendering.failed or down else ()
                 kept = {
                     path: whole[path]
-                    for path in (whole.keys() - rendering.pages.keys() - rendering.withdrawn)
+                    for path in set(absent) - rendering.withdrawn
                     if any(place in rendering.failed or place in down for place in prefixes(path))
                 }
                 return rendering, rendering.pages | under_policy(kept, policy, old.values())
@@ -99,7 +100,8 @@ class Drafter:
             old_paths = ruled_paths(old)
             guess = Policy(as_meant(settings.access, settings, old_paths), carryover.holds)
             rendering, pages = render(guess)
-            paths = ruled_paths(pages) | rendering.withdrawn | rendering.failed
+            served = ruled_paths(pages)
+            paths = served.union(rendering.withdrawn, rendering.failed)
             rules = as_meant(settings.access, settings, paths)
             changes = Changes.between(old, pages)
             moves = find_moves(old, pages, changes)
@@ -110,7 +112,7 @@ class Drafter:
             why = why or doubt(rules, settings, paths, pages.keys(), moved)
             checks = exclude_checks(sources, last.exclusions, settings.sync.upcoming)
             for check in checks:
-                why = why or check.doubt(ruled_paths(pages), old_paths)
+                why = why or check.doubt(served, old_paths)
             earlier = [Policy(as_meant(each, settings, old_paths)) for each in last.rules if why]
             policy = Policy(rules, carryover.holds, tuple(earlier))
             to_hold = [] if options.force else moves

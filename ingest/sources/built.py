@@ -38,7 +38,7 @@ def page_key(path: str) -> str:
 
 def repeats(names: Collection[str]) -> dict[str, str]:
     """Those of a folder's files that are no pages of a built site in it, with the reason."""
-    tops = {posixpath.dirname(name) for name in names if posixpath.basename(name) == "index.html"}
+    tops = {posixpath.dirname(name) for name in names if f"/{name}".endswith("/index.html")}
     tops = {top for top in tops if any(join(top, sign) in names for sign in SIGNS)}
     if not tops:
         return {}

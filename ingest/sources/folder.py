@@ -2,7 +2,6 @@
 
 import os
 import time
-from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -62,8 +61,7 @@ def _list(
         entries = list(scan)
     if any(entry.name == ".gitignore" and entry.is_file() for entry in entries):
         ignore = ignore.entering(top / prefix)
-    folders = []
-    now = time.time_ns()
+    folders, files = [], []
     for entry in entries:
         name = prefix + entry.name
         if entry.is_dir(follow_symlinks=False):
@@ -80,9 +78,24 @@ def _list(
             if not is_skipped(name, root):
                 listing.links[name] = os.path.relpath(os.path.realpath(entry.path), top)
         elif entry.is_file():
-            with suppress(FileNotFoundError):
-                listing.add(name, stamp(entry.stat(), now))
+            files.append(entry.name)
+    _add_files(top, prefix, files, listing)
     return folders
+
+
+def _add_files(top: Path, prefix: str, files: list[str], listing: Listing) -> None:
+    """Through the open folder, so that the system need not walk each file's whole path."""
+    now, folder = time.time_ns(), os.open(top / prefix, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        for file in files:
+            try:
+                listing.add(prefix + file, stamp(os.stat(file, dir_fd=folder), now))
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                raise OSError(error.errno, error.strerror, str(top / prefix / file)) from None
+    finally:
+        os.close(folder)
 
 
 def stamp(stat: os.stat_result, now: int) -> str:

@@ -3,7 +3,7 @@
 A real `docshell serve` has the `ray` docs. The model is scripted, so this measures no model's
 answers. It repeats the first passage that it was given, and cites it.
 
-The first figures use the default embedder. Their peer is deepagents' default agent over the same
+Some figures use the default embedder. Their peer is deepagents' default agent over the same
 docs and model server, called in process. It checks and stores nothing. With its own tools it takes
 three calls (grep, read, answer), and given docshell's search it takes two.
 
@@ -42,12 +42,12 @@ from tests.support.site import serving
 def run(data: Path) -> Iterator[Figure]:
     asked = read_questions(data / "ray/questions.jsonl").questions
     questions = [each.text for each in asked[:105]]
+    yield from turns.figures(data, questions)
     with model_server(_script) as model:
         folder = synced(data, "ray", model.toml + turns.NO_RATE)
         with serving(folder, "--no-sync", env={"DOCSHELL_RATE_PER_MINUTE": "0"}) as site:
             yield from _first_calls(site, model, asked)
             yield from asyncio.run(_measure(site, model, questions))
-    yield from turns.figures(data, questions)
 
 
 def _first_calls(site: Any, model: Any, asked: Sequence[Question]) -> Iterator[Figure]:

@@ -9,7 +9,7 @@ import httpx2
 
 from agent.models.prices import find_listing
 from agent.models.settings import ModelSettings
-from agent.models.wire import request_headers, route
+from agent.models.wire import certificates, request_headers, route
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,9 @@ def _ask_server(settings: ModelSettings) -> Window | None:
     # Whatever a server that has no such route sends, the window is simply not known.
     with (
         suppress(httpx2.HTTPError, httpx2.InvalidURL, *UNEXPECTED_SHAPE),
-        httpx2.Client(headers=request_headers(settings), timeout=ASKING_SECONDS) as client,
+        httpx2.Client(
+            headers=request_headers(settings), timeout=ASKING_SECONDS, verify=certificates()
+        ) as client,
     ):
         if settings.provider == "ollama":
             about = client.post(route(root, "api/show"), json={"model": settings.name}).json()

@@ -1,5 +1,8 @@
 """How requests reach a model's server."""
 
+import ssl
+from functools import cache
+
 import httpx2
 
 from agent.models.settings import ModelSettings
@@ -10,10 +13,16 @@ NO_KEY = "none"
 """Given no key at all, an SDK would send the one in its usual variable to any endpoint."""
 
 
+@cache
+def certificates() -> ssl.SSLContext:
+    """Each client would load them again, which takes longer than a turn's search."""
+    return httpx2.create_ssl_context()
+
+
 def model_client() -> httpx2.AsyncClient:
     """One for all the models of a process."""
     limits = httpx2.Limits(max_connections=1000, max_keepalive_connections=100)
-    return httpx2.AsyncClient(limits=limits, follow_redirects=True)
+    return httpx2.AsyncClient(limits=limits, follow_redirects=True, verify=certificates())
 
 
 def time_limits(settings: ModelSettings, addresses: int) -> httpx2.Timeout:

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING
 
 import httpx
 
@@ -11,6 +12,9 @@ from docshell.server.discovery import live_server, local_client, open_tokens
 from fsserver.fair_share import RateSettings
 from fsserver.http.tokens import DAY
 from store.errors import DocshellError
+
+if TYPE_CHECKING:
+    from fsserver.snapshot.snapshot import Snapshot
 
 
 @contextmanager
@@ -40,6 +44,13 @@ def check(response: httpx.Response) -> httpx.Response:
     return response
 
 
+def _load_embedder(snapshot: "Snapshot") -> None:
+    """A local model can load on another core while langchain is imported."""
+    with suppress(DocshellError):  # The search reports it.
+        if snapshot.embedding and not snapshot.embedding.base_url and snapshot.embedder:
+            snapshot.embedder.query("warm")
+
+
 @contextmanager
 def _own_server(config: Config, chat: bool) -> Iterator[str]:
     from docshell.server.docs_app import build_docs_app
@@ -56,10 +67,9 @@ def _own_server(config: Config, chat: bool) -> Iterator[str]:
     if app.state.site:
         app.state.site.reload()
         app.state.site.settled.set()
-        app.state.site.current()
+        snapshot = app.state.site.current()
         if chat:
-            # The embedder loads on another core while langchain is imported.
-            threading.Thread(target=app.state.site.warm, daemon=True).start()
+            threading.Thread(target=_load_embedder, args=[snapshot], daemon=True).start()
     server, listener = http_server(app), listen("127.0.0.1", 0)
 
     def run() -> None:

@@ -13,6 +13,9 @@ shell needs preparing too."""
 SEPARATE = re.compile(r"(?<!\S)(?:-[nEru]*s[nErue]*|--separate)(?!\S)")
 """sed's -s, under which bashkit joins a last line without a newline to the next file's first."""
 QUOTED = re.compile(r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+"|\$\{[^{}]*+\}""", re.S)
+BRACED = re.compile(
+    r"""((['"])\{\w++\}\2)(?=[ \t]*+[<>])|\[\[ .{0,200}? \]\]|""" + QUOTED.pattern, re.S
+)
 WORD = re.compile(r"(?:/usr)?/bin/[\w-]+|[\w-]+")
 EXPORT = re.compile(r"\bexport -f ([\w -]+)")
 FUNCTIONS = "BASH_FUNCTIONS"
@@ -35,7 +38,19 @@ def prepare(script: str, commands: Collection[str], nested: bool = False) -> str
     steps += [f"alias {w}='{OURS} {w}'" for w in words if w in commands or w in watched]
     steps += [f'{word}() {{ {OURS} {word} "$@"; }}' for word in words if word[0] == "/"]
     steps += [f'eval "${{{FUNCTIONS}-}}"'] * nested
-    return "; ".join(steps) + "\n" + script
+    return "; ".join(steps) + "\n" + BRACED.sub(_kept_as_argument, script)
+
+
+def _kept_as_argument(found: re.Match[str]) -> str:
+    """bashkit takes '{print}' before a redirection for a descriptor's name, as in `exec {fd}<a`.
+
+    So a word that expands to nothing goes between them.
+    """
+    if found[1]:
+        return found[1] + " ${DOCSHELL_UNSET-} "
+    if found[0][0] == '"' and "$(" in found[0]:
+        return f'"{BRACED.sub(_kept_as_argument, found[0][1:-1])}"'
+    return found[0]
 
 
 def renumbered(errors: bytes) -> bytes:

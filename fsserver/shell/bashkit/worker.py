@@ -62,8 +62,9 @@ class Interpreter:
                 # A redirected file counts twice towards bashkit's own limit, and a pipe once.
                 script = f"docshell-input | {script}"
             elif INPUT in self._own:
-                script += f" <{INPUT}"
-            result = bash.execute_sync(f"{script} >>{OUTPUT}")
+                script += f" 0<{INPUT}"
+            # Without the numbers, bashkit would take a last word '{print}' for a descriptor's name.
+            result = bash.execute_sync(f"{script} 1>>{OUTPUT}")
             return self._own[OUTPUT], result.stderr.encode(), result.exit_code, result.error or ""
         # A script that is ended early returns nothing of what it printed before.
         early: list[tuple[str, str]] = []

@@ -37,7 +37,7 @@ SPHINX = {
     "docs/use.rst": ":meth:`kettle.Kettle.boil` and :class:`int`",
 }
 MKDOCS = {
-    "mkdocs.yml": "plugins: [mkdocstrings]",
+    "mkdocs.yml": "plugins: [mkdocstrings: {handlers: {python: {options: {show_source: false}}}}]",
     "docs/api.md": "# API\n\n::: kettle.Kettle\n    options:\n      inherited_members: true",
     "docs/use.md": "[`kettle.Kettle.boil()`][kettle.Kettle.boil] and [`int`][]",
 }
@@ -158,13 +158,22 @@ def test_mkdocstrings_options_shape_the_entry():
 
 
 @pytest.mark.parametrize(
-    ("stated", "is_shown", "is_named"),
-    [("show_source: true", True, False), ("show_source: false", False, False), ("", False, True)],
+    ("handler", "block", "is_shown"),
+    [
+        ("", "", True),
+        ("", "options: {show_source: false}", False),
+        ("", "rendering: {show_source: false}", False),
+        ("rendering: {show_source: false}", "", False),
+        ("options: {show_source: !ENV SOURCE}", "", False),
+        ("options: {show_source: false}", "options: {show_source: true}", True),
+    ],
 )
-def test_source_is_listed_where_it_is_asked_for(stated, is_shown, is_named):
-    rendering = mkdocstrings(stated)
+def test_source_is_listed_unless_that_is_switched_off(handler, block, is_shown):
+    config = f"plugins: [mkdocstrings: {{handlers: {{python: {{{handler}}}}}}}]"
+    files = {"mkdocs.yml": config, "docs/api.md": f"::: kettle.Kettle\n    {block}"}
+    rendering = render(files | {"kettle.py": POUR}, root="docs")
     assert ("self.full = True" in text(rendering, "/api.md")) == is_shown
-    assert bool(rendering.survey.unbuilt) == is_named
+    assert not rendering.survey.unbuilt
 
 
 def test_comment_that_the_parser_would_tear_apart_stays_hidden():

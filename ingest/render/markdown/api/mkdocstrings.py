@@ -22,7 +22,6 @@ FILTERS = ["!^_[^_]"]
 HEADING = re.compile(r"(?m)^(#{1,6}) (.+)")
 KINDS = ("attribute", "type alias", "class", "function")
 """In the order in which an object's members are grouped."""
-UNASKED_SOURCE = "the source listings of mkdocstrings (or set `show_source: true`)"
 
 
 def convert(path: str, block: str, reading: Reading) -> str:
@@ -32,8 +31,8 @@ def convert(path: str, block: str, reading: Reading) -> str:
     if flags := dict(FLAG.findall(block)):
         return entries.label(path, reading) + "\n\n".join(_mkautodoc(found, path, flags, objects))
     try:
-        own = table(parse(textwrap.dedent(reading.stash.words(block)), "yaml"), "options")
-        options = reading.site.api_options | own
+        own = parse(textwrap.dedent(reading.stash.words(block)), "yaml")
+        options = reading.site.api_options | table(own, "rendering") | table(own, "options")
         reading.unbuilt += ["the extensions of mkdocstrings"] * bool(options.get("extensions"))
         if found.is_module and truthy(options.get("show_submodules")):
             reading.unbuilt.append(f"the submodules of {path}")
@@ -76,13 +75,9 @@ def _declaration(found: Object, options: dict[str, Any], objects: Objects) -> It
 
 
 def _source(found: Object | None, options: dict[str, Any], objects: Objects) -> str:
-    """mkdocstrings lists it by default, but docshell serves code only where it is asked to."""
-    if not isinstance(found, Class | Function) or falsy(options.get("show_source")):
+    if not isinstance(found, Class | Function) or not truthy(options.get("show_source", True)):
         return ""
     reading = objects.reading
-    if not truthy(options.get("show_source")):
-        reading.unbuilt.append(UNASKED_SOURCE)
-        return ""
     code = clean(found.source)
     reading.spend(len(code))
     label = f"Source code in {reading.stash.span(str(found.filepath))}"

@@ -6,31 +6,24 @@ access rule would be. One for a kind of file, or for what many projects have, ma
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 from pathlib import PurePath
-from posixpath import basename, splitext
+from posixpath import basename, dirname, splitext
 
-from ingest.access.patterns import Patterns, hiding
+from ingest.access.patterns import USUAL, Patterns, caseless, hiding
 from ingest.access.policy import composed, folded
 from ingest.access.rules import nearest
 from ingest.files import SourceFiles, under, upwards
 from ingest.settings import SourceSettings
-from ingest.values import word_set
 from store.format.head import Exclusions
 
 ENDS = re.compile(r"^(?:/|\*\*/)+|(?:/\*{0,2})+$")
 WILDCARD = re.compile(r"[*?[]")
 KIND_OF_FILE = re.compile(r"[\W_]*|.*[*?\]].*\.\w+|\*\..*")
 """Such as `**`, `_*`, `draft-*.md` and `*.sw?`."""
-USUAL = word_set(
-    "node_modules __pycache__ site-packages venv vendor build _build dist out target site _site "
-    "tmp temp cache coverage htmlcov thumbs 404 readme changelog changes release-notes license "
-    "licence contributing code_of_conduct authors agents claude"
-)
-"""The names of what tools make, and of a repository's standard files, without an extension."""
 WORD = re.compile(r"[^\W\d_]{4,}")
 LIKENESS = 0.8
 
@@ -40,14 +33,17 @@ class ExcludeCheck:
     mount: str
     sources: list[tuple[SourceSettings, SourceFiles]]
     """Those at the mount."""
-    last: Mapping[str, bool] | None
-    """The patterns of the last sync, if known, each with whether it has ever matched a file."""
+    last: Mapping[str, bool | tuple[str, ...]] | None
+    """What the last sync remembered, if known."""
     upcoming: Collection[str]
 
     @property
-    def remembered(self) -> dict[str, bool]:
+    def remembered(self) -> dict[str, bool | tuple[str, ...]]:
         last = self.last or {}
-        return {line: line not in self._idle or last.get(line, False) for line in self._lines}
+        return {
+            line: self._hidden[line] or line not in self._idle or bool(last.get(line))
+            for line in self._lines
+        }
 
     @property
     def warnings(self) -> list[str]:
@@ -60,12 +56,15 @@ class ExcludeCheck:
     def doubt(self, paths: Collection[str], old: Collection[str]) -> str:
         """Why the patterns cannot be trusted, or "". `paths` are those that would be served."""
         top, last = self.mount.rstrip("/") + "/", self.last or {}
-        names = sorted(p[len(top) :] for p in paths if self._suspects and p.startswith(top))
+        lost = list(self._lost())
+        names = sorted(
+            p[len(top) :] for p in paths if (self._suspects or lost) and p.startswith(top)
+        )
         added = [name for name in names if top + name not in old]
         # A pattern starts at the root, but people write the way there too.
         ways = (PurePath(each.location, files.root).parts for each, files in self.sources)
         above = {folded(part) for parts in ways for part in parts} | {"."}
-        dropped = hiding(line for line in last if line not in self._lines)
+        dropped = hiding([line for line in last if line not in self._lines])
         for line in self._suspects:
             is_new = self.last is not None and line not in last
             # Without a store, every page is added. A pattern that the last sync already found idle
@@ -90,7 +89,33 @@ class ExcludeCheck:
                 f'The `exclude` pattern "{line}" matches no file, so no page is added or opened. '
                 f"Did you mean {' or '.join(map(_quoted, meant))}? If not, {self._fix(line)}"
             )
+        if lost and added:
+            renamed = _new_folder(added[0], [path[len(top) :] for path in old])
+            return (
+                f"`exclude` hid {_quoted(lost[0])}, which is gone, so no page is added or opened. "
+                f"If it is now {_quoted(renamed)}, exclude that. If not, add "
+                f"upcoming = [{', '.join(map(_quoted, lost))}] to [sync]."
+            )
         return ""
+
+    def _lost(self) -> Iterator[str]:
+        """The places that are gone, of patterns that still match others."""
+        last = self.last or {}
+        new = {at for line, now in self._hidden.items() if line not in last for at in now}
+        # A new pattern for a place beside the lost one says what became of it.
+        settled = set(map(dirname, new))
+        for line, now in self._hidden.items():
+            before = last.get(line)
+            if not isinstance(before, tuple) or not now or is_upcoming(line, self.upcoming):
+                continue
+            # One that went along with the folder above it is still hidden, under a new path.
+            has_moved = not set(now) <= set(before)
+            for place in sorted(set(before) - set(now)):
+                above = dirname(place)
+                stayed = not above or any(f"{above}/" in each for each in self._places)
+                is_settled = above in settled or is_upcoming(place, self.upcoming)
+                if (stayed or not has_moved) and not is_settled:
+                    yield place
 
     def _fix(self, line: str) -> str:
         cores = dict.fromkeys(map(_core, (line, *filter(self._idle.get, self._suspects))))
@@ -101,13 +126,29 @@ class ExcludeCheck:
         return [line for source, _ in self.sources for line in hiding_lines(source)]
 
     @cached_property
+    def _places(self) -> list[set[str]]:
+        return [_places(files) if hiding_lines(each) else set() for each, files in self.sources]
+
+    @cached_property
+    def _hidden(self) -> dict[str, tuple[str, ...]]:
+        """The folders and pages that each pattern names, and in which it hides something."""
+        found: dict[str, set[str]] = {line: set() for line in self._lines}
+        for (source, _), places in zip(self.sources, self._places, strict=True):
+            for line in filter(named_place, hiding_lines(source)):
+                is_named = _matcher(named_place(line))
+                for hit in filter(_matcher(line), places):
+                    # To rename draft-a.md, which `draft-*` matches, is the way to publish it.
+                    around = [f"{at}/" for at in upwards(dirname(hit))]
+                    around[:0] = [] if WILDCARD.search(basename(line)) else [hit]
+                    found[line].update([at.rstrip("/") for at in around if is_named(at)][-1:])
+        return {line: tuple(sorted(places)) for line, places in found.items()}
+
+    @cached_property
     def _idle(self) -> dict[str, bool]:
         """The patterns that match no file, each with whether it names a place that is missing."""
         found: dict[str, bool] = {}
-        for source, files in self.sources:
-            lines = hiding_lines(source)
-            places = _places(files) if lines else set()
-            for line in (line for line in lines if not _matches(line, places)):
+        for (source, _), places in zip(self.sources, self._places, strict=True):
+            for line in (line for line in hiding_lines(source) if not _matches(line, places)):
                 place = named_place(line)
                 found[line] = found.get(line) or bool(place and not _matches(place, places))
         return found
@@ -146,7 +187,12 @@ def named_place(line: str) -> str:
 
 
 def _matches(line: str, places: Iterable[str]) -> bool:
-    return any(map(Patterns.of([line]).verdict, places))
+    return any(map(_matcher(line), places))
+
+
+def _matcher(line: str) -> Callable[[str], bool]:
+    exact, loose = Patterns.of([line]), Patterns.of(caseless([line]))
+    return lambda place: bool(exact.verdict(place) or loose.verdict(folded(place)))
 
 
 def is_upcoming(line: str, upcoming: Iterable[str]) -> bool:

@@ -15,8 +15,8 @@ FORMAT = 1
 
 Rules = dict[str, tuple[str, ...]]
 """An `[access]` table."""
-Exclusions = dict[str, dict[str, bool]]
-"""By mount: each `exclude` pattern, and whether it has ever matched a file."""
+Exclusions = dict[str, dict[str, bool | tuple[str, ...]]]
+"""By mount: each `exclude` pattern, with the places that it hides, or else whether it ever did."""
 
 
 class Revision(Struct, frozen=True):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ingest.access.markers import Meta
-from ingest.access.patterns import hiding
+from ingest.access.patterns import ignoring
 from ingest.files import join, under
 from ingest.render.generators.navigation import strings
 from ingest.render.generators.plugins import writing
@@ -47,11 +47,11 @@ class MkDocs(SiteRules):
 
     @cached_property
     def _excluded(self) -> Callable[[str], bool]:
-        return hiding(["/templates/", *_lines(self.exclude_docs)])
+        return ignoring(["/templates/", *_lines(self.exclude_docs)])
 
     @cached_property
     def _drafts(self) -> Callable[[str], bool]:
-        return hiding(_lines(self.draft_docs))
+        return ignoring(_lines(self.draft_docs))
 
 
 def sites(name: str, configs: Configs) -> list[SiteRules]:
@@ -77,7 +77,8 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
         ),
         menu=tuple(join(entry.lstrip("/")) for entry in strings(config.get("nav"))),
         titles=dict(_titles(config.get("nav"))),
-        api_options=table(handler, "options")
+        api_options=table(handler, "rendering")
+        | table(handler, "options")
         | {"is_installed": "mkdocstrings" in plugins}
         | {"paths": [join(base, line(each)) for each in items(handler.get("paths"))]},
         labels_headings=not plugins.keys().isdisjoint(("autorefs", "mkdocstrings")),

@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 
 from ingest.access import secrets
 from ingest.access.file_paths import FilePaths
-from ingest.access.patterns import chooser, hiding
+from ingest.access.patterns import chooser, ignoring
 from ingest.files import SourceFiles, dotted, join, under, upwards
 from ingest.render.generators import unread
 from ingest.render.generators.detect import SAMPLES, find_sites, unconfigured
@@ -70,7 +70,7 @@ class Catalog:
             id(site): digest(repr((site, shared))) for site in (self._plain, *self._sites.values())
         }
         self._ignores = [
-            (name.removesuffix(".mintignore"), hiding(configs.text(name).split("\n"), False))
+            (name.removesuffix(".mintignore"), ignoring(configs.text(name).split("\n"), False))
             for name in (*files.stamps, *files.unreadable)
             if name.endswith(".mintignore")
         ]

@@ -31,7 +31,7 @@ def test_mistyped_pattern_adds_nothing_but_deletions_go_on(project, typed):
 
 
 @pytest.mark.parametrize(
-    "typed", ["olld", "odl/", "Old/**", "./old", "docs/old", "old/plan", "old\\plan.md", "/**/olld"]
+    "typed", ["olld", "odl/", "./old", "docs/old", "old/plan", "old\\plan.md", "/**/olld"]
 )
 def test_slip_is_refused_on_a_first_sync_too(project, typed):
     exclude(project, typed)
@@ -40,7 +40,7 @@ def test_slip_is_refused_on_a_first_sync_too(project, typed):
     assert project.served() == {}
 
 
-@pytest.mark.parametrize("typed", ["*-darft.md", "*-Draft.md", "**/*-drafts.*"])
+@pytest.mark.parametrize("typed", ["*-darft.md", "**/*-drafts.*"])
 def test_slip_in_a_pattern_for_a_kind_of_file_is_refused(project, typed):
     exclude(project, typed)
     with pytest.raises(DocshellError, match='Did you mean "b-draft'):
@@ -132,3 +132,44 @@ def test_website_has_the_same_refusal(project):
         with pytest.raises(DocshellError, match="matches no file"):
             project.sync()
     assert set(project.served()) == {"/index.html"}
+
+
+@pytest.mark.parametrize("pattern", ["old/", "Old/**", "OLD/*.md"])
+def test_pattern_covers_any_letter_case(project, pattern):
+    exclude(project, pattern, "CHANGELOG.md", "[A-Z]*.md")
+    project.sync(SITE | pages("Old/b", "changelog", "CHANGELOG", "TODO"))
+    assert set(project.served()) == OPEN | {"/changelog.md"}
+
+
+def test_negated_include_covers_any_letter_case(project):
+    project.tables["sources"][0]["include"] = ["*.md", "!old/", "old/kept.md"]
+    project.sync(SITE | pages("Old/b", "old/kept"))
+    assert set(project.served()) == OPEN | {"/old/kept.md"}
+
+
+@pytest.mark.parametrize("pattern", ["old", "**/old/**", "**/old/*.md"])
+@pytest.mark.parametrize("is_meant", [False, True])
+def test_renaming_one_of_two_folders_publishes_nothing(project, pattern, is_meant):
+    exclude(project, pattern)
+    project.sync(SITE | pages("x/a", "x/old/b"))
+    project.move("/x/old", "/x/new")
+    for _ in range(2):
+        with pytest.raises(DocshellError, match=r'hid "x/old".*now "x/new"') as refusal:
+            project.sync()
+        assert set(project.served()) == OPEN | {"/x/a.md"}
+    if is_meant:
+        fix = re.search(r"upcoming = .*?\]", str(refusal.value))[0]
+        project.tables["sync"] = tomllib.loads(fix)
+    else:
+        exclude(project, pattern, "x/new")
+    assert project.sync(pages("d")).added == ["/d.md", *["/x/new/b.md"] * is_meant]
+
+
+def test_one_of_two_folders_may_be_deleted_or_move_with_its_parent(project):
+    exclude(project, "old")
+    project.sync(SITE | pages("x/a", "x/old/b"))
+    project.move("/x", "/y")
+    assert project.sync().added == ["/y/a.md"]
+    project.remove("/y/old/b.md")
+    project.sync()
+    assert project.sync(pages("d")).added == ["/d.md"]

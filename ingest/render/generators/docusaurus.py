@@ -6,13 +6,15 @@ Its config is JavaScript, so only settings written as plain strings are read.
 import posixpath
 import re
 from collections import ChainMap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import chain
 
 from ingest.access.markers import Meta
 from ingest.files import join, under
 from ingest.render.generators import globs
+from ingest.render.generators.docusaurus_imports import PATTERNS, PRESET, may_hide
 from ingest.render.generators.javascript import Script
 from ingest.render.generators.navigation import Placement, by_weight, number
 from ingest.render.generators.site import Configs, SiteRules
@@ -26,8 +28,10 @@ SIDEBAR_TEXT = re.compile(
     r"""//.*|/\*(?s:.*?)(?:\*/|\Z)|(?:["']?\b(\w++)["']?\s*+:\s*+)?(["'])((?:(?!\2).)*+)\2(\s*+:)?"""
 )
 """A comment, or a string with the key before it and the colon after it, if it has those."""
-PLUGIN = re.compile(r"(?:@docusaurus/|docusaurus-)?(?:plugin-)?content-docs")
-PATTERNS = ("include", "exclude")
+PLUGIN = r"(?:@docusaurus/|docusaurus-)?(?:plugin-)?content-"
+FOLDERS = {"docs": "docs", "blog": "blog", "pages": "src/pages"}
+"""Each content plugin's, unless it has a `path`."""
+DATED = re.compile(r"(.*?)(\d{4})[-/](\d\d?)[-/](\d\d?)[-/]?(.*)")
 CONFIGS = tuple(f"docusaurus.config.{extension}" for extension in ("js", "ts", "mjs", "cjs", "mts"))
 
 
@@ -79,6 +83,13 @@ class Docusaurus(SiteRules):
         return "snippet" if "/_" in "/" + relative else ""
 
 
+@dataclass(frozen=True)
+class DocusaurusBlog(Docusaurus):
+    def route(self, name: str, meta: Meta) -> str:
+        stem = DATED.sub(r"\2/\3/\4/\1\5", self.stem(name, ("index",)))
+        return "/" + (line(meta.get("slug")) or stem).strip("/") + "/" * self.trailing_slash
+
+
 def _id(name: str, page: Placement) -> str:
     *folders, file = (
         NUMBER_PREFIX.sub("", part) for part in posixpath.splitext(name)[0].split("/")
@@ -114,29 +125,67 @@ def sites(name: str, configs: Configs) -> list[SiteRules]:
     preset = dict(ChainMap(*map(script.members, script.starts("**", "docs"))))
     folders = [join(base, path) for path in (_path(script, preset, "path") or "docs", "../docs")]
     main = next((folder for folder in folders if folder in configs.folders), folders[0])
-    entries = [script.members(start) for start in script.options(PLUGIN)]
+    starts = {kind: _starts(script, kind) for kind in FOLDERS}
+    if own and may_hide(own[0], script, [*chain(*starts.values())], configs):
+        fix = "Write the options of its docs, blog and pages in this file, as plain objects"
+        configs.fail(own[0], Unreadable(fix), unsafe=True)
+    entries = [script.members(start) for start in script.options(re.compile(f"{PLUGIN}docs"))]
     # The first to claim a folder has it, and without options the preset may well be switched off.
     has_options = not preset.keys().isdisjoint(("path", "routeBasePath", "sidebarPath", "exclude"))
     found: list[SiteRules] = []
     for options in [preset, *entries] if has_options else [*entries, preset]:
         path = _path(script, options, "path") if "path" in options else "docs"
         folder = main if options is preset else join(base, path)
-        include, exclude = (script.strings(options[k]) if k in options else [] for k in PATTERNS)
-        if include is None or exclude is None or not (path or options is preset):
+        docs = replace(site, folder=folder, instance="" if folder == main else folder)
+        docs = _with_patterns(docs, script, options, own, configs)
+        if path or options is preset:
+            found += _editions(docs, script, options, configs)
+    for kind in "blog", "pages":
+        for options in map(script.members, starts[kind]):
             if not options.keys().isdisjoint(PATTERNS):
-                fix = "Write its `exclude` and `include` as lists of strings, and `path` as one"
-                configs.fail(own[0], Unreadable(fix), unsafe=True)
-            if not (path or options is preset):
-                continue
-        docs = replace(
-            site,
-            folder=folder,
-            instance="" if folder == main else folder,
-            include=tuple(line for line in include or () if line[0] != "!"),
-            exclude=(*(exclude or ()), *(line[1:] for line in include or () if line[0] == "!")),
-        )
-        found += _editions(docs, script, options, configs)
+                other = _with_patterns(site, script, options, own, configs)
+                found += _beside_docs(other, kind, script, options, configs)
     return found
+
+
+def _starts(script: Script, kind: str) -> list[int]:
+    """Where the options of a content plugin start, in the preset and in `plugins`."""
+    presets = map(script.members, script.options(PRESET))
+    return [each[kind] for each in presets if kind in each] + script.options(
+        re.compile(PLUGIN + kind)
+    )
+
+
+def _with_patterns(
+    site: Docusaurus, script: Script, options: Mapping[str, int], own: list[str], configs: Configs
+) -> Docusaurus:
+    include, exclude = (script.strings(options[k]) if k in options else [] for k in PATTERNS)
+    is_unplaced = "path" in options and not _path(script, options, "path")
+    if include is None or exclude is None or (is_unplaced and (include or exclude)):
+        fix = "Write its `exclude` and `include` as lists of strings, and `path` as one"
+        configs.fail(own[0], Unreadable(fix), unsafe=True)
+    return replace(
+        site,
+        include=tuple(line for line in include or () if line[0] != "!"),
+        exclude=(*(exclude or ()), *(line[1:] for line in include or () if line[0] == "!")),
+    )
+
+
+def _beside_docs(
+    site: Docusaurus, kind: str, script: Script, options: Mapping[str, int], configs: Configs
+) -> Iterator[SiteRules]:
+    """A blog or the standalone pages, and their translations."""
+    said = {key: script.literal(at) for key, at in options.items()}
+    folder = join(site.base, _path(script, options, "path") or FOLDERS[kind])
+    prefix = f"/{said.get('routeBasePath', 'blog' * (kind == 'blog')).strip('/')}".rstrip("/")
+    site = replace(site, folder=folder, instance=folder, prefix=prefix)
+    yield (site := DocusaurusBlog(**vars(site)) if kind == "blog" else site)
+    id_ = f"-{said.get('id') or 'default'}".removesuffix("-default")
+    for locale in configs.children(join(site.base, "i18n")):
+        code = posixpath.basename(locale)
+        translated = join(locale, f"docusaurus-plugin-content-{kind}{id_}")
+        language = languages.tag(code) or code.lower()
+        yield replace(site, folder=translated, prefix=f"/{code}{prefix}", language=language)
 
 
 def _path(script: Script, options: Mapping[str, int], key: str) -> str:

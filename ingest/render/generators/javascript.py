@@ -15,6 +15,7 @@ PATH_CALL = re.compile(
     r"""(?:\w+\n\.\n)?(?:join|resolve)\n\(\n(?:__dirname\n,\n)?((?:["'].*\n(?:,\n)?)+)\)"""
 )
 """Over tokens, one to a line."""
+LOADS = (["require", "("], ["import", "("])
 MAX_DEPTH = 30
 Keys = tuple[str, ...]
 
@@ -84,6 +85,39 @@ class Script:
             else:
                 found[each.keys[-1]] = each.start
         return found
+
+    def unread(self, start: int, seen: set[int] | None = None) -> list[int]:
+        """Where the object there, or a part that it spreads, is something other than a literal."""
+        seen = set() if seen is None else seen
+        if (at := self._followed(start)) in seen or self.literal(at):
+            return []
+        seen.add(at)
+        if self.tokens[at] == "(" and len(seen) <= MAX_DEPTH:
+            return self.unread(at + 1, seen)
+        if self.tokens[at] != "{" or len(seen) > MAX_DEPTH:
+            return [at]
+        spread = (each.start for each in self._members.get(at, ()) if each.keys[-1] == ".")
+        return [place for each in spread for place in self.unread(each, seen)]
+
+    def imports(self) -> dict[int, str]:
+        """Each module that it imports or requires, by the place of its name."""
+        return {
+            at: _unquoted(token)
+            for at, token in enumerate(self.tokens)
+            if token[1:] and token[0] in "\"'`"
+            if self.tokens[at - 1] == "from" or self.tokens[at - 2 : at] in LOADS
+        }
+
+    def origin(self, start: int) -> str:
+        """The module that the expression there starts from, if it does from one."""
+        tokens, imports = self.tokens, self.imports()
+        start += tokens[start] == "await"
+        for at, module in imports.items():
+            first = next((n for n in range(at, 0, -1) if tokens[n] in STATEMENTS[:6]), 0)
+            binds = tokens[start] in tokens[first:at] and tokens[start] not in (*OPENING, "require")
+            if at == start + 2 or (binds and "." not in tokens[first:at]):
+                return module
+        return ""
 
     def options(self, name: re.Pattern[str]) -> list[int]:
         """Where the options start in each pair of [name, options]."""

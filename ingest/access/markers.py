@@ -1,7 +1,7 @@
 """What a page's metadata says about who may see it, in every spelling."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -17,16 +17,25 @@ WHEN_TRUE = {
 }
 """The keys that hide a page when they are true, each with the reason that a sync gives."""
 WHEN_FALSE = {**dict.fromkeys(("published", "publish", "dg-publish"), "draft"), "public": "private"}
-KEYS = (*WHEN_TRUE, *WHEN_FALSE, "groups", "password", "visibility", "robots")
-"""All the keys that may restrict a page."""
+READERS = ("groups", "roles")
+KEYS = (*WHEN_TRUE, *WHEN_FALSE, *READERS, "password", "visibility", "robots")
+"""The keys that have no other use than to restrict a page."""
 LABELS = ("visibility", "status", "state", "access", "audience")
-CLOSED = WHEN_TRUE | dict.fromkeys(("restricted", "secret", "staff", "employees"), "private")
+CLOSED = WHEN_TRUE | dict.fromkeys(
+    ("restricted", "secret", "protected", "staff", "employees"), "private"
+)
 """The values of those labels that hide a page. Others, such as `status: beta`, mean nothing."""
-FLAGS = ("restricted", "secret")
-"""These hide a page when they are true. With other values they are likely to be its data."""
+FLAGS = {**dict.fromkeys(("restricted", "secret", "protected"), "private"), "hide": "hidden"}
+"""These hide a page when they are true. With other values they are its data, or its layout."""
+ALL_KEYS = (*KEYS, *LABELS, *FLAGS, "group")
+ROBOTS = word_set("robots x-robots-tag docshell googlebot bingbot msnbot slurp yandex baiduspider")
+"""The names under which a page may speak to search engines."""
+EVERYONE = word_set("* ** all any everyone public anonymous guest")
 USUAL_GROUPS = word_set("staff employees internal private confidential")
 NESTS = ("params", "extra", "seo", "meta", "metadata", "metatags", "html_meta")
 """Tables in which generators keep further settings of a page."""
+NOT_ABOUT_READERS = re.compile(r"cascade|taxonomies|toc|.*(?:sidebar|menu|nav).*")
+"""Tables whose `groups` sort links, or are meant for other pages."""
 EMPTY = (None, "", "null", "~")
 DATE = re.compile(r"\b\d{4}\b|\d[-./]\d+[-./]\d")
 
@@ -37,7 +46,7 @@ def hidden(meta: Meta) -> str:
         if key in WHEN_TRUE and truthy(value):
             return WHEN_TRUE[key]
         if key in FLAGS and truthy(value):
-            return "private"
+            return FLAGS[key]
         if key in WHEN_FALSE and falsy(value):
             return WHEN_FALSE[key]
         if key == "password" and line(value).lower() != "false":
@@ -69,7 +78,7 @@ def fault(meta: Meta) -> str:
     """What is wrong with a marker, if its meaning cannot be told."""
     for key, value in _stated(meta):
         # A value that starts with # is a comment to YAML, which leaves the key empty.
-        if key in ("groups", "password") and value in EMPTY:
+        if key in (*READERS, "password") and value in EMPTY:
             return f"Its `{key}` is empty. Give it a value, in quotes if that starts with #"
         if key == "groups" and not all(_names([entry]) for entry in items(value)):
             return "Its `groups` is not a list of names"
@@ -88,11 +97,21 @@ def forbids(robots: str) -> bool:
     return bool(re.search(r"(?i)noindex|(?:^|,)\s*none\s*(?:,|$)", robots))
 
 
+def of_elements(elements: Iterable[Mapping[str, Any]]) -> Meta:
+    """From the attributes of each <meta> element."""
+    return of_tags(
+        (name, line(attrs.get("content")))
+        for attrs in elements
+        for key in ("name", "property", "http-equiv", "httpequiv")
+        if (name := line(attrs.get(key)).lower()) in ROBOTS or key == "name"
+    )
+
+
 def of_tags(tags: Iterable[tuple[str, str]]) -> Meta:
     """From the name and content of each <meta> tag. Repeated tags add up."""
     meta: Meta = {}
     for name, content in tags:
-        if (name := name.lower()) in ("robots", "groups"):
+        if (name := name.lower()) in ROBOTS or name in READERS:
             meta.setdefault(name, []).append(content)
         elif name in _spellings() or name in ("group", "description"):
             meta[name] = content
@@ -101,7 +120,27 @@ def of_tags(tags: Iterable[tuple[str, str]]) -> Meta:
 
 def _stated(meta: Meta) -> list[tuple[str, Any]]:
     meant = _spellings()
-    return [(meant[key], level[key]) for level in _levels(meta) for key in level if key in meant]
+    own = [(meant[key], level[key]) for level in _levels(meta) for key in level if key in meant]
+    stated = (*own, *_readers_in_tables(meta))
+    return [(key, value) for key, value in stated if key != "roles" or _are_readers(value)]
+
+
+def _readers_in_tables(meta: Meta) -> Iterator[tuple[str, Any]]:
+    """In a table that no generator is known for, only a list of names is taken for a marker."""
+    waiting = list(meta.items())
+    for key, value in waiting:
+        if NOT_ABOUT_READERS.fullmatch(key.partition(".")[0]):
+            continue
+        if (meant := _spellings().get(key.rpartition(".")[2], "")) in READERS and _names(value):
+            yield meant, value
+        for inner in items(value):
+            waiting += lowered(inner).items()
+
+
+def _are_readers(roles: Any) -> bool:
+    """`roles` may also hold a page's data, or admit everyone."""
+    is_data = any(isinstance(entry, dict | list) for entry in items(roles))
+    return not is_data and EVERYONE.isdisjoint(name.lower() for name in _names(roles))
 
 
 def _levels(meta: Meta) -> Iterator[Meta]:
@@ -124,12 +163,14 @@ def _spellings() -> dict[str, str]:
     flags = (*WHEN_TRUE, *WHEN_FALSE, *FLAGS)
     for joint in "", "_", "-":
         slips |= {f"is{joint}{key}": key for key in flags}
-        slips |= {f"{word}{joint}groups": "groups" for word in ("access", "allowed")}
+        for key in READERS:
+            slips |= {f"{word}{joint}{key}": key for word in ("access", "allowed", "required")}
+    slips |= dict.fromkeys(ROBOTS, "robots")
     return slips | {key: key for key in (*KEYS, *LABELS, *FLAGS)}
 
 
 def _group_lists(meta: Meta) -> set[tuple[str, ...]]:
-    return {_names(value) for key, value in _stated(meta) if key == "groups"} - {()}
+    return {_names(value) for key, value in _stated(meta) if key in READERS} - {()}
 
 
 def _names(value: Any) -> tuple[str, ...]:

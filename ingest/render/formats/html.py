@@ -33,7 +33,7 @@ THEME_TEMPLATE = re.compile(
 def metadata(text: str) -> FrontMatter:
     front = front_matter.split(text)
     metas = html_page.parse(front.body).iter("meta")
-    meta = markers.of_tags((tag.get("name", ""), tag.get("content", "")) for tag in metas)
+    meta = markers.of_elements(tag.attrib for tag in metas)
     meta.pop("description", None)  # no visitor sees it, and often it is the site's slogan
     return front_matter.joined(FrontMatter(front.body, meta), front)
 

@@ -18,7 +18,7 @@ from ingest.render.generators.site import Configs, Lookups, SiteRules
 from ingest.render.text import anchors, front_matter, languages
 from ingest.values import decode, falsy, items, line, lowered, table, truthy
 
-CASCADED = (*markers.KEYS, "build", "_build", "headless")
+CASCADED = (*markers.ALL_KEYS, "build", "_build", "headless")
 
 
 @dataclass(frozen=True)

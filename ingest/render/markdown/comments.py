@@ -60,6 +60,10 @@ COMMENTS = {
 OPENING = re.compile("|".join(f"(?P<{name}>{each.opening})" for name, each in COMMENTS.items()))
 
 
+def in_sentence(text: str, start: int) -> bool:
+    return bool(IN_SENTENCE.search(text, max(start - 3, 0), start))
+
+
 def is_named(text: str, start: int, end: int) -> bool:
     """Whether a sentence only names the opening mark there, as in "add a <script> tag"."""
     is_noun = AFTER_NAME.match(text, end) or ARTICLE.search(text, max(start - 12, 0), start)

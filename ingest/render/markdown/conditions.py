@@ -1,10 +1,10 @@
-"""The conditionals of Liquid, Jinja, Markdoc, Handlebars and ERB. A branch in doubt is dropped."""
+"""The conditionals of Liquid, Jinja, Handlebars, Go and the like. A branch in doubt is dropped."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ingest.render.markdown import comments, tags
+from ingest.render.markdown import captures, comments, sections, tags
 from ingest.render.markdown.elements import TAG
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import Tag
@@ -19,8 +19,10 @@ OTHER_SYNTAX = re.compile(
 )
 STATEMENTS = (
     r"(?P<comment>\{%-? *comment\b[^%]{0,200}%\}.*?(?:\{%-? *endcomment *-?%\}|\Z)"
-    r"|\{#\s(?:(?!\{#).)*?#\}|\{\{~?!--(?:(?!\{\{!).)*?--~?\}\}|\{\{~?!\s[^{}]{0,2000}\}\})"
-    r"|\{%(?:(?!\{%).){1,2000}?%\}|" + OTHER_SYNTAX.pattern
+    r"|\{#\s(?:(?!\{#).)*?#\}|\{\{~?!--(?:(?!\{\{!).)*?--~?\}\}|\{\{~?!\s[^{}]{0,2000}\}\}"
+    r"|<%--(?:(?!<%--).)*?--%>|<%[-_]?#(?:(?!<%[-_]?#).)*?%>|\{\{-? */\*(?:(?!/\*).)*?\*/ *-?\}\})"
+    r"|(?P<unclosed>\{\{~?!--|<%[-_]?#|<%--|\{\{-? */\*)"
+    r"|\{%(?:(?!\{%).){1,2000}?%\}|" + f"{OTHER_SYNTAX.pattern}|{sections.SYNTAX.pattern}"
 )
 TEMPLATE = re.compile(
     r"(?s)(?P<example>\{%-? *(raw|highlight)\b.*?(?:\{%-? *end\2 *-?%\}|\Z))|" + STATEMENTS
@@ -30,7 +32,9 @@ MAYBE_BUILT = re.compile(
     r".*?(?:</\2\s*>|\Z)|<meta\s[^<>]*+>)|" + STATEMENTS
 )
 """For HTML that may as well be a built page, whose code and summary show templates as examples."""
-HINT = re.compile(r"\{[%#]|\{\{~?[!#]|<%")
+HINT = re.compile(r"\{[%#{]|<%")
+CUT = "\0\0"
+"""Marks where a comment that is never closed starts."""
 CONDITION = re.compile(r"(not )?\$?([\w.-]+)(?: (==|!=) (.+))?")
 FOR_INSIDERS = re.compile(r"(?i)(?:^|[._-])(?:internal|private|draft|staff|admin|confidential)")
 
@@ -43,12 +47,16 @@ class _Conditional:
     """Whether no later branch may be shown."""
     is_by_version: bool = False
     """Each branch of an `ifversion` is published in some version, so all of them stay."""
+    block: str = ""
+    """The word that ends it, in Go and Mustache."""
+    is_text: bool = False
+    """Whether the site shows it as it is written."""
 
 
 def tag(text: str, at: int) -> Tag | None:
-    """A conditional's tag in Handlebars or ERB, as if it were Liquid's."""
+    """A conditional's tag in another language, as if it were Liquid's."""
     if not (found := OTHER_SYNTAX.match(text, at)):
-        return None
+        return sections.tag(text, at)
     name, *condition = filter(None, found.groups())
     attrs = {"0": condition[0]} if condition else {}
     return Tag("%if" if name == "end" else f"%{name}", attrs, found[0], bool(found[4] or found[8]))
@@ -59,20 +67,37 @@ def resolve(text: str, reading: Reading, discard: Callable[[str], object]) -> st
     marks = [(mark, reading.stash.pieces[int(mark[1])]) for mark in TAG.finditer(text)]
     marks = [(mark, each) for mark, each in marks if each.name in (*OPENINGS, *BRANCHES)]
     last_end = max((mark.start() for mark, each in marks if each.closes), default=0)
+    ends = {each.attrs.get("%block"): mark.start() for mark, each in marks if each.closes}
+    # No generator that we know runs Go's or Mustache's templates in a page.
+    is_never_run = bool(reading.site.generator or reading.catalog.files.urls)
     kept: list[str] = []
     at = 0
     stack = [_Conditional(True, True)]
     for index, (mark, each) in enumerate(marks):
         (kept.append if stack[-1].is_shown else discard)(text[at : mark.start()])
         at = mark.end()
+        top, block = stack[-1], each.attrs.get("%block", "")
+        as_written = each.written * top.is_shown
         if each.name in OPENINGS and not each.closes:
+            is_closed = ends.get(block, 0) >= at
+            if block and (is_never_run or not is_closed) and _is_met(each, reading) is None:
+                kept.append(as_written)  # It may also be one of mdBook's includes.
+                stack += [_Conditional(top.is_shown, True, False, block, True)] * is_closed
+                continue
             following = marks[index + 1][0].start() if at <= last_end else None
-            if stack[-1].is_shown and _is_mention(text, mark, following):
+            if top.is_shown and _is_mention(text, mark, following):
                 kept.append(reading.stash(each.written))
                 continue
-            stack.append(_Conditional(False, not stack[-1].is_shown, each.name == "%ifversion"))
+            stack.append(_Conditional(False, not top.is_shown, each.name == "%ifversion", block))
+        elif block and (block != top.block if each.closes else len(stack) == 1):
+            kept.append(as_written)
+            continue
+        elif top.is_text:
+            kept.append(as_written)
+            del stack[len(stack) - each.closes :]
+            continue
         elif len(stack) == 1:
-            kept.append(reading.stash(each.written) if _in_sentence(text, mark) else "")
+            kept.append(reading.stash(each.written) * comments.in_sentence(text, mark.start()))
             continue
         if each.closes:
             stack.pop()
@@ -84,7 +109,7 @@ def resolve(text: str, reading: Reading, discard: Callable[[str], object]) -> st
     (kept.append if stack[-1].is_shown else discard)(text[at:])
     if not stack[-1].is_shown:
         reading.never_closed("A condition")
-    return "".join(kept)
+    return captures.resolve("".join(kept), reading, discard)
 
 
 def resolve_in_template(
@@ -100,20 +125,22 @@ def resolve_in_template(
             return found[0]
         if found["comment"]:
             return ""
+        if found["unclosed"]:
+            is_prose = comments.is_named(text, *found.span())
+            return found[0] if is_prose or comments.is_subject(text, *found.span()) else CUT
         each = tags.shortcode(found[0], 0) or tag(found[0], 0)
-        return reading.stash(each) if each and each.name in (*OPENINGS, *BRANCHES) else found[0]
+        is_ours = each and (each.name in (*OPENINGS, *BRANCHES) or captures.is_capture(each))
+        return reading.stash(each) if each and is_ours else found[0]
 
-    kept = resolve(syntax.sub(stashed, text), reading, discard=lambda part: None)
-    return reading.stash.words(kept)
-
-
-def _in_sentence(text: str, mark: re.Match[str]) -> bool:
-    return bool(comments.IN_SENTENCE.search(text, max(mark.start() - 3, 0), mark.start()))
+    scanned, cut, _ = syntax.sub(stashed, text).partition(CUT)
+    if cut:
+        reading.never_closed("A comment")
+    return reading.stash.words(resolve(scanned, reading, discard=lambda part: None))
 
 
 def _is_mention(text: str, mark: re.Match[str], following: int | None) -> bool:
     """Whether a sentence names the tag: nothing closes it, or the next words lead to the closer."""
-    if not _in_sentence(text, mark):
+    if not comments.in_sentence(text, mark.start()):
         return False
     if following is None:
         return not text[mark.end() : mark.end() + 1].isalnum()
@@ -124,7 +151,7 @@ def _enter(conditional: _Conditional, branch: Tag, reading: Reading) -> None:
     if conditional.is_settled:
         conditional.is_shown = False
         return
-    is_met = None if branch.name in ("%case", "%do") else _is_met(branch, reading)
+    is_met = _is_met(branch, reading)
     if is_met is None:
         written = " ".join(branch.written.split())[:100]
         reading.problems.append(f"Only a build can decide {written}, so its text is left out.")
@@ -135,9 +162,12 @@ def _enter(conditional: _Conditional, branch: Tag, reading: Reading) -> None:
 
 def _is_met(branch: Tag, reading: Reading) -> bool | None:
     """None if it cannot be told."""
-    if branch.name == "%else" and not branch.attrs:
+    if branch.name in ("%case", "%do"):
+        return None
+    if branch.name == "%else" and branch.attrs.keys() <= {"%block"}:
         return True
-    words = re.sub(r"^\W*\w+|[-+~/%}>\s]*$", "", branch.written).split()
+    written = re.sub(r"^\W*\w+|[-+~/%}>\s]*$", "", branch.written)
+    words = branch.attrs.get("%condition", written).split()
     if not (found := CONDITION.fullmatch(" ".join(words))):
         return None
     negated, name, operator, other = found.groups()

@@ -241,9 +241,6 @@ class Scanner:
     def _starts_line(self, at: int) -> bool:
         return not self.text[max(at - 80, 0) : at].rpartition("\n")[2].strip(" \t>")
 
-    def _in_sentence(self, at: int) -> bool:
-        return bool(comments.IN_SENTENCE.search(self.text, max(at - 3, 0), at))
-
     def _rest(self, what: str) -> tuple[str, int]:
         self.reading.never_closed(what)
         return "", len(self.text) - 1
@@ -252,7 +249,7 @@ class Scanner:
         """Whether a sentence names an opening mark, and then the closing one."""
         is_short = end - start < 200 and "\n\n" not in self.text[start:end]
         inside = self.text[start:end] if is_short else ""
-        return self._in_sentence(at) and bool(comments.LEADS_TO_MARK.search(inside))
+        return comments.in_sentence(self.text, at) and bool(comments.LEADS_TO_MARK.search(inside))
 
     def _tag(self, tag: Tag, at: int) -> tuple[str, int]:
         start = at + len(tag.written)
@@ -262,6 +259,8 @@ class Scanner:
             tag = replace(tag, name=tag.name.lower())
         self._heed_meta(tag)
         unseen = tag.name in UNSEEN or (tag.name == "pre" and "hidden" in tag.attrs)
+        is_template = tag.name[0] == "%" and tag.name.endswith(".inline")  # Hugo runs its body
+        unseen |= is_template
         if (unseen or tag.name in VERBATIM) and not (tag.closes or tag.empty):
             name = tag.name.lstrip("%")
             closing = rf"\{{\{{[<%]\s*/\s*{name}\s*[>%]\}}\}}|\{{%-?\s*end{name}\s*-?%\}}"
@@ -273,6 +272,7 @@ class Scanner:
                 found = found if is_own and "`" not in self.text[start : found.start()] else None
             if found and unseen:
                 self.reading.unbuilt += ["a loop"] * (tag.name == "%for")
+                self.reading.unbuilt += ["an inline shortcode"] * is_template
                 body = self.text[start : found.start()] if name.lower() == "head" else ""
                 for meta in re.finditer(r"(?i)<meta\s", body):
                     self._heed_meta(tags.element(self.text, start + meta.start(), self.brackets))
@@ -288,8 +288,7 @@ class Scanner:
 
     def _heed_meta(self, tag: Tag | None) -> None:
         if tag and tag.name.lower() == "meta":
-            name, content = (str(tag.attrs.get(key, "")) for key in ("name", "content"))
-            self.reading.heed_in_body(markers.of_tags([(name, content)]))
+            self.reading.heed_in_body(markers.of_elements([tag.attrs]))
 
     def _icon(self, svg: Tag, start: int, end: int) -> str:
         """A drawing has no text, but its attributes or its <title> may name an icon."""
@@ -302,7 +301,7 @@ class Scanner:
         text = self.text
         if is_tag and (fence := self._find("```", start)) and fence.start() < end:
             return True
-        if not self._in_sentence(start):
+        if not comments.in_sentence(self.text, start):
             return False
         blank = self._find("\n\n", start)
         if not blank or blank.start() > end:

@@ -17,7 +17,7 @@ from ingest.render.reading.unlinked import UnlinkedPage
 from ingest.render.text import front_matter
 from ingest.render.text.front_matter import FrontMatter
 from ingest.render.text.placeholders import Stash
-from ingest.values import Unreadable, decode
+from ingest.values import Unreadable, decode, string
 from store.page import Access, covers
 
 PRIVATE_KEY = "private key"
@@ -28,6 +28,9 @@ MAX_INCLUDES = 1000
 MAX_DEPTH = 30
 BODY_MARKER = re.compile(r"(?i)robots|<meta\s|meta::|\{meta\}|searchable|openapi|swagger")
 """Only a file with one of these words can be hidden by more than its front matter."""
+SHOWN_KEYS = ("title", "description", "sidebartitle", "linktitle")
+HIDING_MARK = re.compile(r"<[!?%]|%%|\{(?:[#:>]|\s*/\*|\{~?!|[{%][-~ ]*+(?:[#/]|end|comment))")
+"""What may start a comment or end a condition. Without one, a title is taken as it is."""
 
 
 class Included(NamedTuple):
@@ -116,6 +119,9 @@ class Reading:
             with suppress(OSError, Unreadable):
                 self._heed(self._front_matter(self.name, text))
             raise
+        for key in () if self.hidden else SHOWN_KEYS:
+            if HIDING_MARK.search(written := string(self.meta.get(key))):
+                self.meta[key] = self.stash.words(self.embedded("md", written))
 
     def embedded(self, extension: str, text: str) -> str:
         """Convert markup of another format that stands inside this file."""

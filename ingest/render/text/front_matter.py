@@ -41,6 +41,8 @@ MENTION = re.compile(
 SETTING = re.compile(
     rf"""(?im)(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:{WORDS})["']?[ \t]*+(?:[:：=]|true\b|\[)"""
     r"(?<!search:)(?<!robots:)"
+    rf"""|(?:^|(?<=[{{,]))[^\S\n]*+["']?(?:{"|".join(markers.FLAGS)})["' \t]*+[:=]["' \t]*+"""
+    r"(?:true|yes)\b"
     rf"""|^[^\S\n]*+(?:{"|".join(markers.LABELS)}|group)[ \t]*+[:=][ \t"'[]*+"""
     rf"""(?:{"|".join(markers.CLOSED)})["'\] \t]*+$"""
 )
@@ -50,7 +52,13 @@ UNFENCED = re.compile(ABOVE + r"\s*+((?:[\w-]++:.*+(?:\n|\Z)(?: {4}.*+\n)*+)++)"
 NAMES = re.compile(r"(?m)^([\w-]++):[ \t]*+(\S++(?:(?<=,) *+\S++)*+)(?: +#.*)?[ \t]*$")
 """A value of one word, or a list of words. "Password: at least twelve letters" is prose."""
 BLOCK = re.compile(r"(?m)^(---|\+\+\+)[ \t]*+\n(?=((?:(?!\1).*+\n){1,200}+)\1)")
-EXAMPLE = re.compile(r"```|~~~|<(?:pre|code)\b|\{%-? *(?:highlight|raw)|\{\{[<%]")
+EXAMPLE = re.compile(r"```|~~~|<(?:pre|code)\b|\{%-? *highlight|\{\{[<%]")
+RAW = re.compile(r"\{%-? *(?:end)?raw *-?%\}")
+PREAMBLE = re.compile(
+    rf"""(?:{ABOVE}\s*+(?:import\s[^'"]{{0,2000}}+['"].*+|export .*+|<{{7}}.*+"""
+    r"|\{%(?!-? *highlight)[^%]{0,2000}+%\}))++\s*+"
+)
+"""Statements that an editor or a script may put above front matter."""
 TOP = 20_000
 """How far down a file misplaced front matter is looked for."""
 SALVAGE = re.compile(r"""(?m)^(title|description|openapi)[ \t]*[:=][ \t]*["']?(.*[^"'\s])""")
@@ -78,9 +86,14 @@ def doubted(problem: str) -> str:
 
 def _is_misplaced(body: str) -> bool:
     """Whether a restriction stands in a block further down, as under an import or in a conflict."""
+    # JSON has no fences to tell it from an example, so it counts only above all prose.
+    if (above := PREAMBLE.match(body, 0, TOP)) and body.startswith(("{", ";;;"), above.end()):
+        front = _opening(body[above.end() :])
+        if front.unsafe or markers.restricts(front.meta):
+            return True
     if "---" not in body and "+++" not in body:
         return False
-    top = EXAMPLE.split(visible(body[:TOP]) + "\n", maxsplit=1)[0]
+    top = EXAMPLE.split(RAW.sub("\n", visible(body[:TOP])) + "\n", maxsplit=1)[0]
     blocks = (found for found in BLOCK.finditer(top) if KEY.match(found[2]))
     fronts = (
         _parsed(found[2], SYNTAXES[found[1]], "") for found in blocks if SETTING.search(found[2])
@@ -94,7 +107,7 @@ def _unfenced(text: str) -> FrontMatter:
     meta = lowered(dict(NAMES.findall(found[1]))) if found else {}
     if found and re.search(r"(?i)\ngroups:[ \t]*\n(?! )", found[1]):
         meta["groups"] = ""
-    stated = {key: meta[key] for key in (*markers.KEYS, *markers.LABELS, "group") if key in meta}
+    stated = {key: meta[key] for key in markers.ALL_KEYS if key in meta}
     return joined(FrontMatter(text, stated), FrontMatter(text))
 
 

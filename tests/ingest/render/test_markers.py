@@ -34,6 +34,21 @@ def notebook(metadata):
         ("a.md", "---\nrobots: none\n---"),
         ("a.md", "---\nsearch:\n  exclude: true\ntitle: a: b\n---"),
         ("a.md", "---\nhead: [[meta, {name: robots, content: noindex}]]\n---"),
+        ("a.md", "---\nroles: [admin]\n---"),
+        ("a.md", "---\nprotected: true\n---"),
+        ("a.md", "---\nhide: true\n---"),
+        ("a.md", "Title: A\nHide: true"),
+        ("a.md", "---\ntitle: a: b\nprotected: true\n---"),
+        ("a.md", "---\nacl: {read: {groups: [hr]}}\n---"),
+        ("a.md", "---\nauth.allowedRoles: hr\n---"),
+        ("a.md", "{% raw %}\n---\ndraft: true\n---\n{% endraw %}"),
+        ("a.md", "{% raw %}---\nhide: true\n---"),
+        ("a.mdx", 'import {\n  A\n} from "a";\n\n{\n  "draft": true\n}'),
+        ("a.mdx", 'import "a"\n{"groups": ["hr"]}'),
+        ("a.mdx", '<head><meta httpEquiv="X-Robots-Tag" content="none" /></head>'),
+        ("a.htm", "<meta name=Googlebot content=noindex>"),
+        ("a.htm", "<meta http-equiv=robots content=noindex>"),
+        ("a.htm", "<meta property=robots content=noindex>"),
         ("a.rst", "---\ndraft: true\n---"),
         ("a.rst", ".. licence\n\n:orphan:\n\n:groups: staff"),
         ("a.rst", ":draft: maybe"),
@@ -51,7 +66,17 @@ def test_marked_file_is_neither_served_nor_included(name, top):
 
 @pytest.mark.parametrize(
     "top",
-    ["---\n\nThe draft is hidden.", "search: how it works", "`<meta name=robots content=none>`"],
+    [
+        "---\n\nThe draft is hidden.",
+        "search: how it works",
+        "`<meta name=robots content=none>`",
+        "<meta name=GPTBot content=noindex><meta property=status content=draft>",
+        "---\nhide: [navigation, toc]\nhide_title: true\nprotected: by law\n---",
+        "---\nroles: [{name: Editor}]\nauth: {roles: [everyone]}\n---",
+        "---\nsidebar: {groups: [Basics]}\nchart: {groups: [{size: 2}]}\n---",
+        "{% raw %}\n```\n---\ndraft: true\n---\n```\n{% endraw %}",
+        'import "a"\n\nIts package.json has:\n\n{"private": true}',
+    ],
 )
 def test_prose_about_markers_hides_nothing(top):
     assert "shown" in public({"a.md": f"{top}\n\nshown"})

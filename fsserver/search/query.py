@@ -4,7 +4,15 @@ import re
 from functools import lru_cache
 
 from fsserver.snapshot.index import chinese
-from fsserver.snapshot.index.terms import HAN, HANGUL, KANA, UNSPACED, terms
+from fsserver.snapshot.index.terms import (
+    HAN,
+    HANGUL,
+    KANA,
+    UNSPACED,
+    split_words,
+    terms,
+    word_terms,
+)
 
 MAX_TERMS = 256
 REWORDED = 0.5
@@ -40,13 +48,17 @@ def _weights(words: list[str]) -> dict[str, float]:
 
 def term_set(text: str) -> set[str]:
     """Quicker than `terms` for the lines of pages, whose words mostly come again and again."""
-    found: set[str] = set()
-    for word in set(text.split()):
-        found.update(_remembered_terms(word) if len(word) < 30 else terms(word))
-    return found
+    return set(_remembered_set(text) if len(text) < 2000 else _term_set(text))
 
 
-_remembered_terms = lru_cache(maxsize=1 << 14)(terms)
+def _term_set(text: str) -> frozenset[str]:
+    words = set(split_words(text))
+    return frozenset().union(*[(_remembered if len(w) < 80 else word_terms)(w) for w in words])
+
+
+_remembered = lru_cache(maxsize=1 << 14)(word_terms)
+# One search asks for a line several times, and near-copies of a page have the same lines.
+_remembered_set = lru_cache(maxsize=1 << 9)(_term_set)
 
 
 def is_chinese(query: str) -> bool:

@@ -36,7 +36,11 @@ TermCounts = tuple[np.ndarray, csr_array]
 
 
 def terms(text: str) -> list[str]:
-    return [term for word in _blanked(text).split() for term in _word_terms(word)]
+    return [term for word in split_words(text) for term in word_terms(word)]
+
+
+def split_words(text: str) -> list[bytes]:
+    return _blanked(text).split()
 
 
 def hashes(terms: Iterable[str]) -> np.ndarray:
@@ -47,7 +51,7 @@ class Vocabulary(dict[bytes, bytes]):
     """The hashes of each word's terms, end to end. It spares analysing a word a second time."""
 
     def __missing__(self, word: bytes) -> bytes:
-        found = b"".join([xxh3_64_digest(term.encode()) for term in _word_terms(word)])
+        found = b"".join([xxh3_64_digest(term.encode()) for term in word_terms(word)])
         if len(word) < 64:  # Longer ones, such as a clause in Chinese, seldom come again.
             self[word] = found
         return found
@@ -71,7 +75,7 @@ def _blanked(text: str) -> bytes:
     return stringzilla.translate(text.encode(errors="replace"), BLANKS)
 
 
-def _word_terms(raw: bytes) -> list[str]:
+def word_terms(raw: bytes) -> list[str]:
     word = raw.decode()
     if word.isascii():
         if (bare := word.rstrip(".")).isalpha() and bare[1:].islower():

@@ -8,7 +8,8 @@ only at `head`. *Whole* adds `| wc -l`, so that neither side can stop early, and
 counts agree. Each shape runs as `grep` and as `rg`, and the row gives the slower. just-bash is
 installed from npm, holds the files in memory and runs in its own process with no HTTP; it is
 measured with `grep`, its quicker command, on the shapes as typed that it completes, and not on
-`aws`, where it takes minutes.
+`aws`, where it takes minutes. Every word of `aws` is not counted, as that nears the shell's time
+limit.
 """
 
 import http.client
@@ -140,6 +141,8 @@ def _greps(name: str, docs: Path, client: Client, prefix: str) -> Iterator[Figur
 
     for kind, tail in (("whole", " | wc -l"), ("as typed", "")):
         shapes = {k: v + tail for k, v in SHAPES.items() if not (tail and "| head" in v)}
+        if tail and name == "aws":
+            del shapes["-o, every word"]
         ours, theirs = [], []
         for label, args in shapes.items():
             commands = (f"grep -rE {args}", f"rg {args}")

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 
+from fsserver.search.coverage import SCANNED, best_first, terms_at
 from fsserver.search.page_lines import Lines, PageLines
 from fsserver.search.query import FILLER, term_set
 from fsserver.search.ranking import WORD, Ranking
@@ -25,8 +26,6 @@ ROWS = 3
 MANY_ROWS = 200
 """A term in this many rows singles none out."""
 FILLER_TERMS = frozenset(term_set(FILLER))
-SCANNED = 4000
-"""The characters of a line that are compared with the query."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,19 +74,6 @@ def matches(snapshot: Snapshot, ranking: Ranking) -> Iterator[Match]:
         yield from navigation
 
 
-def best_first(match: Match, rarity: Mapping[str, float]) -> list[int]:
-    """The match's lines, by how much of the query each has."""
-
-    def weight(line: int) -> float:
-        return sum(sorted(rarity[term] for term in rarity.keys() & _terms(match.page, [line])))
-
-    return sorted(match.lines, key=weight, reverse=True) if match.lines[1:] else match.lines
-
-
-def _terms(page: PageLines, lines: Iterable[int]) -> set[str]:
-    return term_set(" ".join(page[n][:SCANNED] for n in lines))
-
-
 def _is_navigation(match: Match) -> bool:
     page = match.page
     others = sum(bool(page[n].strip()) and n not in page.headings for n in match.chunk.numbers)
@@ -103,7 +89,7 @@ def _opening(match: Match, asked: set[str]) -> Match | None:
     rest = asked - title - name
     if rest and not (title and title <= asked and len(rest) <= len(title)):
         return None
-    if not asked or (rest and rest & _terms(page, match.chunk.numbers)):
+    if not asked or (rest and rest & terms_at(page, match.chunk.numbers)):
         return None
     first = page.body(Lines(1, min(page.whole.last, 100)))[:1]
     if not first:
@@ -123,8 +109,8 @@ def _rows(match: Match, section: Lines, rarity: Mapping[str, float]) -> list[int
     if not table:
         return []
     headers = {n for n in table if page.heads_table(n)}
-    shared = _terms(page, headers) | term_set(" ".join(page.trail(section.first)))
-    in_prose = _terms(page, (n for n in match.lines if not page.in_table(n)))
+    shared = terms_at(page, headers) | term_set(" ".join(page.trail(section.first)))
+    in_prose = terms_at(page, (n for n in match.lines if not page.in_table(n)))
     to_beat = max((rarity[term] for term in rarity.keys() & in_prose - shared), default=0)
     texts = {n: page[n].lower().replace("_", "").replace("-", "") for n in table}
     for term in sorted(rarity, key=rarity.__getitem__, reverse=True):
@@ -133,8 +119,8 @@ def _rows(match: Match, section: Lines, rarity: Mapping[str, float]) -> list[int
         # A stem may differ from its word in the last letter. Looking for the rest first is quick.
         start = term.lstrip("-").replace("-", "")[:-1]
         likely = (n for n, text in texts.items() if start in text or not text.isascii())
-        if rows := list(islice((n for n in likely if term in _terms(page, [n])), MANY_ROWS)):
-            return best_first(replace(match, lines=rows), rarity) if len(rows) < MANY_ROWS else []
+        if rows := list(islice((n for n in likely if term in terms_at(page, [n])), MANY_ROWS)):
+            return list(best_first(page, rows, rarity)) if len(rows) < MANY_ROWS else []
     return []
 
 
@@ -165,4 +151,4 @@ class Originals:
 
     def _asked(self, match: Match) -> set[str]:
         trail = term_set(" ".join(match.page.trail(match.lines[0])))
-        return self._rarity.keys() & (trail | _terms(match.page, match.lines))
+        return self._rarity.keys() & (trail | terms_at(match.page, match.lines))

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
-from fsserver.search.matches import Match, best_first
+from fsserver.search.coverage import best_first
+from fsserver.search.matches import Match
 from fsserver.search.page_lines import FENCE, Lines, PageLines
 
 SECTION = 2000
@@ -17,6 +18,10 @@ JOINED = 8
 """Without a budget, the hits among which neighbours are joined. It must not depend on `k`."""
 SHARES = (0.2, 0.14, 0.1, 0.07, 0.06)
 """What the best hits may take of a budget. The rest goes to excerpts."""
+LEAST = (900, 700, 600)
+"""What they may take of a small budget. Many scraps answer less often than a few whole thoughts."""
+RESCORED = 12
+"""The matches that are ordered again by their best lines, when there is a budget."""
 STRETCH = 1.4
 """A best hit may take this much more than its share, if that makes its section whole."""
 EXCERPT = 420
@@ -100,12 +105,13 @@ class Passages:
             chosen.append(self._give(self._widened(seed, min(allowance, left))))
             return chosen[-1].cost
 
-        for match in islice(matches, LOOKED_AT):
+        for match in chain(self._rescored(matches), islice(matches, LOOKED_AT - RESCORED)):
             if len(chosen) >= ANY_PAGE and self._given[match.page]:
                 postponed.append(match)
                 continue
             share = SHARES[len(chosen)] if len(chosen) < len(SHARES) else 0
-            left -= add(match, max(int(share * budget), excerpt))
+            least = LEAST[len(chosen)] if len(chosen) < len(LEAST) else excerpt
+            left -= add(match, max(int(share * budget), least, excerpt))
             if left < SMALLEST:
                 break
         # If few pages match, the rest goes to fuller passages, and then to their other sections.
@@ -119,6 +125,18 @@ class Passages:
         return _joined(
             sorted(chosen, key=lambda one: -one.match.score), budget, across_headings=True
         )
+
+    def _rescored(self, matches: Iterator[Match]) -> list[Match]:
+        """The ranking finds pages. Which of them answers depends on what stands together."""
+        best = list(islice(matches, RESCORED))
+        scored = (
+            replace(one, score=one.score + best[0].score * max(self._shares(one).values()))
+            for one in best
+        )
+        return sorted(scored, key=lambda one: -one.score)
+
+    def _shares(self, match: Match) -> dict[int, float]:
+        return best_first(match.page, match.lines, self._rarity)
 
     def _whole_section(self, match: Match) -> Passage | None:
         page, kept = match.page, Lines(match.lines[0], match.lines[0])
@@ -134,7 +152,7 @@ class Passages:
         given = self._given[match.page]
         if given.issuperset(match.lines):
             return []
-        lines = best_first(match, self._rarity)
+        lines = list(self._shares(match))
         return [] if lines[0] in given else [n for n in lines if n not in given]
 
     def _fitting(self, match: Match, limit: int, *, best: bool) -> Passage | None:
@@ -187,9 +205,11 @@ class Passages:
 
 
 def _trimmed(page: PageLines, lines: Lines, kept: Lines) -> Lines:
-    """Without blank lines at its edges, or a last line that only opens something."""
+    """Without blank lines at its edges, or a line there that only closes or opens something."""
     first, last = lines
-    while first < kept.first and not page[first].strip():
+    while first < kept.first and (
+        not page[first].strip() or (FENCE.match(page[first]) and page.header(first))
+    ):
         first += 1
     while last > kept.last and (
         not page[last].strip()

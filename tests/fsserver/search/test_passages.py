@@ -143,3 +143,18 @@ def test_an_enormous_line_gives_way_to_the_text_beside_it():
     receipt = search(view, "kumquat", chars=2000)
     assert [hit.content for hit in receipt.results] == ["# Data\n\nA dump:\n"]
     assert "/a.md#L5" in receipt.notice
+
+
+def test_a_small_budget_goes_to_the_line_that_has_the_query_together():
+    filler = "".join(f"Note {n}: read the guide before you begin step {n}.\n\n" for n in range(12))
+    opening, answer = "Upgrading to Forge 30? Read on.", "The kiln library is now at version 26."
+    docs = {"/up.md": f"# Upgrading to Forge 30\n\n{opening}\n\n{filler}{answer}\n"}
+    docs |= {f"/{n}.md": f"# Kiln {n}\n\nA kiln library, in version {n}.\n" for n in range(6)}
+    hits = search(view_of(docs), "kiln library version in Forge 30", chars=500).results
+    assert answer in hits[0].content
+
+
+@pytest.mark.parametrize("chars", range(150, 260, 10))
+def test_a_passage_never_starts_with_the_end_of_a_code_block(chars):
+    text = f"# A\n\n```python\n{'x' * 400}\n```\n\nThe kumquat ripens in May.\n"
+    assert search(view_of({"/a.md": text}), "kumquat", chars=chars).results[0].header is None

@@ -71,6 +71,7 @@ class PassageReply(Excerpt):
     trail: tuple[str, ...]
     section: str
     header: Excerpt | None
+    score: float
 
 
 @dataclass(frozen=True)

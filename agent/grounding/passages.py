@@ -1,10 +1,12 @@
 """Lines of pages as a model is shown them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from agent.docs import Excerpt, LineRange, PassageReply
 from agent.grounding.citations import target
+from agent.grounding.links import LINK
 
 
 @dataclass
@@ -21,6 +23,13 @@ class ShownLines:
                 self.lines[len(self.rows)] = LineRange(page.file, page.digest, n, n)
                 self.rows.append(f"{n}: {line}")
         self.rows.append("")
+
+    def plain_rows(self) -> list[str]:
+        """Without line numbers, and with only the labels of links within the docs."""
+        return [
+            LINK.sub(_label_if_local, row.partition(": ")[2]) if n in self.lines else row
+            for n, row in enumerate(self.rows)
+        ]
 
     def read(self, rows: int | None = None) -> list[LineRange]:
         """The lines among the first so many rows, with neighbours joined."""
@@ -48,3 +57,7 @@ def shown(passages: Iterable[PassageReply]) -> ShownLines:
         header = passage.header or Excerpt("0:0", "")
         lines.add(heading, lines_of(passage), [*header.numbered, *passage.numbered])
     return lines
+
+
+def _label_if_local(link: re.Match[str]) -> str:
+    return link["label"] if link["target"].startswith(("/", "#")) else link[0]

@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -163,6 +164,7 @@ def test_a_small_model_gets_the_best_passage_next_to_the_question(start, model, 
     site.ask("How many sprockets fit a crate of widgets?")
     passages = [part for part in model.seen()[0].passages.split("\n\n") if ".md#L" in part]
     assert len(passages) > 1 and "forty" in passages[best]
+    assert bool(re.search(r"(?m)^\d+: ", passages[best])) == (window > 8000)
 
 
 def test_the_passages_appear_while_the_model_and_the_topic_check_work(site):

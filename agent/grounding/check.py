@@ -39,6 +39,8 @@ class CheckedText:
     unsupported: list[str]
     faults: list[str]
     """What to tell the model about each unsupported part."""
+    closest: str
+    """If it is one sentence with a wrong value or none: the text that may have the right one."""
     has_false_values: bool
     translated: bool
     """Whether it is in another language than the docs, so that only its values were checked."""
@@ -82,6 +84,8 @@ class Checker:
         failed = [f for f in doubted if f.support.missing or share < RESTS or _is_stray(f.support)]
         failing = set(map(id, failed))
         draft = "".join(_marked(f.part) if id(f) in failing else f.part.text for f in findings)
+        said = [f for f in findings if f.part.kind != "layout"]
+        closest = said[0].support.closest if len(said) == 1 else None
         citations = attribution.citations
         text = citations.shown(draft := draft.strip("\n"))
         return CheckedText(
@@ -92,6 +96,7 @@ class Checker:
             attribution.removed,
             _as_shown([citations.shown(finding.part.text).strip() for finding in failed], text),
             [_fault(finding) for finding in failed],
+            closest=self._evidence.excerpt(closest) if closest else "",
             has_false_values=any(finding.support.missing for finding in failed),
             translated=translated,
             firm=not doubted,

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agent.grounding.echoes import NEAR_NAME, NEAR_NUMBER, lacking_near
+from agent.grounding.echoes import Echo
 from agent.grounding.evidence import Evidence, Statement
 from agent.grounding.names import (
     ADDRESSES,
+    CODE_SPAN,
     PLACEHOLDER,
     addresses_in,
     names_in_code,
@@ -17,6 +18,7 @@ from agent.grounding.names import (
 from agent.grounding.numbers import sources_of_numbers
 from agent.grounding.quantities import QUANTITY
 from agent.grounding.speech import claim_in
+from agent.grounding.values import Value
 from agent.grounding.words import phrase, terms
 
 NEARLY = 0.6
@@ -37,6 +39,8 @@ class Support:
     """Where it is said: the statement of each of its numbers, or else the one that fits best."""
     also: tuple[tuple[str, int], ...] = ()
     """Other lines that would do for a citation, if it has no number."""
+    closest: Statement | None = None
+    """If it repeats the question with a wrong value or none: where the right one may stand."""
 
 
 def support_of_sentence(
@@ -54,23 +58,16 @@ def support_of_sentence(
         *(name for name in names if not _has_name(evidence, name)),
         *(q for q in quotations_in(sentence) if not _has_quotation(evidence, q, translated)),
     ]
-    numbers = list(sources_of_numbers(sentence, subject, evidence))
+    numbers = list(sources_of_numbers(_without_copied_calls(sentence, evidence), subject, evidence))
     missing += [written for written, places in numbers if not places]
     sources = [places[0] for _, places in numbers if places]
-    new = [name for name in names if name.lower() not in evidence.conversation.lower()]
-    places = [s for s in evidence.statements if any(name in s.text for name in new)]
-    if not missing and not translated:
-        counted = [place for _, some in numbers for place in some]
-        around = own - (terms(" ".join(new)) - terms(evidence.question))
+    value = Value.of(sentence, names, numbers, evidence)
+    echo = Echo(own - (terms(" ".join(names)) - terms(evidence.question)), evidence)
+    if echo and not missing and not translated:
         # After "the option is:" the value comes in a block of its own.
-        if sentence.endswith((" is:", " are:")):
-            missing += lacking_near(evidence.statements, NEAR_NAME, around, evidence)
-        elif places:
-            missing += lacking_near(counted + places, NEAR_NAME, around, evidence)
-        else:
-            # With no value at all, the docs must say what the question only asked.
-            near = counted or (evidence.statements if alone else [])
-            missing += lacking_near(near, NEAR_NUMBER, around, evidence)
+        missing += echo.doubts(value, alone=alone, leads=sentence.endswith((" is:", " are:")))
+    closest = echo.closest(value) if echo and missing else None
+    places = value.named
     fits = [
         (evidence.fit(statement, own) + evidence.fit(statement, subject), statement)
         for statement in places or evidence.statements
@@ -82,7 +79,7 @@ def support_of_sentence(
     together = max((len(own & page) for page in evidence.terms_by_file.values()), default=0)
     known = sum(term in evidence.weights or term in evidence.conversation_terms for term in own)
     share = (together + ELSEWHERE * (known - together)) / len(own) if own else 1
-    return Support(tuple(dict.fromkeys(missing)), len(own), share, tuple(sources), also)
+    return Support(tuple(dict.fromkeys(missing)), len(own), share, tuple(sources), also, closest)
 
 
 def support_of_code(code: str, language: str, evidence: Evidence) -> Support:
@@ -97,13 +94,22 @@ def support_of_code(code: str, language: str, evidence: Evidence) -> Support:
     return Support(tuple(missing), len(names), share, tuple(best))
 
 
+def _without_copied_calls(sentence: str, evidence: Evidence) -> str:
+    """The numbers in a call that stands so in the docs are an example's, and claim nothing."""
+    return CODE_SPAN.sub(
+        lambda span: " " if "(" in span[2] and span[2].lower() in evidence.text else span[0],
+        sentence,
+    )
+
+
 def _has_name(evidence: Evidence, name: str) -> bool:
-    """A method counts as read whatever its object was called there."""
+    """A method counts as read whatever its object was called there, and so does an import."""
     name = name.lower()
     if _has_word(evidence, name):
         return True
     *owners, last = name.split(".")
-    called = re.search(rf"\.{re.escape(last)}\b|\b{re.escape(last)}\(", evidence.text)
+    last = re.escape(last)
+    called = re.search(rf"\.{last}\b|\b{last}\(|\bimport [^;\n]{{0,200}}\b{last}\b", evidence.text)
     return bool(owners and called) and all(_has_word(evidence, owner) for owner in owners)
 
 

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from agent.docs import Docs, LineRange, PageReply
 from agent.grounding.links import LINK
@@ -93,6 +94,11 @@ class Evidence:
         return found
 
     @cached_property
+    def opening_terms(self) -> dict[str, frozenset[str]]:
+        """Read or not, a page's first lines say what all of it is about."""
+        return {file: terms(page.text[: 2 * NEARBY]) for file, page in self.pages.items()}
+
+    @cached_property
     def quantities(self) -> list[tuple[Quantity, Statement]]:
         return [
             (quantity, statement)
@@ -129,6 +135,15 @@ class Evidence:
 
     def weight(self, some: Iterable[str]) -> float:
         return sum(self.weights.get(term, 0) for term in some)
+
+    def excerpt(self, statement: Statement) -> str:
+        """It and what follows it, since a heading or a wrapped line says little alone."""
+        at = self.statements.index(statement)
+        following = takewhile(
+            lambda s: s.file == statement.file and not s.text.startswith("#"),
+            self.statements[at + 1 : at + 4],
+        )
+        return " ".join(s.text.strip() for s in (statement, *following))[:NEARBY]
 
     def _trail(self, file: str, line: int) -> list[str]:
         page, trail = self.pages[file], dict[int, str]()

@@ -19,7 +19,7 @@ CLOSE, LEAD = 0.6, 0.3
 """A number is misplaced if a statement with another one has CLOSE of the claim's subject, which is
 LEAD more than its own statement has."""
 NO_AMOUNT = re.compile(
-    r"(?i)(?:^|(?<=[.:] ))\d{1,2}[.)](?= |$)|\(\d\)|\b(?:(?:step|option) \d|24/7)\b"
+    r"(?i)(?:^|(?<=[.:] ))\d{1,2}[.)](?= |$)|(?<!\w)\(\d\)|\b(?:(?:step|option) \d|24/7)\b"
 )
 CLAUSE_END = re.compile(r"[,;，、；]\s|\s(?:and|but|while|whereas|or)\s")
 FIGURE_OF_SPEECH = re.compile(r"(?i)^(?:one|once|single|both|first|一)$|^an? |[a-z](?:th|ird)$")

@@ -27,6 +27,7 @@ class TurnReading:
     touched: set[str] = field(default_factory=set)
     """Pages that a command may have printed from, if only in part."""
     prompt_hash: str | None = None
+    _last: tuple[object, Evidence] | None = None
 
     async def evidence(self, docs: Docs, question: str, earlier: Sequence[Answer]) -> Evidence:
         """Also what the last turn read, and what any turn cited, on pages that are unchanged."""
@@ -42,11 +43,15 @@ class TurnReading:
         ]
         # A turn without a revision came from the client, which can write what it likes there.
         asked = [answer.question for answer in earlier if answer.revision]
-        return Evidence(
+        given = (
             await current_pages(docs, read),
             read,
-            other=[COUNTS.sub("", self.map), self.instructions, *self.output],
-            asked=[*asked, question],
-            answered=supported,
-            rarity=self.found[question].rarity if question in self.found else None,
+            [COUNTS.sub("", self.map), self.instructions, *self.output],
+            [*asked, question],
+            supported,
+            self.found[question].rarity if question in self.found else None,
         )
+        # A stream, the whole reply and its repair are mostly checked against the same lines.
+        if not self._last or self._last[0] != given:
+            self._last = given, Evidence(*given)
+        return self._last[1]

@@ -3,6 +3,7 @@
 from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, HumanMessage
 
+from agent.grounding.check import CheckedText
 from agent.grounding.speech import is_small_talk
 from agent.middleware.calls import Handler, Middleware
 from agent.outcome import is_chat
@@ -17,7 +18,7 @@ class Repair(Middleware):
     """The faulty draft never enters the graph's state, where a LangGraph client would see it."""
 
     def __init__(self, prompts: Prompts) -> None:
-        self._prompt = prompts["repair"]
+        self._repair, self._reread = prompts["repair"], prompts["reread"]
 
     async def awrap_model_call(self, request: ModelRequest, handler: Handler) -> ModelResponse:
         turn = CURRENT.get()
@@ -32,7 +33,13 @@ class Repair(Middleware):
         return await handler(self._with_faults(request, turn.attempts[0]))
 
     def _with_faults(self, request: ModelRequest, draft: Attempt) -> ModelRequest:
-        faults = "\n".join(f"- {fault}" for fault in draft.checked.faults[:MAX_FAULTS])
-        told = HumanMessage(self._prompt.substitute(faults=faults or "- all of it").strip())
+        told = HumanMessage(self._note(draft.checked).strip())
         before, after = request.messages[: draft.after], request.messages[draft.after :]
         return request.override(messages=[*before, AIMessage(draft.written), told, *after])
+
+    def _note(self, checked: CheckedText) -> str:
+        # A small model that is only told of its fault writes the same again.
+        if checked.closest:
+            return self._reread.substitute(line=checked.closest, question=checked.evidence.question)
+        faults = "\n".join(f"- {fault}" for fault in checked.faults[:MAX_FAULTS])
+        return self._repair.substitute(faults=faults or "- all of it")

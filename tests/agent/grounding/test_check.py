@@ -289,3 +289,9 @@ def test_an_answer_that_only_repeats_the_question_needs_the_docs_to_say_so(subje
         f"A {subject} job is retried.{rest}", f"Is a {subject} job retried?", rarity=rarity
     )
     assert checked.status == status
+
+
+def test_a_number_in_a_call_that_was_copied_is_no_claim():
+    page = "# Jobs\n\nRounding errors in totals are ignored since 7.\n\n# Example\n\n`near(5)`\n"
+    assert not check("Rounding errors in totals are ignored by `near(5)`.", page=page).unsupported
+    assert check("Rounding errors in totals are ignored by `near(6)`.", page=page).unsupported

@@ -1,0 +1,118 @@
+import re
+
+import pytest
+
+from agent.docs import LineRange, PageHeading, PageReply
+from agent.grounding.check import Checker
+from agent.grounding.evidence import Evidence
+
+PAGE = """# Settings
+
+## `SIGNING_KEY`
+
+Signs the cookies.
+
+## `SIGNING_KEY_SPARES`
+
+Old keys that are still accepted, so that you can rotate them.
+
+## `kiln.replaceGlaze`
+
+Replaces the glaze of a pot until it is restored.
+
+## `bellMode`
+
+Default: `quiet`
+
+### Modes
+
+- `always`: ring every time.
+
+## Versions
+
+The minimum firmware version is 5.4.
+
+## `--stoke`
+
+The `--stoke` flag, which lit the fire, was removed.
+
+## Errors
+
+```python
+from kiln.errors import CrackError  # When a pot cracks.
+configure("kiln.shelf.height", 3)
+```
+
+## Firing
+
+A kiln holds pots or tiles. Tiles cool faster than pots.
+"""
+COMMON = {"kiln", "key", "pot", "pots"}
+
+
+def check(question, answer, earlier=()):
+    lines = PAGE.split("\n")
+    headings = tuple(
+        PageHeading(n, line.count("#"), str(n), line.lstrip("# "))
+        for n, line in enumerate(lines, 1)
+        if line.startswith("#")
+    )
+    page = PageReply("/settings.md", "Settings", "", "d", "r", PAGE, headings)
+    rarity = {word: 1 if word in COMMON else 4.5 for word in re.findall(r"\w+", question)}
+    read = [LineRange(page.file, "d", 1, len(lines))]
+    evidence = Evidence([page], read, asked=[question], answered=earlier, rarity=rarity)
+    return Checker(evidence).check(answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (
+            "Which method temporarily swaps a glaze?",
+            "The `kiln.replaceGlaze` method temporarily swaps a glaze.",
+        ),
+        ("What is the oldest firmware version?", "The oldest firmware version is 5.4."),
+        ("What is the default of bellMode?", "The default of bellMode is quiet."),
+        ("Which flag was removed?", "The `--stoke` flag was removed."),
+        ("What is raised when a pot cracks?", "A pot that cracks raises `kiln.errors.CrackError`."),
+        ("Which key sets the shelf height?", 'The key "kiln.shelf.height" sets the shelf height.'),
+        ("Which cool faster, tiles or pots?", "Tiles cool faster."),
+        ("Which setting rotates signing keys?", "`SIGNING_KEY_SPARES` rotates signing keys."),
+    ],
+)
+def test_a_right_value_passes_in_the_words_of_the_question(question, answer):
+    assert check(question, answer).status == "answered"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "better"),
+    [
+        ("Which setting rotates signing keys?", "`SIGNING_KEY` rotates signing keys.", "SPARES"),
+        ("What is the default of bellMode?", "The default of bellMode is always.", "quiet"),
+        ("What is the default of bellMode?", "The default of bellMode is loud.", "quiet"),
+        ("Which firmware version is the minimum?", "A firmware version is the minimum.", "5.4"),
+    ],
+)
+def test_a_wrong_value_or_none_fails_and_the_model_is_shown_the_better_line(
+    question, answer, better
+):
+    checked = check(question, answer)
+    assert checked.status in ("partial", "passages")
+    assert better in checked.closest
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Which setting signs the Kafka cookies?", "`SIGNING_KEY` signs the Kafka cookies."),
+        ("Which flag lights the fire?", "The `--stoke` flag lights the fire."),
+        ("Which setting has the cookie size quota?", "`SIGNING_KEY` has the cookie size quota."),
+    ],
+)
+def test_a_value_that_was_read_does_not_answer_what_the_docs_never_mention(question, answer):
+    assert check(question, answer).status in ("partial", "passages")
+
+
+def test_a_value_that_an_earlier_answer_gave_still_answers():
+    answer = "`SIGNING_KEY` signs the cookies."
+    assert check("Which key signs the cookies?", answer, [answer]).status == "answered"

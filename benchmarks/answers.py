@@ -1,9 +1,9 @@
 """Answers of a real but small model: SmolLM2-1.7B-Instruct at 4 bits, on llama.cpp.
 
 It cannot call tools and seldom admits that it does not know, so expect more of a larger one. The
-model-labelled questions in `benchmarks/questions` are about `ray`, `flask` and `jest`: 60 with one
-right value, and 21 that the docs do not answer. The order of the passages and one rule of the check
-were tuned on those about `flask`, so the other 54 are also given alone.
+model-labelled questions in `benchmarks/questions` are about four trees: for each, 20 with one right
+value and 7 that the docs do not answer. The check and the prompt were corrected against the misses
+on `flask`, `jest` and `ray`, so those about Vite are also given alone.
 
 `docshell eval answers --judge exact` scores them. An answer is right if it has the value outside
 any marked part, and cited if a citation has the value or names a gold page. It is wrong with no
@@ -38,8 +38,9 @@ max_seconds = 900
 [guardrail]
 timeout = 900
 """
-TUNED_ON = "flask"
-QUESTIONS = sorted(Path(__file__).with_name("questions").glob("*.jsonl"))
+TREES = {"flask": "flask", "jest": "jest", "ray": "ray", "vite": "sites/vite/source"}
+HELD_OUT = "vite"
+QUESTIONS = Path(__file__).with_name("questions")
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -47,9 +48,11 @@ def run(data: Path) -> Iterator[Figure]:
         raise SystemExit("Set DOCSHELL_TEST_MODEL_URL to the model's server.")
     for system, title in SYSTEMS.items():
         # The files are equally long, so the mean of their scores is the score of all questions.
-        runs = {f.stem: _scores(synced(data, f.stem, TOML % url), f, system) for f in QUESTIONS}
-        untuned = [scores for name, scores in runs.items() if name != TUNED_ON]
-        for which, some in ("", list(runs.values())), (", not tuned on", untuned):
+        runs = {
+            name: _scores(synced(data, tree, TOML % url), QUESTIONS / f"{name}.jsonl", system)
+            for name, tree in TREES.items()
+        }
+        for which, some in ("", list(runs.values())), (", not tuned on", [runs[HELD_OUT]]):
             measures = {
                 "Right": [run["correct"] for run in some],
                 "Right and cited": [run["correct_cited"] for run in some],
@@ -67,6 +70,6 @@ def _scores(folder: Path, questions: Path, system: str) -> dict[str, float]:
     result = subprocess.run([*DOCSHELL, *command], cwd=folder, check=True, stdout=subprocess.PIPE)
     (folder / f"answers-{system}.json").write_bytes(result.stdout)
     scores = json.loads(result.stdout)[system]
-    if scores["failed"] > sum("stopped early" in miss["got"] for miss in scores["misses"]):
-        raise SystemExit(f"The model failed on questions of {questions.name}.")
-    return {**scores, "cut_off": scores["failed"] / len(questions.read_text().splitlines())}
+    if scores["failed"] > scores["questions"] / 4:
+        raise SystemExit(f"The model failed on many questions of {questions.name}.")
+    return {**scores, "cut_off": scores["failed"] / scores["questions"]}

@@ -6,6 +6,7 @@ import pytest
 from agent.models.errors import ReportedError
 from agent.models.failures import diagnose, is_too_long, own_words, refuses_tools
 from agent.models.settings import ModelSettings
+from agent.models.wire import certificates
 from tests.agent.models.calling import KINDS, ask, settings_for
 from tests.support.providers.protocols import event, typed
 from tests.support.providers.server import Raw, provider_server
@@ -128,13 +129,25 @@ def untrusted(tmp_path_factory):
         yield server.url.replace("http", "https"), pem
 
 
+@pytest.fixture
+def restart_with(monkeypatch):
+    """A process reads its certificates once."""
+
+    def restart(variable, value):
+        monkeypatch.setenv(variable, value)
+        certificates.cache_clear()
+
+    yield restart
+    certificates.cache_clear()
+
+
 @pytest.mark.parametrize("kind", EACH)
-def test_an_untrusted_certificate_says_so_and_the_fix_works(kind, server, untrusted, monkeypatch):
+def test_an_untrusted_certificate_says_so_and_the_fix_works(kind, server, untrusted, restart_with):
     url, pem = untrusted
     settings = settings_for(kind, server, base_url=url)
     text = failure_of(settings)[0].text
     assert "certificate" in text
-    monkeypatch.setenv(text.split()[-1].rstrip("."), str(pem))
+    restart_with(text.split()[-1].rstrip("."), str(pem))
     assert ask(settings).text
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from ingest.planning.fill import SMALLEST_BATCH
 from tests.support.embeddings import embedding_server
 from tests.support.readers import generation, hammering
 from tests.support.site import DOCSHELL, cli, configure, eventually, serve, write_pages
@@ -33,14 +34,14 @@ def test_waiting_sync_takes_over_from_a_killed_one_and_embeds_only_the_rest(tmp_
     configure(tmp_path, {"/a.md": page("a", 100)}, embedder)
     stuck, ended = threading.Event(), threading.Event()
 
-    def hang_on_the_third_batch(_):
-        if len(embedder.inputs) >= 64 and not stuck.is_set():
+    def hang_on_the_second_batch(_):
+        if len(embedder.inputs) >= SMALLEST_BATCH and not stuck.is_set():
             stuck.set()
             ended.wait(60)
             return 500
         return None
 
-    embedder.before = hang_on_the_third_batch
+    embedder.before = hang_on_the_second_batch
     with started(tmp_path, "sync") as first:
         assert stuck.wait(60)
         with started(tmp_path, "sync", "--json") as second:
@@ -48,7 +49,7 @@ def test_waiting_sync_takes_over_from_a_killed_one_and_embeds_only_the_rest(tmp_
             first.kill()
             report = json.loads(second.stdout.read())
     ended.set()
-    assert (report["added"], report["chunks_embedded"]) == (["/a.md"], 36)
+    assert (report["added"], report["chunks_embedded"]) == (["/a.md"], 100 - SMALLEST_BATCH)
     assert len(embedder.inputs) == len(set(embedder.inputs)) == 100
 
 

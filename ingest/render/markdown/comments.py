@@ -17,6 +17,8 @@ BEFORE_MARK = re.compile(
 AFTER_MARK = re.compile(
     r"[.,;:)](?!\S)| (?:to|for|in|if|is|as|instead|and|or|operator|sign|prints|means|gives)\b"
 )
+LABEL = re.compile(r"(?<![\w*])\*\*(?!\s)[^*\n]{1,60}+(?<!\s)\*\*")
+"""A few words in bold, such as a button's name or what to type."""
 ONLY_A_COMMENT = re.compile(r"(?:<!--|<%[-_]?#|<%--|\{\{~?!--|\{::|<!\[)")
 """The opening marks that prose and code have no other use for."""
 PERCENT = re.compile(
@@ -67,13 +69,19 @@ def in_sentence(text: str, start: int) -> bool:
 def is_named(text: str, start: int, end: int) -> bool:
     """Whether a sentence only names the opening mark there, as in "add a <script> tag"."""
     is_noun = AFTER_NAME.match(text, end) or ARTICLE.search(text, max(start - 12, 0), start)
-    return bool(is_noun and WORDS_ALONE.match(text, end))
+    return bool(is_noun and WORDS_ALONE.match(text, end)) or _is_in_label(text, start, end)
 
 
 def is_subject(text: str, start: int, end: int) -> bool:
     """Whether the words on both sides are about the mark there, as in "use %% to print"."""
     before = BEFORE_MARK.search(text, max(start - 12, 0), start)
-    return bool(before and AFTER_MARK.match(text, end))
+    return bool(before and AFTER_MARK.match(text, end)) or _is_in_label(text, start, end)
+
+
+def _is_in_label(text: str, start: int, end: int) -> bool:
+    """Whoever closes the bold after the mark did not mean the mark to hide what follows."""
+    labels = LABEL.finditer(text, max(start - 64, 0), end + 64)
+    return any(label.start() < start and end < label.end() for label in labels)
 
 
 def runs_on_in_a_line(text: str, opening: re.Match[str]) -> bool:

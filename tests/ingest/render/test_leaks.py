@@ -194,6 +194,7 @@ def test_what_is_never_closed_hides_the_rest_and_is_reported(opening):
         "Put it between {% if a %} and {% endif %} there.",
         "The {% if a %} tag, or the <% sign.",
         "Add a <script> tag, or a <style> tag.\n\nMore.",
+        "Then choose **View <template name> in Lambda** to edit it.\n\nMore.",
         "`%% a %%`, `<%# a %>`, `{% if a %}b{% endif %}` and `[a]{.content-hidden}`",
         "```python\n#| include: false\n%% a %%\n% b\n```",
         "````\n::: {.content-hidden}\n```{r}\n#| include: false\n```\n:::\n````",
@@ -202,6 +203,11 @@ def test_what_is_never_closed_hides_the_rest_and_is_reported(opening):
 )
 def test_talk_of_hidden_text_stays(prose):
     assert body(f"A.\n\n{prose}") == f"A.\n\n{prose}"
+
+
+@pytest.mark.parametrize("mark", ["%%", "<!--", "<template id=a>"])
+def test_unclosed_mark_between_two_bold_words_hides_the_rest(mark):
+    assert "secret" not in body(f"A.\n\nSee **this** {mark} secret **that**\n\nsecret")
 
 
 @pytest.mark.parametrize(

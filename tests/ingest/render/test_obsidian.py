@@ -33,6 +33,7 @@ def test_three_signs_make_a_comment_too(site, markup):
         ('Give it "%d%%" or "%%".\n\nOr 5%% more.', {}),
         ("%%time measures a cell.\n\nIt is 100%% sure.", {}),
         ("Use %% to print one.", {}),
+        ("In the cell, enter **%%info** and run it.", {}),
         ("%%%%%%%%", {}),
         ("So x %% y is the remainder, and %%mine a cell's.", MKDOCS),
     ],

@@ -92,6 +92,17 @@ class PageLines:
 
     def header(self, line: int) -> Lines | None:
         """The opening fence or the table header that a passage needs if it starts at the line."""
+        if opened := self._opening(line):
+            return Lines(opened, opened)
+        top, n = self.between_headings(line).first, line
+        while n > top and "|" in self[n]:
+            if TABLE_RULE.match(self[n]):
+                return Lines(n - 1, min(n, line - 1))
+            n -= 1
+        return None
+
+    def _opening(self, line: int) -> int:
+        """The fence that is open before the line, or 0."""
         top, opened, marks = self.between_headings(line).first, 0, ""
         for n, text in enumerate(self._lines[top - 1 : line - 1], top):
             if ("```" in text or "~~~" in text) and (fence := FENCE.match(text)):
@@ -99,14 +110,17 @@ class PageLines:
                     opened, marks = n, fence[1]
                 elif fence[1].startswith(marks) and not fence[2].strip():
                     opened = 0
-        if opened:
-            return Lines(opened, opened)
-        n = line
-        while n > top and "|" in self[n]:
-            if TABLE_RULE.match(self[n]):
-                return Lines(n - 1, min(n, line - 1))
-            n -= 1
-        return None
+        return opened
+
+    def example_end(self, line: int) -> int:
+        """The last line of the code block that the line is in or announces; else the line."""
+        last, at = self.between_headings(line).last, line
+        if self[line].rstrip().endswith((":", "：")) and not self._opening(line):
+            at = next((n for n in range(line + 1, last) if self[n].strip()), line)
+        if not (opened := self._opening(at + 1)):
+            return line
+        closing = (n for n in range(at + 1, last + 1) if FENCE.match(self[n]))
+        return next((n for n in closing if self._opening(n + 1) != opened), line)
 
     def in_table(self, line: int) -> bool:
         return bool(TABLE_ROW.match(self[line]))

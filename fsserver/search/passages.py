@@ -23,7 +23,7 @@ LEAST = (900, 700, 600)
 RESCORED = 12
 """The matches that are ordered again by their best lines, when there is a budget."""
 STRETCH = 1.4
-"""A best hit may take this much more than its share, if that makes its section whole."""
+"""A best hit may take this much more than its share, to have a section or an example whole."""
 EXCERPT = 420
 ANY_PAGE = 7
 """After this many hits, a page that has none yet comes first."""
@@ -102,7 +102,10 @@ class Passages:
             if allowance > excerpt:
                 own = Passage(match, match.page.between_headings(seed.lines.first))
                 allowance = own.cost if allowance < own.cost <= STRETCH * allowance else allowance
-            chosen.append(self._give(self._widened(seed, min(allowance, left))))
+            passage = self._widened(seed, min(allowance, left))
+            if allowance > excerpt:
+                passage = self._finished(passage, min(int(STRETCH * allowance), left))
+            chosen.append(self._give(passage))
             return chosen[-1].cost
 
         for match in chain(self._rescored(matches), islice(matches, LOOKED_AT - RESCORED)):
@@ -117,7 +120,8 @@ class Passages:
         # If few pages match, the rest goes to fuller passages, and then to their other sections.
         for n, passage in enumerate(chosen):
             if left >= SMALLEST:
-                chosen[n] = self._give(self._widened(passage, passage.cost + left // 2))
+                fuller = self._widened(passage, passage.cost + left // 2)
+                chosen[n] = self._give(self._finished(fuller, passage.cost + left))
                 left -= chosen[n].cost - passage.cost
         for match in postponed:
             if left >= SMALLEST:
@@ -168,6 +172,14 @@ class Passages:
     def _widened(self, passage: Passage, allowance: int) -> Passage:
         own = passage.page.between_headings(passage.lines.first)
         return self._grown(passage, [passage.match.chunk, own, passage.section], allowance)
+
+    def _finished(self, passage: Passage, limit: int) -> Passage:
+        """With the rest of the example that it ends in or announces, if that fits."""
+        first, last = passage.lines
+        end = passage.page.example_end(last)
+        whole = replace(passage, lines=Lines(first, end))
+        is_free = self._given[passage.page].isdisjoint(range(last + 1, end + 1))
+        return whole if is_free and whole.cost <= limit else passage
 
     def _grown(self, passage: Passage, bounds: list[Lines], allowance: int) -> Passage:
         """Adds lines below and above in turn, and fills each of the bounds before the next."""

@@ -158,3 +158,14 @@ def test_a_small_budget_goes_to_the_line_that_has_the_query_together():
 def test_a_passage_never_starts_with_the_end_of_a_code_block(chars):
     text = f"# A\n\n```python\n{'x' * 400}\n```\n\nThe kumquat ripens in May.\n"
     assert search(view_of({"/a.md": text}), "kumquat", chars=chars).results[0].header is None
+
+
+@pytest.mark.parametrize("length", range(0, 120, 10))
+def test_a_best_hit_does_not_stop_short_of_the_example_that_it_announces(length):
+    filler = "".join(f"Step {n} of the firing takes a while.\n\n" for n in range(60))
+    example = "```python\nlog = kiln.history()\nprint(log)\n```"
+    lead = f"The kumquat glaze is logged. {'Mind it. ' * length}To read the log:"
+    docs = {"/a.md": f"# A\n\n{filler}{lead}\n\n{example}\n\n{filler}"}
+    docs |= {f"/{n}.md": f"# B{n}\n\n" + f"A glaze{n} is a glaze.\n" * 60 for n in range(9)}
+    best = search(view_of(docs), "kumquat glaze", chars=2200).results[0]
+    assert example in best.content

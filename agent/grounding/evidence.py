@@ -18,6 +18,11 @@ NEARBY = 400
 STATEMENT_END = re.compile(r"(?<=[a-z)`]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 LIST_NUMBER = re.compile(r"^[\s>]*\d{1,2}[.)]\s")
+SUBJECTS = re.compile(
+    r"(?P<item>^[\s>]*)[-*+] \**`[^`]+`|(?P<flag>(?<![\w-])--[a-z][\w-]+)"
+    r"|(?P<variable>\b[A-Z][A-Z\d]*_[A-Z\d_]+\b)"
+)
+"""Names of the kinds that docs describe one after another."""
 
 
 @dataclass(frozen=True)
@@ -185,12 +190,22 @@ def _plain(line: str) -> str:
 
 
 def _within(pieces: list[Piece], at: int, step: int) -> Iterator[Piece]:
-    """The neighbours on one side, as far as the section goes and was read."""
-    room = NEARBY
+    """The neighbours on one side, as far as the section goes and was read.
+
+    One that describes another option of the same kind says nothing about this one.
+    """
+    room, own = NEARBY, _subjects(pieces[at][1])
     while room > 0 and 0 <= at + step < len(pieces):
         upper, lower = pieces[min(at, at + step)], pieces[max(at, at + step)]
         if lower[0] - upper[0] > 3 or re.match(r"#+ ", lower[1]):
             return
         at += step
         room -= len(pieces[at][1]) + 10
-        yield pieces[at]
+        theirs = _subjects(pieces[at][1]) if own else {}
+        if own.keys() & theirs.keys() or set(own.values()).isdisjoint(theirs.values()):
+            yield pieces[at]
+
+
+def _subjects(text: str) -> dict[str, tuple[str | None, str | None]]:
+    """Each such name, with its kind. That of a list's item includes its depth."""
+    return {found[0]: (found.lastgroup, found["item"]) for found in SUBJECTS.finditer(text)}

@@ -43,6 +43,16 @@ from kiln.errors import CrackError  # When a pot cracks.
 configure("kiln.shelf.height", 3)
 ```
 
+## Environment
+
+Set `KILN_ADDRESS` to tell the client where the kiln is.
+To pass extra headers, use `KILN_EXTRA`.
+
+## Options
+
+- `soak`: holds the temperature.
+- `vent`: opens the damper.
+
 ## Firing
 
 A kiln holds pots or tiles. Tiles cool faster than pots.
@@ -76,6 +86,7 @@ def check(question, answer, earlier=()):
         ("Which flag was removed?", "The `--stoke` flag was removed."),
         ("What is raised when a pot cracks?", "A pot that cracks raises `kiln.errors.CrackError`."),
         ("Which key sets the shelf height?", 'The key "kiln.shelf.height" sets the shelf height.'),
+        ("Which option opens the damper?", "The `vent` option opens the damper."),
         ("Which cool faster, tiles or pots?", "Tiles cool faster."),
         ("Which setting rotates signing keys?", "`SIGNING_KEY_SPARES` rotates signing keys."),
     ],
@@ -90,6 +101,8 @@ def test_a_right_value_passes_in_the_words_of_the_question(question, answer):
         ("Which setting rotates signing keys?", "`SIGNING_KEY` rotates signing keys.", "SPARES"),
         ("What is the default of bellMode?", "The default of bellMode is always.", "quiet"),
         ("What is the default of bellMode?", "The default of bellMode is loud.", "quiet"),
+        ("Which option opens the damper?", "The `soak` option opens the damper.", "vent"),
+        ("Which variable passes headers?", "`KILN_ADDRESS` passes headers.", "KILN_EXTRA"),
         ("Which firmware version is the minimum?", "A firmware version is the minimum.", "5.4"),
     ],
 )

@@ -4,7 +4,8 @@ MTRAG's annotators marked each answer's faithfulness to its passages from 1 to 4
 those passages and the conversation, and flags an answer if it calls any part unsupported. Its
 thresholds were chosen on these same answers. For the changed values, each number and each name in
 backticks of an answer that is rated 4 and passes is changed in turn: a number to a nearby one, a
-unit to another, a name by one word. The time is that of indexing the passages and checking one
+unit to another, a name by one word. For the reversed claims, each "is", "can" and the like in those
+answers gains a "not" or loses it. The time is that of indexing the passages and checking one
 answer, in process. No model is called.
 """
 
@@ -30,6 +31,7 @@ VALUE = re.compile(
     r"|(?<=\d )(?P<unit>(?:second|minute|hour|day|week|month|year)s?|[MG]B)\b"
     r"|(?<![`\w])`(?P<name>[A-Za-z-][\w-]+)"
 )
+VERB = re.compile(r"\b(?P<verb>is|are|can|will|must|should|(?:do|does)(?= not))(?P<not> ?not)?\b")
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -52,6 +54,8 @@ def run(data: Path) -> Iterator[Figure]:
     chance = random.Random(0)
     caught = [is_flagged(case, text) for case in right for text in changed(case["answer"], chance)]
     yield Figure(f"Flagged, of {len(caught)} changed values", "mtrag", 100 * fmean(caught), "%")
+    caught = [is_flagged(case, text) for case in right for text in reversed_in(case["answer"])]
+    yield Figure(f"Flagged, of {len(caught)} reversed claims", "mtrag", 100 * fmean(caught), "%")
     yield Figure("The check, p50", "mtrag", median(times), "ms")
     yield Figure("The check, p95", "mtrag", quantiles(times, n=20)[-1], "ms")
 
@@ -78,4 +82,10 @@ def changed(answer: str, chance: random.Random) -> Iterator[str]:
             new = chance.choice([unit for unit in others if unit[:2] != found["unit"][:2]])
         else:
             new = f"`{found['name']}_{chance.choice(['mode', 'limit', 'list'])}"
+        yield answer[: found.start()] + new + answer[found.end() :]
+
+
+def reversed_in(answer: str) -> Iterator[str]:
+    for found in VERB.finditer(answer):
+        new = found["verb"] + ("" if found["not"] else " not")
         yield answer[: found.start()] + new + answer[found.end() :]

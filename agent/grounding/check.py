@@ -12,7 +12,7 @@ from agent.grounding.evidence import Evidence
 from agent.grounding.forms import as_links
 from agent.grounding.names import ADDRESSES
 from agent.grounding.sentences import Part, parts_of
-from agent.grounding.speech import CONTRAST, declines
+from agent.grounding.speech import CONCLUSION, CONTRAST, declines
 from agent.grounding.words import language
 
 MARK = "**⚠ Not found in the docs.**"
@@ -40,7 +40,7 @@ class CheckedText:
     faults: list[str]
     """What to tell the model about each unsupported part."""
     closest: str
-    """If it is one sentence with a wrong value or none: the text that may have the right one."""
+    """If it is one sentence, and false: the text that may put it right."""
     has_false_values: bool
     translated: bool
     """Whether it is in another language than the docs, so that only its values were checked."""
@@ -80,11 +80,10 @@ class Checker:
 
         worded = [f.support for f in findings if f.part.kind == "sentence" and not translated]
         share = (1 + sum(s.share * s.size for s in worded)) / (1 + sum(s.size for s in worded))
-        doubted = [finding for finding in findings if finding.doubted]
-        failed = [f for f in doubted if f.support.missing or share < RESTS or _is_stray(f.support)]
+        said = [f for f in findings if f.part.kind != "layout"]
+        failed = list(_failures(said, share))
         failing = set(map(id, failed))
         draft = "".join(_marked(f.part) if id(f) in failing else f.part.text for f in findings)
-        said = [f for f in findings if f.part.kind != "layout"]
         closest = said[0].support.closest if len(said) == 1 else None
         citations = attribution.citations
         text = citations.shown(draft := draft.strip("\n"))
@@ -99,7 +98,7 @@ class Checker:
             closest=self._evidence.excerpt(closest) if closest else "",
             has_false_values=any(finding.support.missing for finding in failed),
             translated=translated,
-            firm=not doubted,
+            firm=not any(finding.doubted for finding in findings),
             evidence=self._evidence,
         )
 
@@ -145,8 +144,15 @@ class Checker:
             yield CheckedPart(Part("layout", attribution.settle() + gap))
 
 
-def _is_stray(support: Support) -> bool:
-    return support.size >= STRAY_TERMS and support.share < STRAY
+def _failures(said: list[CheckedPart], share: float) -> Iterator[CheckedPart]:
+    """`share` is that of the whole answer. What is concluded from a failed part falls with it."""
+    fails = False
+    for finding in said:
+        support = finding.support
+        is_stray = support.size >= STRAY_TERMS and support.share < STRAY
+        is_false = finding.doubted and (bool(support.missing) or share < RESTS or is_stray)
+        if fails := is_false or (fails and bool(CONCLUSION.match(finding.words))):
+            yield finding
 
 
 def _status(findings: list[CheckedPart], failed: bool, share: float) -> Status:

@@ -16,6 +16,7 @@ from agent.grounding.names import (
     quotations_in,
 )
 from agent.grounding.numbers import sources_of_numbers
+from agent.grounding.polarity import contradiction
 from agent.grounding.quantities import QUANTITY
 from agent.grounding.speech import claim_in
 from agent.grounding.values import Value
@@ -25,6 +26,7 @@ NEARLY = 0.6
 """A line that fits a sentence this well, beside the best, will do for its citation."""
 ELSEWHERE = 0.9
 """What a word counts for when it stands only in the conversation, or in another page than most."""
+OPPOSITE = "the opposite of what the docs say"
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Support:
     also: tuple[tuple[str, int], ...] = ()
     """Other lines that would do for a citation, if it has no number."""
     closest: Statement | None = None
-    """If it repeats the question with a wrong value or none: where the right one may stand."""
+    """What it contradicts, or where the right value may stand if it has a wrong one or none."""
 
 
 def support_of_sentence(
@@ -67,6 +69,8 @@ def support_of_sentence(
         # After "the option is:" the value comes in a block of its own.
         missing += echo.doubts(value, alone=alone, leads=sentence.endswith((" is:", " are:")))
     closest = echo.closest(value) if echo and missing else None
+    if not missing and (closest := contradiction(claim_in(sentence), evidence.statements)):
+        missing.append(OPPOSITE)
     places = value.named
     fits = [
         (evidence.fit(statement, own) + evidence.fit(statement, subject), statement)

@@ -31,6 +31,7 @@ DECLINE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 CONTRAST = re.compile(r"(?i)[;,—]?\s(?:but|however|though|although|so)\b|;")
+CONCLUSION = re.compile(r"(?i)\W*(?:instead,|so\b|therefore|thus|hence|th(?:is|at) means)")
 POINTER = re.compile(
     r"""(?ix)\b(?:nearest|closest|related|relevant)\b | ^\W*(?:see|sources?|references?)\b
       | \b(?:consult|contact)(?:ing)?\ (?:with\ )?(?:an?|your|the|our)\b

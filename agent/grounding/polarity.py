@@ -12,12 +12,12 @@ CLAUSE_END = re.compile(
     r"(?i)[;:()]\s|\s\(|,\s|\s(?=(?:but|because|since|so|while|whereas|which|if|when|unless)\s)"
 )
 NOT = re.compile(r"(?i)(?:\b(?:not|cannot|never|no longer)|n['’]t)\b(?! (?:only|just|all)\b)")
-RESERVED = re.compile(
-    r"(?i)\b(?:no|none|nothing|neither|nor|without|only|except|unless|until|instead|rather|if|when"
-    r"|whether|non|may|might|necessarily|always|unable|false"
-    r"|(?:avoid|prevent|disabl|fail|lack|stop|ignor|exclud|remov|skip)\w*)\b"
+NEGATIVE = re.compile(
+    r"(?i)\b(?:no|none|non|nothing|neither|nor|without|only|except|unless|until|instead|rather|off"
+    r"|unable|false|(?:avoid|prevent|disabl|fail|lack|stop|ignor|exclud|remov|skip)\w*)\b"
 )
-"""With one of these a clause says neither a plain yes nor a plain no."""
+"""Words that may stand for a "not"."""
+HEDGE = re.compile(r"(?i)\b(?:if|when|whether|may|might|necessarily|always)\b")
 FILLERS = terms("currently actually directly automatically explicitly")
 NUMBER = re.compile(r"\d+(?:\.\d+)*")
 REACH = 3
@@ -32,11 +32,9 @@ class Clause:
     terms: frozenset[str]
     denied: frozenset[str]
     """The terms of the first word after its "not"."""
+    is_negative: bool
     is_plain: bool
-
-    @property
-    def affirms(self) -> bool:
-        return self.is_plain and not self.denied
+    """Whether it is a plain yes or a plain no."""
 
     def share_in(self, other: "Clause") -> float:
         return len(self.terms & other.terms) / len(self.terms)
@@ -66,7 +64,7 @@ def contradiction(sentence: str, statements: Sequence[Statement]) -> Statement |
 def _backs(theirs: Clause, own: Clause, word: frozenset[str]) -> bool:
     """A denial may be worded in many ways. An affirmation needs the word itself, not denied."""
     if own.denied:
-        return not theirs.affirms and own.share_in(theirs) >= RELATED
+        return theirs.is_negative and own.share_in(theirs) >= RELATED
     return not theirs.denied and word <= theirs.terms and own.share_in(theirs) >= RELATED
 
 
@@ -81,6 +79,7 @@ def _clause(text: str) -> Clause:
     before, *after = NOT.split(text)
     words = " ".join(after).split()[:REACH]
     denied = next(filter(None, (terms(word) - FILLERS for word in words)), frozenset())
-    is_plain = len(after) == bool(denied) and not RESERVED.search(text)
+    negative = NEGATIVE.search(text)
+    is_plain = len(after) == bool(denied) and not (negative or HEDGE.search(text))
     said = terms(" ".join([before, *after])).union(NUMBER.findall(text))
-    return Clause(said - FILLERS, denied, is_plain)
+    return Clause(said - FILLERS, denied, bool(after or negative), is_plain)

@@ -1,5 +1,6 @@
 """What the earlier turns of a conversation add to a follow-up."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,6 +19,13 @@ TOTAL = 0.5
 """What all earlier terms together may weigh, as a share of the follow-up's own."""
 GIST = 300
 """What is embedded of each question and of the last answer."""
+REFERS_BACK = re.compile(
+    r"(?i)\b(?:its?|that|this|these|those|they|them|their|he|she|his|her|one|more|same|else"
+    r"|examples?|meant?|(?:what|how) about)\b|^\W*(?:and|or|but|so|why)\b"
+    r"|[它这這那其]|[そこあ][れの]"
+)
+LEANING, FEW_TERMS = 3, 2
+"""The earlier turns count so many times over for a query that refers back with so few terms."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,15 @@ def recent(earlier: Sequence[Exchange]) -> list[Exchange]:
     return [Exchange(_start(turn.question), _start(turn.answer)) for turn in earlier[-TURNS:]]
 
 
-def with_earlier(own: dict[str, float], earlier: Sequence[Exchange]) -> dict[str, float]:
+def reliance(query: str) -> float:
+    """How much the earlier turns count. "How do I stop it?" has no subject without them."""
+    leans = REFERS_BACK.search(query) and len(weighted_terms(query)) <= FEW_TERMS
+    return LEANING if leans else 1
+
+
+def with_earlier(
+    own: dict[str, float], earlier: Sequence[Exchange], reliance: float
+) -> dict[str, float]:
     """The query's terms, and after them those of the earlier turns, with less weight."""
     before: dict[str, float] = {}
     for age, turn in enumerate(reversed(earlier)):
@@ -41,7 +57,7 @@ def with_earlier(own: dict[str, float], earlier: Sequence[Exchange]) -> dict[str
     added = {term: weight for term, weight in before.items() if term not in own}
     # However much was said before, it must not outweigh a change of subject.
     scale = min(1, TOTAL * max(sum(own.values()), 1) / max(sum(added.values()), 1e-9))
-    return own | {term: weight * scale for term, weight in added.items()}
+    return own | {term: min(weight * scale * reliance, 1) for term, weight in added.items()}
 
 
 def gist(earlier: Sequence[Exchange]) -> str:

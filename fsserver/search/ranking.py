@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fsserver.search.conversation import Exchange, with_earlier
+from fsserver.search.conversation import Exchange, reliance, with_earlier
 from fsserver.search.query import MAX_TERMS, weighted_terms
 from fsserver.search.similarity import Similarity
 from fsserver.search.spelling import Spelling
@@ -51,13 +51,19 @@ class Meaning:
 
     @classmethod
     def of(
-        cls, similarity: Similarity, vector: np.ndarray, weight: float, earlier: np.ndarray | None
+        cls,
+        similarity: Similarity,
+        vector: np.ndarray,
+        weight: float,
+        earlier: np.ndarray | None,
+        reliance: float,
     ) -> "Meaning":
         cosines, pages = similarity.similarities(vector)
         if earlier is None:
             return cls(cosines, pages, cosines, weight)
         more_chunks, more_pages = similarity.similarities(earlier)
-        return cls(cosines + EARLIER * more_chunks, pages + EARLIER * more_pages, cosines, weight)
+        share = EARLIER * reliance
+        return cls(cosines + share * more_chunks, pages + share * more_pages, cosines, weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +97,7 @@ def rank(
 
     corpora, evidence = known.corpora(language), PageScores(view, weights > 0)
     own = weighted_terms(" ".join([query, *spelling.completions]))
-    weighted = with_earlier(own, earlier)
+    weighted = with_earlier(own, earlier, reliance(query))
     postings = view.snapshot.search_index.chunks.postings(hashes(weighted))
     worth = corpora.chunks.rarity(corpora.chunks.frequencies(postings)) * list(weighted.values())
     rarity = dict(zip(weighted, worth.tolist(), strict=True))

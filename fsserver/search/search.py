@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from fsserver.search.conversation import Exchange, gist, recent
+from fsserver.search.conversation import Exchange, gist, recent, reliance
 from fsserver.search.matches import matches
 from fsserver.search.passages import Passage, Passages
 from fsserver.search.ranking import Meaning, rank
@@ -184,7 +184,7 @@ def _meaning(view: View, query: str, before: str, *, forced: bool) -> Meaning | 
             f"{index.dimensions}. Run `docshell sync --rebuild`."
         )
     earlier = embedder.query(before) if before else None
-    return Meaning.of(statistics(view).similarity(), vector, weight, earlier)
+    return Meaning.of(statistics(view).similarity(), vector, weight, earlier, reliance(query))
 
 
 def _hit(passage: Passage) -> Hit:

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from fsserver.search.conversation import Exchange
+from fsserver.search.conversation import REFERS_BACK, Exchange
 from fsserver.search.query import term_set, weighted_terms
 from fsserver.search.spelling import FOREIGN, Spelling
 from fsserver.snapshot.index.keywords import Corpus, Postings
@@ -35,11 +35,6 @@ ASKING = re.compile(
     "[为為]?[什甚][么麼]|怎[么麼][样樣]?|哪[里裡个個些种種]?|如何|多少|[でま]すか|どう|[是的吗嗎呢呀谁誰]"
 )
 """The same for Chinese and Japanese."""
-REFERS_BACK = re.compile(
-    r"(?i)\b(?:its?|that|this|these|those|they|them|their|he|she|his|her|one|more|same|else"
-    r"|examples?|meant?|(?:what|how) about)\b|^\W*(?:and|or|but|so|why)\b"
-    r"|[它这這那其]|[そこあ][れの]"
-)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,9 @@ from agent.grounding.evidence import Evidence
 
 PAGE = """# Forge
 
-Forge supports running on Windows, with some caveats.
+Forge supports running on Windows, with some caveats. On Windows, Forge may be slow.
+
+Set a flag to enable the cache by default. The cache is disabled by default.
 
 A cancelled job is not retried by the scheduler.
 
@@ -46,6 +48,7 @@ def test_the_opposite_of_a_line_fails_and_the_model_is_shown_that_line(answer, l
     [
         "Yes, Forge runs on Windows.",
         "The scheduler won't retry a cancelled job.",
+        "The cache is not enabled by default.",
         "Crates are not sealed on Windows hosts.",
         "The scheduler drains an idle queue.",
         "The worker prints warnings if the log level is not set.",

@@ -82,6 +82,16 @@ def test_a_follow_up_stays_on_its_subject(view, subject, file):
         assert (receipt.results[0].file, receipt.weak) == (file, False)
 
 
+def test_a_follow_up_with_no_subject_of_its_own_is_not_led_off_by_its_verb():
+    docs = {f"/{n}.md": f"# Page {n}\n\nA note on topic{n}.\n" for n in range(9)}
+    docs["/jobs.md"] = "# Jobs\n\nRead the logs of a submitted job, or stop it with `halt`.\n"
+    docs["/stop.md"] = "# How to stop\n\nStop a trial when it must stop. A stopper will stop it.\n"
+    view = View(make_snapshot(docs))
+    earlier = [Exchange("How do I read the logs of a submitted job?")]
+    assert search(view, "How do I stop it?", earlier=earlier).results[0].file == "/jobs.md"
+    assert search(view, "How do I stop a trial?", earlier=earlier).results[0].file == "/stop.md"
+
+
 def test_a_long_conversation_does_not_drown_a_new_subject(view):
     earlier = [Exchange("What is a webhook?", DOCS["/hooks.md"] * 500)] * 200
     assert search(view, "billing", earlier=earlier).results[0].file == "/billing.md"

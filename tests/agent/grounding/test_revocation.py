@@ -53,6 +53,7 @@ def test_lost_group_withholds_only_its_own_citations(site):
     reply = site.ask(headers=site.headers("staff"))
     receipt = site.receipt(reply, site.headers())
     assert receipt["citations"] == [{"unavailable": True}, reply["citations"][1]]
+    del receipt["session_id"]  # It is random, and may spell anything.
     assert "doubloons" not in str(receipt) and "pay" not in str(receipt).lower()
     assert site.receipt(reply, site.headers("staff"))["answer"] == reply["answer"]
 

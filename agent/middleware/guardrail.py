@@ -50,13 +50,12 @@ class Guardrail(Middleware):
             # A server with one slot takes the two calls in turn, so the check is only late once
             # the answer has had to wait for it.
             await asyncio.wait([judging, answering], return_when=asyncio.FIRST_COMPLETED)
-            await asyncio.wait([judging], timeout=self._settings.timeout)
-            turn.verdict, refusal = judging.result() if judging.done() else ("undecided", "")
+            in_time, _ = await asyncio.wait([judging], timeout=self._settings.timeout)
+            turn.verdict, refusal = judging.result() if in_time else ("undecided", "")
             judging.cancel()
             if turn.verdict == "undecided" and self._deciding:
-                log.warning(
-                    "The topic check gave no verdict in time. See [guardrail] in the manual."
-                )
+                why = "Its model failed or wrote none" if in_time else "It was late"
+                log.warning("The topic check gave no verdict. %s. See [guardrail].", why)
             self._deciding = turn.verdict != "undecided"
             if turn.verdict == "refused":
                 raise OffTopic(refusal)

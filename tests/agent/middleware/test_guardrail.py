@@ -70,6 +70,12 @@ def test_question_goes_ahead_without_a_verdict(either, verdict):
     assert reply["citations"] and either.receipt(reply)["guardrail"] == "undecided"
 
 
+def test_the_owner_is_told_once_why_there_is_no_verdict(start, model, caplog):
+    model.guardrail, site = lambda _: "No idea.", start("")
+    site.ask(), site.ask()
+    assert caplog.text.count("no verdict. Its model failed or wrote none") == 1
+
+
 @pytest.mark.parametrize("undecided", ["allow", "refuse"])
 def test_owner_chooses_what_a_missed_deadline_means(start, model, spare, undecided, streamed):
     spare.guardrail = lambda _: Reply(wait=threading.Event())

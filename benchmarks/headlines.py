@@ -47,8 +47,14 @@ TABLES = {
     "answers": (
         Headline(
             "answers",
-            "(Right|Wrong with no warning), not tuned on",
-            label=r"\1",
+            "(Right|Right and cited|Wrong with no warning), not tuned on",
+            label=r"\1, on Vite",
+            peer="One-shot RAG",
+        ),
+        Headline(
+            "answers",
+            "Right and cited|Wrong with no warning",
+            label=r"\g<0>, on all four",
             peer="One-shot RAG",
         ),
         Headline(
@@ -56,6 +62,9 @@ TABLES = {
         ),
         Headline(
             "claims", r"Flagged, of (\d+) changed values", label=r"Caught, of \1 wrong values"
+        ),
+        Headline(
+            "claims", r"Flagged, of (\d+) reversed claims", label=r"Caught, of \1 reversed claims"
         ),
         Headline(
             "claims", r"Flagged, of (\d+) rated 4", label=r"False alarms, of \1 faithful answers"
@@ -87,6 +96,15 @@ TABLES = {
         Headline("scale", "Resident, the server and its sync worker", label="Memory, with worker"),
     ),
     "fidelity": (
+        *(
+            Headline(
+                "builds",
+                f"From the {route} files: words",
+                label=f"A build's words kept, from the {route} files, worst site",
+                worst=True,
+            )
+            for route in ("built", "source")
+        ),
         Headline("render", "Code blocks kept exactly", label=r"\g<0>, worst tree", worst=True),
         Headline("render", "Prose words kept", label=r"\g<0>, worst tree", worst=True),
         Headline("shell_fidelity", "Commands that differ from GNU.*", "langchain"),

@@ -48,7 +48,7 @@ def test_one_shot_rag_stands_beside_docshell(tmp_path):
     systems = {"docshell": 60, "One-shot RAG": 40}
     figures = [Figure("Right, not tuned on", name, share, "%") for name, share in systems.items()]
     rows, _ = published(tmp_path, "answers", *(Measured("answers", "abc", f) for f in figures))
-    assert rows == ["| Right |  | 60% | 40% for One-shot RAG |"]
+    assert rows == ["| Right, on Vite |  | 60% | 40% for One-shot RAG |"]
 
 
 def test_a_run_on_one_tree_replaces_only_its_figures(tmp_path):

@@ -22,6 +22,7 @@ from agent.docs import LineRange, PageReply
 from agent.grounding.check import Checker
 from agent.grounding.evidence import Evidence
 from benchmarks.figure import Figure
+from fsserver.search.conversation import Exchange
 from fsserver.search.search import search
 from fsserver.snapshot.view import View
 from tests.support.snapshots import make_snapshot
@@ -41,7 +42,9 @@ def run(data: Path) -> Iterator[Figure]:
     }
     view = View(make_snapshot(docs))
     for case in rated:
-        case["rarity"] = search(view, case["conversation"][-1]["text"], mode="keyword").rarity
+        *earlier, last = (one["text"] for one in case["conversation"] if one["speaker"] == "user")
+        found = search(view, last, mode="keyword", earlier=list(map(Exchange, earlier)))
+        case["rarity"] = found.rarity
     times, flagged = [], {}
     for case in rated:
         start = time.process_time()

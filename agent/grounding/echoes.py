@@ -72,7 +72,7 @@ class Echo:
         self._evidence = evidence
         self._words = [word for word in asked if word.wordings[0] <= own]
         self._whole = sum(word.weight for word in self._words)
-        self._added = own - terms(evidence.question)
+        self._added = own - terms(" ".join([evidence.question, *evidence.rarity]))
         self._warns = not own.isdisjoint(terms("removed deprecated longer"))
         self._repeats = self._whole >= ECHO * sum(word.weight for word in asked)
 
@@ -125,9 +125,9 @@ class Echo:
 
 
 def _asked(evidence: Evidence) -> list[AskedWord]:
-    question = evidence.question
-    names = set() if question.istitle() or question.isupper() else set(PROPER.findall(question))
-    loose = set(LOOSE.findall(question)) - names
+    cased = (one for one in evidence.asked if not (one.istitle() or one.isupper()))
+    names = {name for question in cased for name in PROPER.findall(question)}
+    loose = {word for question in evidence.asked for word in LOOSE.findall(question)} - names
     words = {
         terms(word): AskedWord(
             word,

@@ -74,6 +74,7 @@ class Evidence:
         self.rarity = rarity or {}
         self.other = "\n".join(other)
         self.conversation = "\n".join([*asked, *answered])
+        self.asked = asked
         self.question = asked[-1] if asked else ""
         self.conversation_terms = terms(self.conversation)
 

@@ -45,6 +45,16 @@ def reliance(query: str) -> float:
     return LEANING if leans else 1
 
 
+def in_full(query: str, earlier: Sequence[Exchange]) -> str:
+    """The query, and before it the questions that it leans on for its subject."""
+    asked = [query]
+    for turn in reversed(earlier):
+        if reliance(asked[0]) < LEANING:
+            break
+        asked.insert(0, turn.question)
+    return " ".join(asked)
+
+
 def with_earlier(
     own: dict[str, float], earlier: Sequence[Exchange], reliance: float
 ) -> dict[str, float]:

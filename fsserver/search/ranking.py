@@ -74,6 +74,8 @@ class Ranking:
     """The terms of the query itself."""
     rarity: dict[str, float]
     """What each term of the query and of the earlier turns is worth."""
+    unweighted: dict[str, float]
+    """Their inverse document frequencies alone."""
     weak: bool
 
 
@@ -93,14 +95,15 @@ def rank(
         language = known.copies.language(query, index.by_page(index.postings(keys)))
     weights = known.copies.weights(language, scope) * known.priors * (layout.sizes > 0)
     if not weights.any():
-        return Ranking(iter(()), set(), {}, weak=True)
+        return Ranking(iter(()), set(), {}, {}, weak=True)
 
     corpora, evidence = known.corpora(language), PageScores(view, weights > 0)
     own = weighted_terms(" ".join([query, *spelling.completions]))
     weighted = with_earlier(own, earlier, reliance(query))
     postings = view.snapshot.search_index.chunks.postings(hashes(weighted))
-    worth = corpora.chunks.rarity(corpora.chunks.frequencies(postings)) * list(weighted.values())
-    rarity = dict(zip(weighted, worth.tolist(), strict=True))
+    alone = corpora.chunks.rarity(corpora.chunks.frequencies(postings))
+    worth = alone * list(weighted.values())
+    rarity, unweighted = (dict(zip(weighted, of.tolist(), strict=True)) for of in (worth, alone))
     if keywords:
         evidence.add_keywords(query, weighted, len(own), postings, worth, corpora)
     cosines = None
@@ -110,7 +113,7 @@ def rank(
     places, scores = evidence.ordered(weights, known.copies.families)
     judge = MatchJudge(view, evidence.inside, corpora.chunks, places[:LIKELY])
     chunks = zip(map(int, places), map(float, scores), strict=True)
-    return Ranking(chunks, set(own), rarity, judge.is_weak(spelling, earlier, cosines))
+    return Ranking(chunks, set(own), rarity, unweighted, judge.is_weak(spelling, earlier, cosines))
 
 
 class PageScores:

@@ -12,9 +12,10 @@ from typing import Literal
 
 import numpy as np
 
-from fsserver.search.conversation import Exchange, gist, recent, reliance
+from fsserver.search.conversation import Exchange, gist, in_full, recent, reliance
 from fsserver.search.matches import matches
 from fsserver.search.passages import Passage, Passages
+from fsserver.search.query import weighted_terms
 from fsserver.search.ranking import Meaning, rank
 from fsserver.search.spelling import Spelling, spell
 from fsserver.search.statistics import statistics
@@ -82,7 +83,10 @@ class Receipt:
     unknown: list[str]
     """The other words of the query that are in no page of the view."""
     rarity: dict[str, float]
-    """How much each word of the query tells pages apart: its inverse document frequency."""
+    """How much each word of the query tells pages apart: its inverse document frequency.
+
+    A follow-up with no subject of its own also has the words of the question that it leans on.
+    """
 
 
 def search(
@@ -127,7 +131,7 @@ def search(
         weak=ranking.weak,
         corrected=spelling.corrected,
         unknown=spelling.unknown,
-        rarity=_by_word(spelling.text, ranking.rarity),
+        rarity=_by_word(in_full(spelling.text, earlier), ranking.unweighted),
     )
 
 
@@ -137,7 +141,8 @@ def _threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(256, "query")
 
 
-def _by_word(query: str, rarity: dict[str, float]) -> dict[str, float]:
+def _by_word(query: str, unweighted: dict[str, float]) -> dict[str, float]:
+    rarity = {term: unweighted.get(term, 0) * n for term, n in weighted_terms(query).items()}
     worth = {
         word: [rarity.get(term, 0) for term in terms(word)] for word in re.findall(r"\w+", query)
     }

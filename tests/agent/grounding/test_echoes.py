@@ -60,7 +60,7 @@ A kiln holds pots or tiles. Tiles cool faster than pots.
 COMMON = {"kiln", "key", "pot", "pots"}
 
 
-def check(question, answer, earlier=()):
+def check(question, answer, earlier=(), leans_on=()):
     lines = PAGE.split("\n")
     headings = tuple(
         PageHeading(n, line.count("#"), str(n), line.lstrip("# "))
@@ -68,9 +68,10 @@ def check(question, answer, earlier=()):
         if line.startswith("#")
     )
     page = PageReply("/settings.md", "Settings", "", "d", "r", PAGE, headings)
-    rarity = {word: 1 if word in COMMON else 4.5 for word in re.findall(r"\w+", question)}
+    asked = [*leans_on, question]
+    rarity = {word: 1 if word in COMMON else 4.5 for word in re.findall(r"\w+", " ".join(asked))}
     read = [LineRange(page.file, "d", 1, len(lines))]
-    evidence = Evidence([page], read, asked=[question], answered=earlier, rarity=rarity)
+    evidence = Evidence([page], read, asked=asked, answered=earlier, rarity=rarity)
     return Checker(evidence).check(answer)
 
 
@@ -129,3 +130,14 @@ def test_a_value_that_was_read_does_not_answer_what_the_docs_never_mention(quest
 def test_a_value_that_an_earlier_answer_gave_still_answers():
     answer = "`SIGNING_KEY` signs the cookies."
     assert check("Which key signs the cookies?", answer, [answer]).status == "answered"
+
+
+def test_the_answer_to_a_follow_up_is_held_to_the_question_that_it_leans_on():
+    leans_on = ["Can I rotate old signing keys that are still accepted?"]
+    right, wrong = (
+        check("Which setting is it?", f"`{name}` rotates old accepted keys.", leans_on=leans_on)
+        for name in ("SIGNING_KEY_SPARES", "KILN_ADDRESS")
+    )
+    assert right.status == "answered"
+    assert wrong.status in ("partial", "passages")
+    assert "SPARES" in wrong.closest

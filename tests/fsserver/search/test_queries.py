@@ -92,6 +92,15 @@ def test_a_follow_up_with_no_subject_of_its_own_is_not_led_off_by_its_verb():
     assert search(view, "How do I stop a trial?", earlier=earlier).results[0].file == "/stop.md"
 
 
+def test_a_follow_up_has_the_words_of_only_the_questions_that_it_leans_on(view):
+    asked = ["How is the Enterprise plan billed?", "When is a webhook sent for an event?", "Why?"]
+    earlier = [Exchange(question) for question in asked]
+    leaning = search(view, "What is its timeout?", earlier=earlier).rarity
+    assert leaning["webhook"] == search(view, asked[1]).rarity["webhook"]
+    assert "Enterprise" not in leaning
+    assert "webhook" not in search(view, "How do I pair the label printer?", earlier=earlier).rarity
+
+
 def test_a_long_conversation_does_not_drown_a_new_subject(view):
     earlier = [Exchange("What is a webhook?", DOCS["/hooks.md"] * 500)] * 200
     assert search(view, "billing", earlier=earlier).results[0].file == "/billing.md"

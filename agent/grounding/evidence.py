@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import repeat, takewhile
+from typing import NamedTuple
 
 from agent.docs import Docs, LineRange, PageReply
 from agent.grounding.links import LINK
@@ -17,6 +18,7 @@ NEARBY = 400
 """Characters before and after a statement within which its subject may be named."""
 STATEMENT_END = re.compile(r"(?<=[a-z)`]{2}[.!?])\s+(?=[A-Z])|(?<=[。！？])")
 ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
+HEADING = re.compile(r"#+ ")
 LIST_NUMBER = re.compile(r"^[\s>]*\d{1,2}[.)]\s")
 SUBJECTS = re.compile(
     r"(?P<item>^[\s>]*)[-*+] \**`[^`]+`|(?P<flag>(?<![\w-])--[a-z][\w-]+)"
@@ -140,7 +142,7 @@ class Evidence:
         return self.weight(about & statement.terms) + self.weight(near) / 2
 
     def weight(self, some: Iterable[str]) -> float:
-        return sum(self.weights.get(term, 0) for term in some)
+        return sum(map(self.weights.get, some, repeat(0.0)))
 
     def excerpt(self, statement: Statement) -> str:
         """It and what follows it, since a heading or a wrapped line says little alone."""
@@ -162,28 +164,33 @@ class Evidence:
     def _statements(self, file: str) -> Iterator[Statement]:
         lines = self.lines[file]
         pieces = [
-            (n, text, terms(text))
+            Piece(n, text, terms(text), bool(HEADING.match(text)), _subjects(text))
             for n in sorted(self.read[file])
             for text in STATEMENT_END.split(_plain(lines[n - 1]))
             if text.strip()
         ]
-        trail, header = "", 0
-        for at, (n, text, own) in enumerate(pieces):
-            before = pieces[at - 1] if at else (-9, "", own)
-            if n - before[0] > 2 or text.startswith("#"):
-                trail = "\n".join([file.rpartition(".")[0], *self._trail(file, n)])
-            if not text.lstrip().startswith("|"):
+        trail, trail_terms, header = "", frozenset[str](), 0
+        for at, piece in enumerate(pieces):
+            if not at or piece.line - pieces[at - 1].line > 2 or piece.text.startswith("#"):
+                trail = "\n".join([file.rpartition(".")[0], *self._trail(file, piece.line)])
+                trail_terms = terms(trail)
+            if not piece.text.lstrip().startswith("|"):
                 near = [*_within(pieces, at, -1), *_within(pieces, at, 1)]
             else:
                 # The other rows of a table are about other things.
-                header = header if "|" in before[1] else at
+                header = header if at and "|" in pieces[at - 1].text else at
                 near = [pieces[header]]
-            around = "\n".join([trail, *(piece[1] for piece in near)])
-            around_terms = terms(trail).union(*(piece[2] for piece in near))
-            yield Statement(file, n, text, own, around, around_terms)
+            around = "\n".join([trail, *[other.text for other in near]])
+            around_terms = trail_terms.union(*[other.terms for other in near])
+            yield Statement(file, piece.line, piece.text, piece.terms, around, around_terms)
 
 
-Piece = tuple[int, str, frozenset[str]]
+class Piece(NamedTuple):
+    line: int
+    text: str
+    terms: frozenset[str]
+    is_heading: bool
+    subjects: dict[str, tuple[str | None, str | None]]
 
 
 def _plain(line: str) -> str:
@@ -195,16 +202,16 @@ def _within(pieces: list[Piece], at: int, step: int) -> Iterator[Piece]:
 
     One that describes another option of the same kind says nothing about this one.
     """
-    room, own = NEARBY, _subjects(pieces[at][1])
+    room, own = NEARBY, pieces[at].subjects
     while room > 0 and 0 <= at + step < len(pieces):
-        upper, lower = pieces[min(at, at + step)], pieces[max(at, at + step)]
-        if lower[0] - upper[0] > 3 or re.match(r"#+ ", lower[1]):
+        last, piece = pieces[at], pieces[at + step]
+        if abs(piece.line - last.line) > 3 or (piece if step > 0 else last).is_heading:
             return
         at += step
-        room -= len(pieces[at][1]) + 10
-        theirs = _subjects(pieces[at][1]) if own else {}
-        if own.keys() & theirs.keys() or set(own.values()).isdisjoint(theirs.values()):
-            yield pieces[at]
+        room -= len(piece.text) + 10
+        theirs = piece.subjects
+        if not own or own.keys() & theirs.keys() or set(own.values()).isdisjoint(theirs.values()):
+            yield piece
 
 
 def _subjects(text: str) -> dict[str, tuple[str | None, str | None]]:

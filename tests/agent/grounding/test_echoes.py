@@ -133,9 +133,9 @@ def test_a_value_that_an_earlier_answer_gave_still_answers():
 
 
 def test_the_answer_to_a_follow_up_is_held_to_the_question_that_it_leans_on():
-    leans_on = ["Can I rotate old signing keys that are still accepted?"]
+    leans_on = ["Can I rotate old keys and keep spare cookies accepted?"]
     right, wrong = (
-        check("Which setting is it?", f"`{name}` rotates old accepted keys.", leans_on=leans_on)
+        check("Which is it?", f"`{name}` rotates old keys, accepted as spares.", leans_on=leans_on)
         for name in ("SIGNING_KEY_SPARES", "KILN_ADDRESS")
     )
     assert right.status == "answered"

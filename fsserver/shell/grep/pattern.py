@@ -8,6 +8,7 @@ obeys a deadline, has the last word.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from fsserver.shell.grep.parser import Dialect, parse
 from fsserver.shell.grep.pieces import Pieces, joined
 from fsserver.shell.grep.required import Requirement, cheapest_requirement
 from fsserver.shell.grep.steps import Step, Steps, spans_by_steps, steps_of
+from fsserver.shell.grep.text import PART_LINES
 from fsserver.shell.limits import LimitError
 
 UNANCHORED = _re2.RE2.Anchor.UNANCHORED
@@ -146,14 +148,17 @@ class Pattern:
         counts = np.diff(starts.searchsorted(np.cumsum(lines.sizes)), prepend=0)
         return np.arange(len(lines)).repeat(counts), Pieces(data, starts, ends - starts)
 
-    def found_in(self, lines: Pieces) -> tuple[np.ndarray, Pieces]:
-        """Each match in the lines, and the place of its line among them."""
+    def found_in(self, lines: Pieces) -> Iterator[tuple[np.ndarray, Pieces]]:
+        """The matches in the lines, some at a time, each with the place of its line among them."""
         if found := self._stepped(self.steps, lines):
-            return found
+            for low in range(0, len(found[0]), PART_LINES):
+                yield found[0][low : low + PART_LINES], found[1][low : low + PART_LINES]
+            return
         each = enumerate(lines.unterminated())
         flat = (x for n, line in each for start, end in self.spans(line) for x in (n, start, end))
-        numbers, starts, ends = np.fromiter(flat, np.int64).reshape(-1, 3).T
-        return numbers, Pieces(lines.data, lines.starts[numbers] + starts, ends - starts)
+        while len(some := np.fromiter(islice(flat, 3 * PART_LINES), np.int64)):
+            numbers, starts, ends = some.reshape(-1, 3).T
+            yield numbers, Pieces(lines.data, lines.starts[numbers] + starts, ends - starts)
 
     def find(self, text: str) -> Iterator["regex.Match[str]"]:
         if len(text) * self._turns > BACKTRACKING_STEPS:

@@ -18,7 +18,7 @@ from fsserver.shell.core.process import (
 )
 from fsserver.shell.grep.pieces import Pieces, joined
 from fsserver.shell.grep.query import GrepQuery
-from fsserver.shell.grep.text import PART_BYTES, PART_LINES, ScannedFiles, changes, ranges
+from fsserver.shell.grep.text import PART_LINES, ScannedFiles, changes, ranges
 
 REPLACEMENT = re.compile(r"\$(?:(\$)|\{(\w+)\}|(\w+))|(\$|[^$]+)", re.A)
 NUMBERED = 1 << 14
@@ -88,7 +88,7 @@ class Printer:
         self.process.call.touched.update(files.pages(places))
         names = encode("\0".join(files.names(places))).split(b"\0") if query.names else []
         columns = self._prefixes(names, which, rows - files.firsts[owners] + 1, is_hit)
-        if self._cuts_only and bodies.sizes[0] <= PART_BYTES:
+        if self._cuts_only:
             yield from self._only_matches(columns, bodies)
             return
         if self._reshapes:
@@ -101,13 +101,11 @@ class Printer:
         yield joined([*columns, bodies])
 
     def _only_matches(self, prefixes: list[Pieces], lines: Pieces) -> Output:
-        numbers, found = self.query.pattern.found_in(lines)
-        if not self.query.ripgrep and not found.sizes.all():
-            numbers, found = numbers[found.sizes > 0], found[found.sizes > 0]
-        for low in range(0, len(numbers), PART_LINES):
-            some = numbers[low : low + PART_LINES]
-            ends = Pieces.of([self.query.terminator])[np.zeros_like(some)]
-            yield joined([*(each[some] for each in prefixes), found[low : low + PART_LINES], ends])
+        for numbers, found in self.query.pattern.found_in(lines):
+            if not self.query.ripgrep and not found.sizes.all():
+                numbers, found = numbers[found.sizes > 0], found[found.sizes > 0]
+            ends = Pieces.of([self.query.terminator])[np.zeros_like(numbers)]
+            yield joined([*(each[numbers] for each in prefixes), found, ends])
             if self.process.stopped:
                 return
 

@@ -1,6 +1,7 @@
 """Finds the lines that match: by needles where the pattern has some, else by RE2."""
 
 import numpy as np
+import stringzilla
 
 from fsserver.shell.grep.pattern import Pattern
 from fsserver.shell.grep.required import Requirement
@@ -48,7 +49,8 @@ def _windows(files: ScannedFiles, most: int) -> list[Runs]:
 
 def _by_needles(pattern: Pattern, required: Requirement, text: Text, runs: Runs) -> np.ndarray:
     # A run longer than a window is one line, which is checked whole and not find by find.
-    sure, unsure = [NONE], [np.array([a for a, b in runs if b - a > WINDOW], np.int64)]
+    long = [a for a, b in runs if b - a > WINDOW and _may_have(required, text, a, b)]
+    sure, unsure = [NONE], [np.array(long, np.int64)]
     short = [(start, end) for start, end in runs if end - start <= WINDOW]
     window = TextWindow(text, short or [(0, 0)])
     for needle in required.needles:
@@ -63,6 +65,13 @@ def _by_needles(pattern: Pattern, required: Requirement, text: Text, runs: Runs)
         return lines
     verified = _verified(pattern, text, np.setdiff1d(doubtful, lines, assume_unique=True))
     return np.sort(np.append(lines, verified), kind="stable")
+
+
+def _may_have(required: Requirement, text: Text, start: int, end: int) -> bool:
+    line = stringzilla.Str(text.data)[start:end]
+    literals = (needle.literal for needle in required.needles)
+    # A needle for `^word` begins with the newline before the line.
+    return any(bit or line.find(literal.strip(b"\n")) >= 0 for _, literal, bit in literals)
 
 
 def _by_regex(pattern: Pattern, text: Text, runs: Runs) -> np.ndarray:

@@ -43,11 +43,21 @@ def test_the_size_of_batches_changes_nothing(real, monkeypatch):
     for module, name, size in [
         (text, "FIRST_BATCH", 1), (text, "LARGEST_BATCH", 300), (scan, "WINDOW", 70),
         (window, "BLOCK", 37), (text, "PART_LINES", 5), (printer, "PART_LINES", 5),
+        (pattern, "PART_LINES", 2),
         (printer, "FIRST_PART", 1), (pieces, "FEW", 0), (pattern, "STEPPED_LINES", 1),
     ]:  # fmt: skip
         monkeypatch.setattr(module, name, size)
     commands = [kind(Random(-n)) for n in range(1, 120) for kind in (generated.grep, generated.rg)]
     assert differing(real, commands + [f"{each} | head -3" for each in commands[:60]]) == {}
+
+
+def test_a_line_longer_than_a_window_matches(monkeypatch):
+    monkeypatch.setattr(scan, "WINDOW", 70)
+    line = "first " + "x1.2 " * 40 + "Last\n"
+    patterns = ["^first", "Last$", "^Last", "-i LAST", "-w first", "'none|Last'", "'[0-9][.][0-9]'"]
+    commands = [f"grep -rnE{only} {each}" for each in patterns for only in ("", "o")]
+    with reference({"/a.md": line + "short\n" + line}) as long:
+        assert differing(long, commands) == {}
 
 
 def test_odd_files_match(real):

@@ -30,8 +30,8 @@ def test_steps_find_what_the_engines_find():
         stepped += len(lines) >= STEPPED_LINES
         each = list(enumerate(lines.unterminated()))
         expected = [(n, line[a:b]) for n, line in each for a, b in pattern.spans(line)]
-        numbers, found = pattern.found_in(lines)
-        assert list(zip(numbers.tolist(), found.tolist(), strict=True)) == expected, source
+        batches = (zip(a.tolist(), b.tolist(), strict=True) for a, b in pattern.found_in(lines))
+        assert [found for batch in batches for found in batch] == expected, source
         assert set(np.flatnonzero(pattern.among(lines))) == {n for n, _ in expected}, source
     assert stepped > 250
 

@@ -6,6 +6,7 @@ from every possible start together, where a regex engine would be called once fo
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -111,13 +112,18 @@ class Characters:
         if steps[0] == s.START:
             starts = np.append(0, np.flatnonzero(self._mask(NEWLINE))[:-1] + 1)
             return self._in_bytes(*self._walk(steps[1:], starts))
-        first = next(step for step in steps if isinstance(step, Step))
+        first, *later = (step for step in steps if isinstance(step, Step))
         mask = self._mask(first.members)
         if steps[0] is first and first.most is None:
             # Starts inside a run matter only if the match before them ends there.
             starts, ends = self._walk(steps, np.flatnonzero(mask > np.roll(mask, 1)))
             if not (mask[ends - 1] & mask[ends]).any():
                 return self._in_bytes(*_without_overlaps(starts, ends))
+        # Listing the starts is what takes long, so the next two characters thin them out first.
+        for n, (before, step) in enumerate(pairwise([first, *later[:2]]), 1):
+            if before.most != 1 or not step.least:
+                break
+            mask = mask & np.roll(self._mask(step.members), -n)
         return self._in_bytes(*_without_overlaps(*self._walk(steps, np.flatnonzero(mask))))
 
     def _walk(self, steps: Steps, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

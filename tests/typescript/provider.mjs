@@ -4,12 +4,14 @@ import { createServer } from "node:http";
 import Provider from "oidc-provider";
 
 const { port, clients, people } = JSON.parse(process.argv[2]);
-const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+// Exporting the key afterwards can deadlock Node, when garbage is collected meanwhile.
+const privateKeyEncoding = { format: "jwk" };
+const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048, privateKeyEncoding });
 const SCOPE = "openid email groups";
 
 const provider = new Provider(`http://localhost:${port}`, {
   clients,
-  jwks: { keys: [privateKey.export({ format: "jwk" })] },
+  jwks: { keys: [privateKey] },
   cookies: { keys: ["for tests"] },
   claims: { openid: ["sub"], email: ["email"], groups: ["groups"] },
   pkce: { required: () => true },

@@ -90,7 +90,8 @@ def test_a_copied_folder_does_not_use_the_originals_server(tmp_path):
     from docshell.server.discovery import live_server
 
     with serve(tmp_path / "one", PAGES) as site:
-        shutil.copytree(site.folder, tmp_path / "two")
+        # The worker's drafts come and go while the folder is being copied.
+        shutil.copytree(site.folder, tmp_path / "two", ignore=shutil.ignore_patterns("*.partial"))
         assert live_server(load_config(tmp_path / "one/docshell.toml")) == site.url
         assert live_server(load_config(tmp_path / "two/docshell.toml")) is None
 

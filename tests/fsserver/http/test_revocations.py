@@ -26,7 +26,8 @@ def status(site, token):
 def test_one_token_is_revoked_alone_and_for_good(tmp_path):
     # Tokens of the first release have no id.
     claims = {"sub": "bot", "groups": [], "admin": False, "exp": int(time.time()) + 600}
-    old = jwt.encode(claims, hmac.digest(SECRET.encode(), b"token", "sha256"), "HS256")
+    key = jwt.Key.from_secret(hmac.digest(SECRET.encode(), b"token", "sha256"), "HS256")
+    old = jwt.encode(claims, key, "HS256")
     with serve(tmp_path, PAGES, env=ENV) as site:
         one, twin = site.token(user="bot"), site.token(user="bot")
         assert [status(site, token) for token in (old, one, twin)] == [200] * 3

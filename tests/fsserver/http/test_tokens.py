@@ -42,7 +42,7 @@ def trusting(url, **more):
 
 def provided(key=KEY, kid="one", **claims):
     claims = {"sub": "u1", "iss": "id", "aud": "docs", "exp": time.time() + 600, **claims}
-    return jwt.encode(claims, key, "ES256", {"kid": kid})
+    return jwt.encode(claims, jwt.Key.load(key, "ES256"), "ES256", {"kid": kid})
 
 
 def test_a_token_carries_its_user_and_groups():

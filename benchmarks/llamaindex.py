@@ -46,7 +46,7 @@ class LlamaIndex:
         from llama_index.core.ingestion import DocstoreStrategy, IngestionPipeline
         from llama_index.core.node_parser import SentenceSplitter
         from llama_index.core.storage.docstore import SimpleDocumentStore
-        from llama_index.vector_stores.chroma import ChromaVectorStore
+        from llama_index.vector_stores.chroma import ChromaVectorStore, base
 
         class GivenEmbedding(BaseEmbedding):
             def _get_query_embedding(self, query: str) -> list[float]:
@@ -64,6 +64,8 @@ class LlamaIndex:
         self.client: Any = chromadb.PersistentClient(
             folder, chromadb.Settings(anonymized_telemetry=False)
         )
+        # It assumes a larger batch than Chroma takes, and so fails on a large site.
+        base.MAX_CHUNK_SIZE = self.client.get_max_batch_size()
         collection = self.client.get_or_create_collection("docs", embedding_function=None)
         self.embedding = GivenEmbedding(embed_batch_size=64)
         self.pipeline = IngestionPipeline(

@@ -17,15 +17,14 @@ from benchmarks.results import Measured
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 TABLE = re.compile(r"(<!-- figures: (\w+) -->\n).*?(?=<!-- end -->)", re.DOTALL)
 HEADER = "| Measure | Docs | docshell | Against |\n|---|---|--:|---|"
-OLD_CODE, OLD_MARK = "0.1.0", " †"
 LABELS, WIDTH, ROW = 520, 900, 22
 
 
-def row(*figures: Figure, mark: str = "") -> str:
+def row(*figures: Figure) -> str:
     """One measure, beside each of its peers."""
     first = figures[0]
     against = "; ".join(filter(None, (each.comparison for each in figures)))
-    cells = (first.name + mark, first.docs, first.shown, against)
+    cells = (first.name, first.docs, first.shown, against)
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
@@ -45,22 +44,17 @@ def publish() -> None:
         file.write_text(text)
 
 
-def _mark(each: Measured) -> str:
-    return OLD_MARK if each.code == OLD_CODE else ""
-
-
 def _table(shown: Iterable[Measured]) -> str:
-    measures: dict[tuple[str, str, str], list[Figure]] = {}
+    measures: dict[tuple[str, str], list[Figure]] = {}
     for each in shown:
-        key = (each.figure.name, each.figure.docs, _mark(each))
-        measures.setdefault(key, []).append(each.figure)
-    return "\n".join([HEADER, *(row(*same, mark=key[2]) for key, same in measures.items())])
+        measures.setdefault((each.figure.name, each.figure.docs), []).append(each.figure)
+    return "\n".join([HEADER, *(row(*same) for same in measures.values())])
 
 
 def _chart(shown: Iterable[Measured]) -> str:
     """A bar for each time that has a peer, on a log scale that starts at the peer."""
     bars = [
-        (f"{figure.name}{_mark(each)} ({figure.docs}, against {figure.peer})", speedup)
+        (f"{figure.name} ({figure.docs}, against {figure.peer})", speedup)
         for each in shown
         if (speedup := (figure := each.figure).speedup)
     ]

@@ -1,9 +1,11 @@
 """Ten minutes of mixed load on `ray`, while a page is edited and synced every two seconds.
 
 Four clients send shell commands, searches, MCP calls, page reads and questions, each pausing 50 ms
-between requests. An error is any reply but a 200 that holds a result. Memory is the resident set of
-the server and all its child processes, as a mean over a minute. Embeddings come from a stand-in
-endpoint and answers from a scripted model.
+between requests. An error is any reply but a 200 that holds a result, a search without vectors, or
+an answer that no model wrote. Embeddings come from a stand-in endpoint and answers from a scripted
+model, which repeats the first passage. Where that is only code the check withholds it, and those
+are counted apart. Memory is the resident set of the server and all its child processes, as a mean
+over a minute.
 """
 
 import random
@@ -15,11 +17,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 import httpx
 import psutil
 
+from agent.outcome import UNSUPPORTED
 from benchmarks.figure import Figure
 from evals.questions import read_questions
 from tests.support.embeddings import embedding_server
@@ -34,6 +37,8 @@ COMMANDS = (
     "toc {page}; sed -n 1,40p {page}",
     "for f in $(grep -rl GPU / | head -5); do wc -l $f; done | sort -n",
 )
+
+Outcome = Literal["good", "withheld", "error"]
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -60,7 +65,8 @@ def run(data: Path) -> Iterator[Figure]:
                 revisions.add(site.client.get("/health").json()["revision"])
             outcomes = [outcome for client in clients for outcome in client.result()]
     yield Figure("Requests", "ray", len(outcomes), "")
-    yield Figure("Errors", "ray", outcomes.count(False), "")
+    yield Figure("Errors", "ray", outcomes.count("error"), "")
+    yield Figure("Answers withheld", "ray", outcomes.count("withheld"), "")
     yield Figure("Revisions served", "ray", len(revisions), "")
     step = len(memory) // MINUTES
     for minute in (2, MINUTES // 2 + 1, MINUTES):
@@ -68,7 +74,7 @@ def run(data: Path) -> Iterator[Figure]:
         yield Figure(f"Resident in minute {minute}", "ray", mean, "MB")
 
 
-def load(url: str, questions: list[str], seed: int, end: float) -> list[bool]:
+def load(url: str, questions: list[str], seed: int, end: float) -> list[Outcome]:
     choice, outcomes = random.Random(seed).choice, []
     with httpx.Client(base_url=url, timeout=60, headers={"Accept": "application/json"}) as client:
         pages = [page["file"] for page in client.get("/pages").json()["pages"]]
@@ -87,13 +93,18 @@ def load(url: str, questions: list[str], seed: int, end: float) -> list[bool]:
             path, body, key = choice(requests)
             try:
                 reply = client.request("POST" if body else "GET", path, json=body)
-                value = reply.raise_for_status().json()
-                failed = value.get("notice") or value.get("result", {}).get("isError")
-                outcomes.append(bool(value.get(key)) and not failed)
+                outcomes.append(judged(reply.raise_for_status().json(), key))
             except httpx.HTTPError:
-                outcomes.append(False)
+                outcomes.append("error")
             time.sleep(0.05)
     return outcomes
+
+
+def judged(reply: dict[str, Any], key: str) -> Outcome:
+    if key == "answer" and reply.get("notice"):
+        return "withheld" if reply["notice"].startswith(UNSUPPORTED) else "error"
+    failed = reply.get("semantic") is False or reply.get("result", {}).get("isError")
+    return "good" if reply.get(key) and not failed else "error"
 
 
 def resident(server: psutil.Process) -> float:

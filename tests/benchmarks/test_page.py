@@ -24,13 +24,13 @@ def test_a_headline_stands_once_beside_all_its_peers_and_only_times_get_a_ratio(
     rows, chart = published(
         tmp_path,
         "search",
-        Measured("search", "0.1.0", Figure(HIT, "ray", 99.996, "%", "a", 50)),
+        Measured("search", "abc", Figure(HIT, "ray", 99.996, "%", "a", 50)),
         Measured("search", "abc", Figure("Search, p50", "ray", 4, "ms", "a | <b>", 8)),
         Measured("search", "abc", Figure("Search, p50", "ray", 4, "ms", "c", 1)),
         Measured("search", "abc", Figure("A detail", "ray", 1, "ms", "a", 7)),
     )
     assert rows == [
-        f"| {HIT} † | ray | 99.99% | 50% for a |",
+        f"| {HIT} | ray | 99.99% | 50% for a |",
         "| Search, p50 | ray | 4 ms | 2.0x as fast as a \\| <b> (8 ms); 4.0x as slow as c (1 ms) |",
     ]
     assert chart.count("<rect x") == 2 and "against a | &lt;b&gt;" in chart

@@ -36,8 +36,8 @@ BACKTRACKING_STEPS = 4_000_000
 """The same for a repeated group in `regex`, which keeps a record of each turn."""
 RE2_PROPERTIES = 24
 """Each Unicode class, such as \\w, takes RE2 a thousand instructions."""
-STEPPED_LINES = 64
-"""RE2 is through with fewer lines before NumPy is set up."""
+STEPPED_LINES, STEPPED_BYTES = 64, 1 << 13
+"""RE2 is through with fewer lines and bytes before NumPy is set up."""
 
 
 class Pattern:
@@ -132,12 +132,13 @@ class Pattern:
         steps = self.steps
         if steps and isinstance(steps[0], Step) and not steps[1:]:
             steps = [replace(steps[0], most=None)]  # One match for each run tells as much.
-        if found := self._stepped(steps, lines):
+        # RE2 stops at a line's first match, so here a line's length is no reason for NumPy.
+        if len(lines) >= STEPPED_LINES and (found := self._stepped(steps, lines)):
             return np.bincount(found[0], minlength=len(lines)) > 0
         return np.fromiter(map(self.matches, lines.unterminated()), bool)
 
     def _stepped(self, steps: Steps | None, lines: Pieces) -> tuple[np.ndarray, Pieces] | None:
-        if len(lines) < STEPPED_LINES or not steps:
+        if not steps:
             return None
         self.call.time_left()
         data = joined([lines])
@@ -150,7 +151,8 @@ class Pattern:
 
     def found_in(self, lines: Pieces) -> Iterator[tuple[np.ndarray, Pieces]]:
         """The matches in the lines, some at a time, each with the place of its line among them."""
-        if found := self._stepped(self.steps, lines):
+        many = len(lines) >= STEPPED_LINES or STEPPED_BYTES < lines.sizes.sum() <= limits.LINE_BYTES
+        if many and (found := self._stepped(self.steps, lines)):
             for low in range(0, len(found[0]), PART_LINES):
                 yield found[0][low : low + PART_LINES], found[1][low : low + PART_LINES]
             return

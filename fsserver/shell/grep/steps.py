@@ -196,11 +196,12 @@ def _table(members: Members) -> bytes:
 
 def _without_overlaps(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The first match, the first that starts after it, and so on."""
-    if (starts[1:] >= ends[:-1]).all():
+    overlapped = np.flatnonzero(starts[1:] < ends[:-1])
+    if not len(overlapped):
         return starts, ends
-    following, kept, n = starts.searchsorted(ends).tolist(), [], 0
-    while n < len(following):
-        kept.append(n)
-        n = following[n]
-    chosen = np.array(kept)
-    return starts[chosen], ends[chosen]
+    kept, free = np.ones(len(starts), bool), 0
+    following = starts.searchsorted(ends[overlapped])
+    for n, after in zip(overlapped.data, following.data, strict=True):
+        if n >= free:
+            kept[n + 1 : after], free = False, after
+    return starts[kept], ends[kept]

@@ -1,11 +1,13 @@
 """Matching by steps, against the regex engines that it stands in for."""
 
+import re
 from random import Random
 
 import numpy as np
+import pytest
 
 from fsserver.shell.core.call import ShellCall
-from fsserver.shell.grep.pattern import STEPPED_LINES, Pattern
+from fsserver.shell.grep.pattern import STEPPED_BYTES, STEPPED_LINES, Pattern
 from fsserver.shell.grep.pieces import Pieces, joined
 from fsserver.snapshot.view import View
 from tests.support.snapshots import make_snapshot
@@ -34,6 +36,16 @@ def test_steps_find_what_the_engines_find():
         assert [found for batch in batches for found in batch] == expected, source
         assert set(np.flatnonzero(pattern.among(lines))) == {n for n, _ in expected}, source
     assert stepped > 250
+
+
+@pytest.mark.parametrize("source", ["[ab]+", "aa", "a[ab]{1,2}", r"\w+é", r"\bb[^ ]*"])
+def test_one_long_line_is_matched_by_steps_too(source):
+    line = "".join(Random(0).choices("aaabé ", k=2 * STEPPED_BYTES)).encode()
+    pattern = Pattern(ShellCall(View(make_snapshot({"/a.md": "a"}))), [source], "extended")
+    found = [
+        one for _, some in pattern.found_in(Pieces.of([line + b"\n"])) for one in some.tolist()
+    ]
+    assert found == [one.encode() for one in re.findall(source, line.decode())]
 
 
 def test_pieces_of_any_size_are_joined_row_by_row():

@@ -10,6 +10,9 @@ from store.page import Heading
 FENCE = re.compile(r"[\s>]*+(?:(?:[-*+]|\d+[.)]) +)?(`{3,}+|~{3,}+)([^`]*)$")
 TABLE_ROW = re.compile(r"[\s>]*+\|")
 TABLE_RULE = re.compile(r"(?=.*\|)[\s>|:]*+-[-\s|:]*+$")
+BOUND = re.compile(r"[\s>]*+(?:#+ |\||```|~~~)")
+"""A line that is no part of a paragraph."""
+BLOCK = re.compile(rf"{BOUND.pattern}|[\s>]*+(?:[-*+]|\d+[.)]) ")
 LINKS_ALONE = re.compile(
     r"[-\s>*+|\d.)]*+(?:\[[^\]]{1,300}\]\((?!\w+:)[^)]{0,500}\)[-\s*|·•,>»]*+)++$"
 )
@@ -111,6 +114,16 @@ class PageLines:
                 elif fence[1].startswith(marks) and not fence[2].strip():
                     opened = 0
         return opened
+
+    def block_start(self, line: int) -> int:
+        """The first line of the code block, paragraph or list item that the line is in."""
+        if opened := self._opening(line):
+            return opened
+        while self[line].strip() and not BLOCK.match(self[line]):
+            if not self[line - 1].strip(" \t>") or BOUND.match(self[line - 1]):
+                break
+            line -= 1
+        return line
 
     def example_end(self, line: int) -> int:
         """The last line of the code block that the line is in or announces; else the line."""

@@ -182,15 +182,18 @@ class Passages:
         return whole if is_free and whole.cost <= limit else passage
 
     def _grown(self, passage: Passage, bounds: list[Lines], allowance: int) -> Passage:
-        """Adds lines below and above in turn, and fills each of the bounds before the next."""
+        """Adds text below and above in turn, and fills each of the bounds before the next.
+
+        Above, another paragraph or example comes whole or not at all: its end alone misleads.
+        """
         page, (first, last) = passage.page, passage.lines
         given, room = self._given[page], allowance - passage.cost
-        top = page.between_headings(first).first
+        top, own = page.between_headings(first).first, page.block_start(first)
 
-        def take(line: int) -> bool:
+        def take(lines: Lines) -> bool:
             nonlocal room
-            cost = page.cost(Lines(line, line))
-            if cost > room or line in given or page.in_link_list(line):
+            cost = page.cost(lines)
+            if cost > room or any(n in given or page.in_link_list(n) for n in lines.numbers):
                 return False
             room -= cost
             return True
@@ -198,9 +201,12 @@ class Passages:
         for bound in bounds:
             down = up = True
             while down or up:
-                down = down and last < bound.last and take(last + 1)
-                up = up and first > max(bound.first, top) and take(first - 1)
-                first, last = first - up, last + down
+                down = down and last < bound.last and take(Lines(last + 1, last + 1))
+                last += down
+                if up := up and first > max(bound.first, top):
+                    start = first - 1 if first > own else page.block_start(first - 1)
+                    up = take(Lines(start, first - 1))
+                    first = start if up else first
         # A new first line can bring a header with it, and longer numbers, so the cost is checked.
         while True:
             grown = replace(passage, lines=_trimmed(page, Lines(first, last), passage.lines))

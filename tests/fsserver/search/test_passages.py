@@ -169,3 +169,12 @@ def test_a_best_hit_does_not_stop_short_of_the_example_that_it_announces(length)
     docs |= {f"/{n}.md": f"# B{n}\n\n" + f"A glaze{n} is a glaze.\n" * 60 for n in range(9)}
     best = search(view_of(docs), "kumquat glaze", chars=2200).results[0]
     assert example in best.content
+
+
+@pytest.mark.parametrize("chars", range(300, 900, 100))
+@pytest.mark.parametrize("above", ["```\n{}```\n", "Glazes:\n{}"])
+def test_a_passage_does_not_begin_with_the_end_of_another_example_or_paragraph(above, chars):
+    other = above.format("glaze = mix(feldspar, silica, whiting)\n" * 20)
+    page = f"# Kiln\n\n{other}\nOpen the damper with `vent`.\n\n{PROSE}\n"
+    [hit, *_] = search(view_of({"/kiln.md": page}), "damper vent", chars=chars).results
+    assert hit.content.startswith("Open the damper")

@@ -28,10 +28,10 @@ RAREST, LOOSELY = 5, 0.3
 TELLING = 4
 """The weight that must be lacking. In a handful of pages no word is so rare, and any may lack."""
 ASKING = terms(
-    """argument attribute call class command config configuration control decorator env environment
-    field file flag function key let line long method name number option parameter property set
-    setting stay time turn value var variable whole anyone anyway everyone everything few new
-    someone"""
+    """argument attribute call catch class command config configuration control decorator env
+    environment exception field file flag function key let line long method name number option
+    parameter property set setting stay time turn value var variable whole anyone anyway everyone
+    everything few new someone"""
 )
 """Words that ask for a kind of value. The docs give the value without them."""
 ASKS_WHAT = re.compile(r"(?i)\b(?:which|what)\b")

@@ -39,7 +39,7 @@ class Value:
         quoted = [text.strip(" .,") for text in quotations_in(sentence) if len(text.split()) < 4]
         new = [one for one in dict.fromkeys([*names, *quoted]) if not _was_said(one, said)]
         numbers = [pair for pair in numbers if not _stands(pair[0].lower(), said)]
-        named = [s for s in evidence.statements if any(_stands(name, s.text) for name in new)]
+        named = [s for name in new for s in _naming(name, evidence.statements)]
         last = LAST_WORD.search(sentence)
         is_bare = bool(last and not new and not numbers and not _stands(last[1].lower(), said))
         if last and is_bare:
@@ -74,6 +74,14 @@ class Value:
         numbers = [] if self and not self.is_number else quantities(other.text)
         others = [*names, *(number.written for number in numbers if not number.spelt)]
         return any(not _stands(one.lower(), self.question) for one in others)
+
+
+def _naming(name: str, statements: Sequence[Statement]) -> list[Statement]:
+    """Docs often give a flag without its dashes, and a method without its object."""
+    short = name.lstrip("-") if name[:2] == "--" else name.rpartition(".")[2]
+    forms = name, f"`{short}`" if re.fullmatch(r"\w?[a-z]*", short) else short
+    having = [s for s in statements if any(_stands(form, s.text) for form in forms)]
+    return having or [s for s in statements if _stands(name.lower(), s.text.lower())]
 
 
 def _was_said(name: str, said: str) -> bool:

@@ -120,6 +120,8 @@ def test_a_wrong_value_or_none_fails_and_the_model_is_shown_the_better_line(
     [
         ("Which setting signs the Kafka cookies?", "`SIGNING_KEY` signs the Kafka cookies."),
         ("Which flag lights the fire?", "The `--stoke` flag lights the fire."),
+        ("What is raised on a disk quota?", "`kiln.errors.CrackError` is raised on a disk quota."),
+        ("Which setting has the disk quota?", "`signing_key` has the disk quota."),
         ("Which setting has the cookie size quota?", "`SIGNING_KEY` has the cookie size quota."),
     ],
 )

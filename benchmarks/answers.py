@@ -1,9 +1,10 @@
 """Answers of a real but small model: SmolLM2-1.7B-Instruct at 4 bits, on llama.cpp.
 
 It cannot call tools and seldom admits that it does not know, so expect more of a larger one. The
-model-labelled questions in `benchmarks/questions` are about four trees: for each, 20 with one right
-value and 7 that the docs do not answer. The check and the prompt were corrected against the misses
-on `flask`, `jest` and `ray`, so those about Vite are also given alone.
+model-labelled questions in `benchmarks/questions` are about four trees. 128 have one right value,
+and the docs do not answer 40. The last 20 on each of `flask`, `jest` and `ray` are terse, and the
+rest give more context. The check and the prompt were corrected against the misses on those three
+trees, so the 27 questions about Vite are also given alone.
 
 `docshell eval answers --judge exact` scores them. An answer is right if it has the value outside
 any marked part, and cited if a citation has the value or names a gold page. It is wrong with no
@@ -23,6 +24,7 @@ from statistics import fmean
 
 from benchmarks.figure import Figure
 from benchmarks.sites import synced
+from evals.questions import read_questions
 from tests.support.site import DOCSHELL
 
 SYSTEMS = {"agent": "docshell", "rag": "One-shot RAG"}
@@ -41,28 +43,27 @@ timeout = 900
 TREES = {"flask": "flask", "jest": "jest", "ray": "ray", "vite": "sites/vite/source"}
 HELD_OUT = "vite"
 QUESTIONS = Path(__file__).with_name("questions")
+MEASURES = {
+    "Right": ("correct", "answerable"),
+    "Right and cited": ("correct_cited", "answerable"),
+    "Wrong with no warning": ("unwarned", "questions"),
+    "Cut off": ("cut_off", "questions"),
+}
+"""Each one's score, and the questions of which that is a share."""
 
 
 def run(data: Path) -> Iterator[Figure]:
     if not (url := os.environ.get("DOCSHELL_TEST_MODEL_URL")):
         raise SystemExit("Set DOCSHELL_TEST_MODEL_URL to the model's server.")
     for system, title in SYSTEMS.items():
-        # The files are equally long, so the mean of their scores is the score of all questions.
         runs = {
             name: _scores(synced(data, tree, TOML % url), QUESTIONS / f"{name}.jsonl", system)
             for name, tree in TREES.items()
         }
         for which, some in ("", list(runs.values())), (", not tuned on", [runs[HELD_OUT]]):
-            measures = {
-                "Right": [run["correct"] for run in some],
-                "Right and cited": [run["correct_cited"] for run in some],
-                "Wrong with no warning": [
-                    (1 - run["right_or_warned"]) * (1 - run["cut_off"]) for run in some
-                ],
-                "Cut off": [run["cut_off"] for run in some],
-            }
-            for name, shares in measures.items():
-                yield Figure(name + which, title, 100 * fmean(shares), "%")
+            for name, (score, among) in MEASURES.items():
+                share = fmean([run[score] for run in some], [run[among] for run in some])
+                yield Figure(name + which, title, 100 * share, "%")
 
 
 def _scores(folder: Path, questions: Path, system: str) -> dict[str, float]:
@@ -72,4 +73,9 @@ def _scores(folder: Path, questions: Path, system: str) -> dict[str, float]:
     scores = json.loads(result.stdout)[system]
     if scores["failed"] > scores["questions"] / 4:
         raise SystemExit(f"The model failed on many questions of {questions.name}.")
-    return {**scores, "cut_off": scores["failed"] / scores["questions"]}
+    cut_off = scores["failed"] / scores["questions"]
+    return scores | {
+        "cut_off": cut_off,
+        "unwarned": (1 - scores["right_or_warned"]) * (1 - cut_off),
+        "answerable": sum(q.kind == "answerable" for q in read_questions(questions).questions),
+    }

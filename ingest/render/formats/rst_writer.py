@@ -104,7 +104,8 @@ class MarkdownWriter:
                 return labelled(self.stash.span(node.astext()))
             case nodes.table():
                 rows = [list(map(self._cell, row.children)) for row in node.findall(nodes.row)]
-                return tables.of_cells(tables.laid_out(rows, self.reading), self.reading)
+                cells, head = tables.laid_out(rows, self.reading), node.next_node(nodes.thead)
+                return tables.of_cells(cells, self.reading, has_header=head is not None)
             case nodes.block_quote():
                 text = self.blocks(node)
                 return "> " + indented(text, "> ") if text and "\0c" not in text else text

@@ -209,7 +209,7 @@ def _list_table(directive: Directive, reading: Reading, inner: Convert) -> str:
         for row in re.split(r"(?m)^[-*](?: |$)", textwrap.dedent(directive.body))[1:]
     )
     cells = [[inner(textwrap.dedent("  " + cell)) for cell in row] for row in rows]
-    return labelled(directive.argument, tables.of_cells(cells, reading))
+    return _table(directive, cells, reading)
 
 
 def _csv_table(directive: Directive, reading: Reading, inner: Convert) -> str:
@@ -220,7 +220,13 @@ def _csv_table(directive: Directive, reading: Reading, inner: Convert) -> str:
     lines = [f"{row}\n" for row in (directive.options.get("header", ""), *text.split("\n"))]
     rows = csv.reader(lines, skipinitialspace=True)
     cells = [[inner(cell) for cell in row] for row in rows]
-    return labelled(directive.argument, tables.of_cells(cells, reading))
+    return _table(directive, cells, reading)
+
+
+def _table(directive: Directive, cells: list[list[str]], reading: Reading) -> str:
+    options = directive.options
+    has_header = bool(options.get("header") or options.get("header-rows", "").strip(" 0"))
+    return labelled(directive.argument, tables.of_cells(cells, reading, has_header=has_header))
 
 
 def _button(directive: Directive, reading: Reading, inner: Convert) -> str:

@@ -10,6 +10,9 @@ from ingest.render.reading.reading import Reading
 GROUP, ROW, CELL = "\0G", "\0R", re.compile(r"\0D(\d+)x(\d+):")
 HIDDEN = "\0H"
 """In a header, it takes its column out."""
+HEAD = "\0T"
+"""Marks a cell that heads others."""
+BOLD = re.compile(r"\s*(?:\*\*.*\*\*)?\s*")
 MAX_COLUMNS = 100
 """How many columns one cell may span."""
 RULE = re.compile(r"[ \t>]*+(?=[^|\n]*+\|)\|?(?: *+:?-++:? *+(?:\||$))++[ \t]*+")
@@ -33,31 +36,31 @@ def render(name: str, element: Element, reading: Reading) -> str:
         columns = min(_span(element, "colspan") or 1, MAX_COLUMNS)
         # GitBook's cards keep the link that they lead to in a hidden column.
         is_hidden = "data-hidden" in element.attrs and "data-card-target" not in element.attrs
-        body = HIDDEN if is_hidden else body
-        return f"\0D{_span(element, 'rowspan')}x{columns}:{_escaped(body, reading)}"
+        body = HEAD * (name == "th") + (HIDDEN if is_hidden else _escaped(body, reading))
+        return f"\0D{_span(element, 'rowspan')}x{columns}:{body}"
     if name != "table":
+        body = CELL.sub(rf"\g<0>{HEAD}", body) if name == "thead" else body
         return ROW + body if name == "tr" else GROUP + body + GROUP
     caption = re.split("\0[GRD]", element.body, maxsplit=1)[0]
     rows = []
     for group in element.body[len(caption) :].split(GROUP):
         loose, *written = group.split(ROW)
         rows += laid_out([_cells(row) for row in [loose] * bool(loose.strip()) + written], reading)
-    hidden = {at for row in rows[:1] for at, cell in enumerate(row) if cell == HIDDEN}
-    rows = [
-        [cell.replace(HIDDEN, "") for at, cell in enumerate(row) if at not in hidden]
-        for row in rows
-    ]
-    return Block(f"{caption.strip()}\n\n{pipe_table(rows)}".strip())
+    first = next(filter(None, rows), [""])
+    hidden = {at for at, cell in enumerate(first) if HIDDEN in cell}
+    rows = [[_unmarked(cell) for at, cell in enumerate(row) if at not in hidden] for row in rows]
+    # The first cell alone may head its own row.
+    return Block(f"{caption.strip()}\n\n{_written(rows, HEAD in first[-1])}".strip())
 
 
-def of_cells(rows: list[list[str]], reading: Reading) -> str:
+def of_cells(rows: list[list[str]], reading: Reading, *, has_header: bool) -> str:
     """A table of converted cells, whose code may have pipes in it."""
-    return pipe_table([[_escaped(cell, reading, r"\|") for cell in row] for row in rows])
+    return _written([[_escaped(cell, reading, r"\|") for cell in row] for row in rows], has_header)
 
 
 def without_marks(text: str) -> str:
     """For cells that stood in no table."""
-    return CELL.sub(" ", text.replace(GROUP, "").replace(HIDDEN, "").replace(ROW, "\n"))
+    return CELL.sub(" ", _unmarked(text).replace(GROUP, "").replace(ROW, "\n"))
 
 
 def mended(text: str, reading: Reading) -> str:
@@ -73,6 +76,16 @@ def mended(text: str, reading: Reading) -> str:
             width = _width(line)
             lines[number - 1] = _mended_row(lines[number - 1], width, reading)
     return "\n".join(lines)
+
+
+def _written(rows: list[list[str]], has_header: bool) -> str:
+    """Markdown needs a header. A row of data in its place would seem to be about all the others."""
+    first = next(filter(None, rows), [])
+    return pipe_table(rows if has_header or all(map(BOLD.fullmatch, first)) else [[""], *rows])
+
+
+def _unmarked(cells: str) -> str:
+    return cells.replace(HIDDEN, "").replace(HEAD, "")
 
 
 def _mended_row(row: str, width: int, reading: Reading) -> str:

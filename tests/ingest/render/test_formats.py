@@ -22,7 +22,7 @@ from tests.ingest.render.support import body, everything, render, text
         (".. py:function:: f(a)\n\n   Does.\n\n   :param a: One.", "## `f`\n\n`f(a)`\n\nDoes.\n\n**Parameters:**\n\n- `a`: One."),
         (".. secret\n   secret\n\n.. only:: internal\n\n   secret\n\n.. only:: not latex\n\n   Shown.", "Shown."),
         ("==  ==\na   b\n==  ==\n1   2\n==  ==", "| a | b |\n| --- | --- |\n| 1 | 2 |"),
-        (".. list-table::\n\n   * - a\n     - b\n   * - 1\n     - ``2``", "| a | b |\n| --- | --- |\n| 1 | `2` |"),
+        (".. list-table::\n   :header-rows: 1\n\n   * - a\n     - b\n   * - 1\n     - ``2``", "| a | b |\n| --- | --- |\n| 1 | `2` |"),
         ("#. a\n#. b", "1. a\n2. b"),
     ],
 )  # fmt: skip

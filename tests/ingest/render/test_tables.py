@@ -44,7 +44,7 @@ def random_table(random):
         down = min(random.choice([1, 1, 2, 3]), height - top)
         written, seen = (text.format(len(grid)) for text in random.choice(list(VALUES.items())))
         grid |= dict.fromkeys(product(range(top, top + down), range(left, left + across)), seen)
-        tag = random.choice(["td", "th"])
+        tag = random.choice(["td", "th"]) if top else "th"
         rows[top] += f'<{tag} rowspan="{down}" colSpan="{across}">{written}</{tag}>'
     markup = "<table>\n" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
     return markup, [[grid[row, column] for column in range(width)] for row in range(height)]
@@ -62,6 +62,35 @@ def test_a_span_ends_with_its_group_of_rows(name):
     head = '<thead><tr><th rowspan="9">a</th><th>b</th></tr></thead>'
     rest = '<tbody><tr><td rowspan="0">c</td><td>d</td></tr><tr><td>e</td></tr></tbody>'
     assert cells(body(f"<table>{head}{rest}</table>", name)) == [["a", "b"], ["c", "d"], ["c", "e"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("page.html", "<table><tr><td>a<td>b<tr><td>c<td>d</table>"),
+        ("page.html", "<table><tr><th>a<td>b<tr><th>c<td>d</table>"),
+        ("page.md", "<table><tr><td><b>a</b><td>b<tr><td>c<td>d</table>"),
+        ("page.rst", "== ==\na  b\nc  d\n== =="),
+        ("page.rst", ".. list-table::\n  :header-rows: 0\n\n  * - a\n    - b\n  * - c\n    - d"),
+        ("page.md", "```{csv-table}\na, b\nc, d\n```"),
+    ],
+)  # fmt: skip
+def test_row_of_data_does_not_become_the_header(name, table):
+    assert cells(body(table, name)) == [["", ""], ["a", "b"], ["c", "d"]]
+
+
+@BOTH
+@pytest.mark.parametrize(
+    "header",
+    [
+        "<tr><td></td><th>b</th></tr>",
+        "<thead><tr><td></td><td>b</td></tr></thead>",
+        "<tr><td></td><td><strong>b</strong></td></tr>",
+    ],
+)
+def test_row_that_looks_like_a_header_is_one(name, header):
+    table = f"<table>{header}<tr><td>c</td><td>d</td></tr></table>"
+    assert cells(body(table, name)) == [["", "b"], ["c", "d"]]
 
 
 def test_spans_cannot_blow_a_page_up():
@@ -116,8 +145,8 @@ def test_icon_with_no_name_is_reported():
     "table",
     [
         "======= =======\nA       B\n======= =======\n``a|b`` c | d\n======= =======",
-        ".. list-table::\n\n   * - A\n     - B\n   * - ``a|b``\n     - c | d",
-        ".. csv-table::\n\n   A, B\n   :code:`a|b`, c | d",
+        ".. list-table::\n   :header-rows: 1\n\n   * - A\n     - B\n   * - ``a|b``\n     - c | d",
+        ".. csv-table::\n   :header: A, B\n\n   :code:`a|b`, c | d",
     ],
 )
 def test_pipe_in_a_restructured_table_stays_in_its_cell(table):

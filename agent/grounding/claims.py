@@ -1,7 +1,7 @@
 """Looks one sentence or code block up in the evidence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from agent.grounding.echoes import Echo
@@ -38,7 +38,8 @@ class Support:
     share: float
     """How many of those the evidence has, from 0 to 1."""
     sources: tuple[Statement, ...]
-    """Where it is said: the statement of each of its numbers, or else the one that fits best."""
+    """Where it is said: the statement of each of its numbers. If none of those has its name, also
+    the one that fits best."""
     also: tuple[tuple[str, int], ...] = ()
     """Other lines that would do for a citation, if it has no number."""
     closest: Statement | None = None
@@ -62,7 +63,6 @@ def support_of_sentence(
     ]
     numbers = list(sources_of_numbers(_without_copied_calls(sentence, evidence), subject, evidence))
     missing += [written for written, places in numbers if not places]
-    sources = [places[0] for _, places in numbers if places]
     value = Value.of(sentence, names, numbers, evidence)
     echo = Echo(own - (terms(" ".join(names)) - terms(evidence.question)), evidence)
     if echo and not missing and not translated:
@@ -71,19 +71,11 @@ def support_of_sentence(
     closest = echo.closest(value) if echo and missing else None
     if not missing and (closest := contradiction(claim_in(sentence), evidence.statements)):
         missing.append(OPPOSITE)
-    places = value.named
-    fits = [
-        (evidence.fit(statement, own) + evidence.fit(statement, subject), statement)
-        for statement in places or evidence.statements
-        if not sources and (places or not own.isdisjoint(statement.terms))
-    ]
-    best, statement = max(fits, key=lambda pair: (pair[0], bool(pair[1].file)), default=(0, None))
-    also = tuple((s.file, s.line) for fit, s in fits if fit >= NEARLY * best)
-    sources += [statement] if statement else []
+    sources, also = _sources(value, numbers, own, subject, evidence)
     together = max((len(own & page) for page in evidence.terms_by_file.values()), default=0)
     known = sum(term in evidence.weights or term in evidence.conversation_terms for term in own)
     share = (together + ELSEWHERE * (known - together)) / len(own) if own else 1
-    return Support(tuple(dict.fromkeys(missing)), len(own), share, tuple(sources), also, closest)
+    return Support(tuple(dict.fromkeys(missing)), len(own), share, sources, also, closest)
 
 
 def support_of_code(code: str, language: str, evidence: Evidence) -> Support:
@@ -96,6 +88,31 @@ def support_of_code(code: str, language: str, evidence: Evidence) -> Support:
     said = [s for s in evidence.statements if not own.isdisjoint(s.terms)]
     best = [max(said, key=lambda s: evidence.fit(s, own))] if said else []
     return Support(tuple(missing), len(names), share, tuple(best))
+
+
+def _sources(
+    value: Value,
+    numbers: list[tuple[str, list[Statement]]],
+    own: Set[str],
+    subject: Set[str],
+    evidence: Evidence,
+) -> tuple[tuple[Statement, ...], tuple[tuple[str, int], ...]]:
+    """`Support`'s `sources` and `also`. A number from the question is no source of a new name."""
+    counted = tuple(
+        places[0]
+        for written, places in numbers
+        if places and (written in value.written or not value)
+    )
+    if counted and (not value.named or any(map(value.is_named_at, counted))):
+        return counted, ()
+    fits = [
+        (evidence.fit(statement, own) + evidence.fit(statement, subject), statement)
+        for statement in value.named or evidence.statements
+        if value.named or not own.isdisjoint(statement.terms)
+    ]
+    best, statement = max(fits, key=lambda pair: (pair[0], bool(pair[1].file)), default=(0, None))
+    also = tuple((s.file, s.line) for fit, s in fits if fit >= NEARLY * best and not counted)
+    return (*counted, statement) if statement else (), also
 
 
 def _without_copied_calls(sentence: str, evidence: Evidence) -> str:

@@ -65,6 +65,13 @@ class Value:
     def places(self) -> list[Statement]:
         return self.counted + self.named
 
+    def is_named_at(self, statement: Statement) -> bool:
+        """Whether it has one of the names, or stands under or beside a line that does."""
+        return statement in self.named or any(
+            one.file == statement.file and one.text.lstrip("# ") in statement.around
+            for one in self.named
+        )
+
     def is_rival(self, other: Statement) -> bool:
         """Whether it has another value of the same kind, and this one does not stand beside it."""
         beside = f"{other.text}\n{other.around}"

@@ -143,3 +143,16 @@ def test_the_answer_to_a_follow_up_is_held_to_the_question_that_it_leans_on():
     assert right.status == "answered"
     assert wrong.status in ("partial", "passages")
     assert "SPARES" in wrong.closest
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "cited"),
+    [
+        ("Which option opens the damper of 3?", "`vent` opens the damper of 3.", ["vent"]),
+        ("What do I need?", "You need `KILN_EXTRA` and firmware version 5.4.", ["5.4", "EXTRA"]),
+    ],
+)
+def test_a_name_is_cited_where_it_stands_whatever_numbers_come_with_it(question, answer, cited):
+    citations = check(question, answer).citations
+    assert len(citations) == len(cited)
+    assert all(word in citation.text for word, citation in zip(cited, citations, strict=True))

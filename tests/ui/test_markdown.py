@@ -61,6 +61,12 @@ def test_each_construct_is_drawn_and_its_lookalikes_are_not(page, subtests):
             assert page.locator("#turns p").inner_html() == text.replace("\\", "")
 
 
+def test_an_empty_header_takes_no_room(page):
+    page.evaluate(DRAW, "|  |  |\n|-|-|\n| a | b |\n\n|  | c |\n|-|-|\n| a | b |")
+    empty, filled = (head.bounding_box()["height"] for head in page.locator("#turns thead").all())
+    assert empty <= 1 < filled
+
+
 def test_an_answer_has_them_too_and_the_maths_library_waits_for_a_formula(tab, site, models):
     said = "The daemon listens on port $7000$ :tada: [source](/reference/ports.md#L3-L3)"
     models.script = lambda request: (

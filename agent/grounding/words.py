@@ -9,15 +9,16 @@ from itertools import filterfalse, pairwise
 from Stemmer import Stemmer
 
 FUNCTION_WORDS = {
-    "english": """a about above after again all also although am an and another any are as at be
-        because been before being below between both but by can cannot could d did do does doesn
-        doing don during each either else etc even every for from further had has have having he
-        her here him his how however i if in into is isn it its itself just let ll m may me might
-        more most much must my neither no nor not of on once one only onto or other otherwise our
-        out over own per re s same shall she should since so some such t than that the their them
-        then there therefore these they this those though through thus to too under until up upon
-        us ve very via was we well were what when where whether which while who whom whose why
-        will with within without won would yes yet you your""",
+    "english": """a about above after again all also although am an and another any are aren as at
+        be because been before being below between both but by can cannot could couldn d did didn
+        do does doesn doing don during each either else etc even every for from further had hadn
+        has hasn have haven having he her here him his how however i if in into is isn it its
+        itself just let ll m may me might more most much must mustn my needn neither no nor not of
+        on once one only onto or other otherwise our out over own per re s same shall she should
+        shouldn since so some such t than that the their them then there therefore these they this
+        those though through thus to too under until up upon us ve very via was wasn we well were
+        weren what when where whether which while who whom whose why will with within without won
+        would wouldn yes yet you your""",
     "spanish": """al como con cuando cuál cómo de del el ella en es esta este está las lo los más
         para pero por puede puedes que qué se ser si sin sobre su sus tiene un una y la""",
     "french": """au aux avec ce ces cette comme dans de des du elle en est et il la le les leur

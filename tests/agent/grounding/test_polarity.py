@@ -3,6 +3,7 @@ import pytest
 from agent.docs import LineRange, PageReply
 from agent.grounding.check import Checker
 from agent.grounding.evidence import Evidence
+from agent.grounding.words import terms
 
 PAGE = """# Forge
 
@@ -65,3 +66,8 @@ def test_a_conclusion_falls_with_the_sentence_that_it_follows_from():
     assert len(checked.unsupported) == 2
     assert "Linux" in checked.unsupported[1]
     assert check(f"{true} So the scheduler drains an idle queue.").unsupported == []
+
+
+@pytest.mark.parametrize("verb", ["are", "could", "did", "has", "should", "was", "would"])
+def test_a_contraction_has_the_terms_of_its_long_form(verb):
+    assert terms(f"The job {verb}n't run") == terms(f"The job {verb} not run")

@@ -53,7 +53,7 @@ TABLES = {
         ),
         Headline(
             "answers",
-            "Right and cited|Wrong with no warning",
+            "Right|Right and cited|Wrong with no warning",
             label=r"\g<0>, on all four",
             peer="One-shot RAG",
         ),

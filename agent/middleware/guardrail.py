@@ -1,9 +1,7 @@
 """The topic check. It runs beside the first model call, whose output waits for the verdict."""
 
 import asyncio
-import json
 import logging
-import re
 
 from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.messages import HumanMessage, SystemMessage
@@ -11,8 +9,8 @@ from langchain_core.messages import HumanMessage, SystemMessage
 from agent.answer import Verdict
 from agent.errors import NoAnswer, OffTopic
 from agent.grounding.speech import is_small_talk
-from agent.grounding.words import language
 from agent.middleware.calls import Handler, Middleware
+from agent.middleware.verdict import judgement, only_refuses, read_verdict
 from agent.models.chain import Chain, Endpoint
 from agent.prompts import Prompts
 from agent.settings import GuardrailSettings
@@ -22,11 +20,7 @@ log = logging.getLogger(__name__)
 
 REFUSAL = "I can only help with questions about these docs."
 UNCHECKED = "I could not check that this question is about these docs. Please ask again."
-MAX_REFUSAL = 240
 RECENT = 3
-REFUSING = re.compile(r"(?i)\b(?:I|sorry)\b.*\b(?:only|can.?not|can.t|unable|help)\b")
-VERDICT = re.compile(r"""(?<!\\)["']on_topic["']\s*:\s*["']?(true|false)""", re.IGNORECASE)
-REPLY = re.compile(r'"reply"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")')
 
 
 class Guardrail(Middleware):
@@ -79,7 +73,7 @@ class Guardrail(Middleware):
         messages = [SystemMessage(system), HumanMessage(message)]
 
         async def attempt(endpoint: Endpoint) -> str:
-            reply = await endpoint.model.ainvoke(messages, {"run_name": "guardrail"})
+            reply = await judgement(endpoint.model, messages)
             turn.spending.count(reply)
             return reply.text
 
@@ -88,19 +82,3 @@ class Guardrail(Middleware):
         except (NoAnswer, ValueError):
             return "undecided", ""
         return "allowed" if on_topic else "refused", said if only_refuses(said) else REFUSAL
-
-
-def only_refuses(words: str) -> bool:
-    """A small model puts its answer where the refusal belongs, and nothing would check it there."""
-    if not 0 < len(words) <= MAX_REFUSAL or re.search(r"[\n\d`]", words):
-        return False
-    return language(words) != "english" or len(words) < 20 or bool(REFUSING.search(words))
-
-
-def read_verdict(text: str) -> tuple[bool, str]:
-    """Raises ValueError unless the text holds a verdict. It need not be good JSON."""
-    verdict = VERDICT.search(text)
-    if not verdict:
-        raise ValueError("no verdict")
-    reply = REPLY.search(text)
-    return verdict[1].lower() == "true", json.loads(reply[1], strict=False).strip() if reply else ""

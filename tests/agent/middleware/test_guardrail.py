@@ -45,6 +45,7 @@ def test_refused_text_does_not_steer_later_turns(site):
     "verdict",
     [
         '```json\n{"why": "A poem.", "on_topic": false, "reply": "Non."}\n```',
+        'Perhaps {"on_topic": true}? No.\n</think>\n{"on_topic": false, "reply": "Non."}',
         '<think>{"on_topic": true}?</think>{"reply": "Non.", "on_topic": "False",}',
     ],
 )
@@ -68,6 +69,21 @@ def test_question_goes_ahead_without_a_verdict(either, verdict):
     either.model.guardrail = lambda _: verdict
     reply = either.ask("green widget")
     assert reply["citations"] and either.receipt(reply)["guardrail"] == "undecided"
+
+
+@pytest.mark.parametrize(
+    ("first", "verdict"),
+    [
+        ('{"on_topic": true}\n', "allowed"),
+        (f"{NO}\n", "refused"),
+        ('Maybe {"on_topic": true}', "undecided"),
+    ],
+)
+def test_check_that_never_stops_is_cut_off_and_its_verdict_counts(site, first, verdict):
+    site.model.guardrail = lambda _: Reply(first + "New message: " * 5000, pause=0.002, drop=True)
+    reply = site.ask("green widget")
+    assert site.receipt(reply)["guardrail"] == verdict
+    assert site.model.abandoned.wait(30) and len(site.model.seen("guardrail")) == 1
 
 
 def test_the_owner_is_told_once_why_there_is_no_verdict(start, model, caplog):

@@ -33,7 +33,7 @@ SAME = """
     add append insert register attach
     skip ignore exclude omit
     enable activate
-    disable deactivate
+    disable deactivate off
     check verify validate test assert
     fail failure error crash broken
     succeed success successful pass

@@ -52,6 +52,7 @@ To pass extra headers, use `KILN_EXTRA`.
 
 - `soak`: holds the temperature.
 - `vent`: opens the damper.
+- `mute`: disables the buzzer.
 
 ## Firing
 
@@ -88,6 +89,7 @@ def check(question, answer, earlier=(), leans_on=()):
         ("What is raised when a pot cracks?", "A pot that cracks raises `kiln.errors.CrackError`."),
         ("Which key sets the shelf height?", 'The key "kiln.shelf.height" sets the shelf height.'),
         ("Which option opens the damper?", "The `vent` option opens the damper."),
+        ("How do I turn it off?", "You can turn off the buzzer."),
         ("Which cool faster, tiles or pots?", "Tiles cool faster."),
         ("Which setting rotates signing keys?", "`SIGNING_KEY_SPARES` rotates signing keys."),
     ],

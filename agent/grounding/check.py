@@ -8,6 +8,7 @@ from functools import cache, partial
 from agent.answer import Citation, Status
 from agent.grounding.attribution import LINK_OUTSIDE_CODE, Attribution
 from agent.grounding.claims import Support, support_of_code, support_of_sentence
+from agent.grounding.echoes import overlooked
 from agent.grounding.evidence import Evidence
 from agent.grounding.forms import as_links
 from agent.grounding.names import ADDRESSES
@@ -40,7 +41,7 @@ class CheckedText:
     faults: list[str]
     """What to tell the model about each unsupported part."""
     closest: str
-    """If it is one sentence, and false: the text that may put it right."""
+    """The text that may put it right, if it is one false sentence or declines too soon."""
     has_false_values: bool
     translated: bool
     """Whether it is in another language than the docs, so that only its values were checked."""
@@ -84,11 +85,13 @@ class Checker:
         failed = list(_failures(said, share))
         failing = set(map(id, failed))
         draft = "".join(_marked(f.part) if id(f) in failing else f.part.text for f in findings)
+        status = _status(findings, bool(failed), share)
         closest = said[0].support.closest if len(said) == 1 else None
+        closest = overlooked(self._evidence) if status == "not_found" else closest
         citations = attribution.citations
         text = citations.shown(draft := draft.strip("\n"))
         return CheckedText(
-            _status(findings, bool(failed), share),
+            status,
             text,
             draft,
             citations.made,

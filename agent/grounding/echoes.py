@@ -41,6 +41,8 @@ WANTS_VALUE = re.compile(
 )
 """Unless it offers a choice, which is answered in its own words."""
 RETIRED = re.compile(r"(?i)\b(?:(?:been|was|were) \W*removed|deprecated|no longer supported)\b")
+FEWEST = 3
+"""So many words of a question seldom meet in one line by chance."""
 NO_VALUE = "what was asked for"
 
 
@@ -122,6 +124,18 @@ class Echo:
 
     def _weight_at(self, statement: Statement) -> float:
         return sum(w.weight * w.nearness(statement, self._evidence) for w in self._words)
+
+
+def overlooked(evidence: Evidence) -> Statement | None:
+    """A line that has all the words of the question, so that "the docs do not say" is in doubt."""
+    words = _asked(evidence)
+    telling = (
+        statement
+        for statement in evidence.statements
+        if _is_prose(statement) and not statement.text.startswith("#")
+        if all(word.nearness(statement, evidence) == 1 for word in words)
+    )
+    return next(telling, None) if len(words) >= FEWEST else None
 
 
 def _asked(evidence: Evidence) -> list[AskedWord]:

@@ -24,7 +24,7 @@ class Repair(Middleware):
         turn = CURRENT.get()
         if not turn.attempts:
             response = await handler(request)
-            if not turn.attempts or turn.attempts[0].checked.status in ("answered", "not_found"):
+            if not turn.attempts or _stands(turn.attempts[0].checked):
                 return response
             if is_chat(turn, turn.attempts[0]) or is_small_talk(turn.conversation.question):
                 return response
@@ -43,3 +43,7 @@ class Repair(Middleware):
             return self._reread.substitute(line=checked.closest, question=checked.evidence.question)
         faults = "\n".join(f"- {fault}" for fault in checked.faults[:MAX_FAULTS])
         return self._repair.substitute(faults=faults or "- all of it")
+
+
+def _stands(checked: CheckedText) -> bool:
+    return checked.status == "answered" or (checked.status == "not_found" and not checked.closest)

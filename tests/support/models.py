@@ -89,7 +89,8 @@ class Request:
 
 
 def is_repair(message):
-    return message["role"] == "user" and "does not support this" in str(message["content"])
+    notes = "does not support this|not what the docs say"
+    return message["role"] == "user" and bool(re.search(notes, str(message["content"])))
 
 
 def search_then_cite(request):

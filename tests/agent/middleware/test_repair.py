@@ -33,6 +33,20 @@ def test_what_fails_twice_is_listed_and_marked(either):
     assert either.receipt(reply)["unsupported"] == reply["unsupported"]
 
 
+@pytest.mark.parametrize("second", [RIGHT, "The docs do not say."])
+def test_a_model_that_declines_is_shown_the_line_with_the_questions_words_once(either, second):
+    either.model.script = in_order("The docs do not say.", second)
+    assert said(either.ask("Does a crate hold sprockets?")) == second
+    assert len(either.model.seen()) == 2
+    assert RIGHT in either.model.seen()[-1].messages[-1]["content"]
+
+
+def test_a_model_that_declines_with_no_such_line_is_not_asked_again(site):
+    site.model.script = lambda _: "The docs do not say."
+    assert site.ask("Does a crate hold gaskets?")["status"] == "not_found"
+    assert len(site.model.seen()) == 1
+
+
 def test_a_repair_that_fails_leaves_the_marked_draft(either):
     either.model.script = in_order(WRONG, Reply(status=400))
     assert either.ask(QUESTION)["unsupported"] == [WRONG]

@@ -1,5 +1,6 @@
 """Tables whose every value stays in its own row and column."""
 
+import html
 import re
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ HIDDEN = "\0H"
 """In a header, it takes its column out."""
 HEAD = "\0T"
 """Marks a cell that heads others."""
-BOLD = re.compile(r"\s*(?:\*\*.*\*\*)?\s*")
+BOLD = re.compile(r"\s*+(?:\*\*.*\*\*)?\s*+")
 MAX_COLUMNS = 100
 """How many columns one cell may span."""
 RULE = re.compile(r"[ \t>]*+(?=[^|\n]*+\|)\|?(?: *+:?-++:? *+(?:\||$))++[ \t]*+")
@@ -80,7 +81,7 @@ def mended(text: str, reading: Reading) -> str:
 
 def _written(rows: list[list[str]], has_header: bool) -> str:
     """Markdown needs a header. A row of data in its place would seem to be about all the others."""
-    first = next(filter(None, rows), [])
+    first = map(html.unescape, next(filter(None, rows), []))
     return pipe_table(rows if has_header or all(map(BOLD.fullmatch, first)) else [[""], *rows])
 
 

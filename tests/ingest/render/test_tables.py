@@ -44,10 +44,12 @@ def random_table(random):
         down = min(random.choice([1, 1, 2, 3]), height - top)
         written, seen = (text.format(len(grid)) for text in random.choice(list(VALUES.items())))
         grid |= dict.fromkeys(product(range(top, top + down), range(left, left + across)), seen)
-        tag = random.choice(["td", "th"]) if top else "th"
+        tag = random.choice(["td", "th"])
         rows[top] += f'<{tag} rowspan="{down}" colSpan="{across}">{written}</{tag}>'
     markup = "<table>\n" + "".join(f"<tr>{row}</tr>\n" for row in rows) + "</table>"
-    return markup, [[grid[row, column] for column in range(width)] for row in range(height)]
+    expected = [[grid[row, column] for column in range(width)] for row in range(height)]
+    has_header = rows[0].endswith("</th>") or not any(expected[0])
+    return markup, expected if has_header else [[""] * width, *expected]
 
 
 @BOTH
@@ -86,6 +88,7 @@ def test_row_of_data_does_not_become_the_header(name, table):
         "<tr><td></td><th>b</th></tr>",
         "<thead><tr><td></td><td>b</td></tr></thead>",
         "<tr><td></td><td><strong>b</strong></td></tr>",
+        "<tr><td>&nbsp;</td><td><strong>b</strong></td></tr>",
     ],
 )
 def test_row_that_looks_like_a_header_is_one(name, header):

@@ -13,7 +13,7 @@ from agent.models.prices import price
 from agent.spending import tokens
 
 MAX_REFUSAL = 240
-MAX_REPLY = 2500
+MAX_JUDGEMENT = 2500
 REFUSING = re.compile(r"(?i)\b(?:I|sorry)\b.*\b(?:only|can.?not|can.t|unable|help)\b")
 VERDICT = re.compile(r"""(?<!\\)["']on_topic["']\s*:\s*["']?(true|false)""", re.IGNORECASE)
 REPLY = re.compile(r'"reply"\s*:\s*("(?:[^"\\]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*")')
@@ -68,4 +68,4 @@ def read_verdict(text: str) -> tuple[bool, str]:
 
 def _goes_on(text: str) -> bool:
     verdict = OPENS.match(text) and VERDICT.search(text)
-    return len(text) > MAX_REPLY or bool(verdict and PAST_THE_END.search(text, verdict.end()))
+    return len(text) > MAX_JUDGEMENT or bool(verdict and PAST_THE_END.search(text, verdict.end()))

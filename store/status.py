@@ -84,7 +84,8 @@ class StatusBoard:
         try:
             _write_file(self._file, text.ljust(MAX_TEXT))
         except OSError as error:
-            raise StoreError(f"Cannot write {self._file}: {error.strerror}.") from error
+            fix = "Check the disk's free space and the folder's permissions."
+            raise StoreError(f"Cannot write {self._file}: {error.strerror}. {fix}") from error
 
 
 def _shortened(status: Status) -> Status:

@@ -11,7 +11,7 @@ REPLACED = "The model is not answering, so another one is taking over."
 class Stream:
     def __init__(self, listener: Listener | None = None) -> None:
         self.listener = listener
-        """None when nobody watches, and models need not stream."""
+        """None when nobody watches."""
         self.text = ""
         self.message_id = str(uuid4())
         """Of the text being said. A restart begins another."""

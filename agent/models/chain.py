@@ -27,6 +27,8 @@ PATIENCE = 6
 BACKOFF = (0.2, 0.4)
 SHARE = 2 / 3
 """Of the time left, what one model may take while another could still answer."""
+SILENCE = 5
+"""Seconds without a word to anyone, after which a model that timed out is hung and not busy."""
 OUT_OF_TIME = "The question ran out of time: raise [agent] max_seconds."
 
 
@@ -52,6 +54,10 @@ class Endpoint:
     @property
     def resting(self) -> bool:
         return time.monotonic() < self.resting_until
+
+    @property
+    def silent(self) -> bool:
+        return time.monotonic() - self.model.facts.heard_at > SILENCE
 
 
 class Chain:
@@ -120,7 +126,7 @@ class Chain:
                 failed.failure = failure.text
                 if not (failure.our_request or hurried):
                     failed.resting_until = time.monotonic() + (failure.wait or self._cooldown)
-                    failed.worth_probing = not (failure.slow or failure.wait)
+                    failed.worth_probing = not ((failure.slow and failed.silent) or failure.wait)
             if order := [endpoint for endpoint in order if endpoint not in down]:
                 replacing()
         causes = dict.fromkeys(endpoint.failure for endpoint in self.endpoints if endpoint.failure)

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import time
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.constants import TAG_NOSTREAM
 from pydantic import Field, SkipValidation
 
+from agent.models.loops import PROBE, Looping, is_looping
 from agent.models.messages import AUTHOR, history_for
 from agent.models.prices import find_listing, price
 from agent.models.reader import Json
@@ -38,6 +40,8 @@ class ModelFacts:
     listing: Any = None
     """Its entry in the price table, once it has answered."""
     has_answered: bool = False
+    heard_at: float = float("-inf")
+    """When it last sent a piece of a reply, to anyone."""
 
 
 class ChatModel(BaseChatModel):
@@ -49,9 +53,12 @@ class ChatModel(BaseChatModel):
 
     @abstractmethod
     async def reply(
-        self, messages: list[BaseMessage], tools: list[Json], tool_choice: str | None
+        self, messages: list[BaseMessage], tools: list[Json], tool_choice: str | None, hear: OnText
     ) -> AIMessage:
-        """Raises ReportedError if the server refuses, and BadReply unless the reply is whole."""
+        """Streams, and awaits `hear` with the text of each piece, which may be empty.
+
+        Raises ReportedError if the server refuses, and BadReply unless the reply is whole.
+        """
 
     def max_tokens(self, messages: list[BaseMessage], tools: list[Json]) -> int:
         """By default no more than the window has left, since some servers refuse that."""
@@ -76,9 +83,8 @@ class ChatModel(BaseChatModel):
         if not facts.has_answered:
             # The price table loads while the model writes.
             asyncio.get_running_loop().run_in_executor(None, find_listing, settings)
-        reply = await self.reply(
-            history_for(author, messages), options.get("tools") or [], options.get("tool_choice")
-        )
+        tools, choice = options.get("tools") or [], options.get("tool_choice")
+        reply = await self.reply(history_for(author, messages), tools, choice, self._listener())
         reply.response_metadata[AUTHOR] = author
         if not facts.has_answered:
             facts.listing = await asyncio.to_thread(find_listing, settings)
@@ -88,6 +94,22 @@ class ChatModel(BaseChatModel):
         if reply.response_metadata.get("cost") is None:
             reply.response_metadata["cost"] = price(facts.listing, reply.usage_metadata)
         return ChatResult(generations=[ChatGeneration(message=reply)])
+
+    def _listener(self) -> OnText:
+        said, checked = "", 0
+
+        async def hear(piece: str) -> None:
+            nonlocal said, checked
+            self.facts.heard_at = time.monotonic()
+            said += piece
+            if len(said) > checked + PROBE:
+                checked = len(said)
+                if is_looping(said):
+                    raise Looping("repeated itself without end")
+            if piece and self.on_text:
+                await self.on_text(piece)
+
+        return hear
 
     def _generate(self, *args: Any, **options: Any) -> ChatResult:
         raise NotImplementedError("These models are asynchronous: use ainvoke.")
@@ -105,5 +127,5 @@ class ChatModel(BaseChatModel):
 
 
 def streaming(model: BaseChatModel, on_text: OnText) -> BaseChatModel:
-    """A copy of the model that streams its reply, and awaits `on_text` with each piece of text."""
+    """A copy of the model that awaits `on_text` with each piece of text that it writes."""
     return model.model_copy(update={"on_text": on_text})

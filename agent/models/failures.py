@@ -8,6 +8,7 @@ from urllib3.exceptions import InvalidHeader
 
 from agent.errors import BadReply
 from agent.models.errors import Declined, NotSetUp, ReportedError, causes
+from agent.models.loops import Looping
 from agent.models.settings import ModelSettings
 from agent.redact import MARK, redact
 
@@ -66,7 +67,8 @@ def diagnose(error: Exception, model: ModelSettings) -> ModelFailure:
     if isinstance(error, ReportedError):
         return _refusal(error, model)
     if isinstance(error, BadReply):
-        return ModelFailure(f"{name} {error}.")
+        loops = isinstance(error, Looping)
+        return ModelFailure(f"{name} {error}.", permanent=loops, our_request=loops)
     # By name, because each SDK has an HTTP library of its own.
     kinds = {kind.__name__ for cause in causes(error) for kind in type(cause).__mro__}
     if "SSLCertVerificationError" in kinds:

@@ -14,7 +14,7 @@ from langsmith import tracing_context
 from pydantic import Field, SkipValidation
 
 from agent.errors import BadReply
-from agent.models.chat_model import ChatModel
+from agent.models.chat_model import ChatModel, OnText
 from agent.models.errors import ReportedError, as_reported
 from agent.models.messages import history_for
 from agent.models.reader import MAX_CALLS, MAX_REPLY, Json, check_ending, is_object
@@ -39,7 +39,7 @@ class IntegratedModel(ChatModel):
     """Slow the first time, when it imports the provider's package."""
 
     async def reply(
-        self, messages: list[BaseMessage], tools: list[Json], tool_choice: str | None
+        self, messages: list[BaseMessage], tools: list[Json], tool_choice: str | None, hear: OnText
     ) -> AIMessage:
         if self.facts.has_answered:
             integration = self.connect()
@@ -64,8 +64,7 @@ class IntegratedModel(ChatModel):
                 size += len(chunk.text) + sum(len(c["args"] or "") for c in chunk.tool_call_chunks)
                 if size > MAX_REPLY:
                     raise BadReply("did not stop")
-                if chunk.text and self.on_text:
-                    await self.on_text(str(chunk.text))
+                await hear(str(chunk.text))
         if not chunks:
             raise BadReply("sent an empty reply")
         return _whole(add_ai_message_chunks(*chunks))

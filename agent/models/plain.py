@@ -11,7 +11,7 @@ import httpx2
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
 from pydantic import Field, SkipValidation
 
-from agent.models.chat_model import ChatModel
+from agent.models.chat_model import ChatModel, OnText
 from agent.models.errors import ReportedError
 from agent.models.messages import cache_options, with_cache_mark
 from agent.models.reader import Json, Reader, restore
@@ -33,13 +33,13 @@ class PlainModel(ChatModel):
     quirks: SkipValidation[set[str]] = Field(default_factory=set, exclude=True, repr=False)
 
     async def reply(
-        self, messages: list[BaseMessage], tools: list[Json], tool_choice: str | None
+        self, messages: list[BaseMessage], tools: list[Json], tool_choice: str | None, hear: OnText
     ) -> AIMessage:
         quirks = set(self.quirks)
         body = self._body(messages, tools, tool_choice, quirks)
         while True:
             try:
-                reply = await self._send(body)
+                reply = await self._send(body, hear)
             except ReportedError as error:
                 shown = (name for name, words in QUIRKS.items() if words.search(str(error)))
                 quirk = next((name for name in shown if name not in quirks), None)
@@ -62,14 +62,14 @@ class PlainModel(ChatModel):
         quirks: set[str],
     ) -> Json:
         settings = self.settings
-        body: Json = {"model": settings.name, "stream": bool(self.on_text)}
+        body: Json = {"model": settings.name, "stream": settings.options.get("stream", True)}
         if settings.vendor == "openrouter" and "anthropic/" in settings.name:
             messages = with_cache_mark(messages)
             body |= cache_options(messages)
         body["messages"] = [_as_sent(message, quirks) for message in messages]
         if tools:
             body |= {"tools": tools} | ({"tool_choice": tool_choice} if tool_choice else {})
-        if self.on_text and "no stream_options" not in quirks:
+        if body["stream"] and "no stream_options" not in quirks:
             body["stream_options"] = {"include_usage": True}
         if settings.max_tokens or "no default limit" not in quirks:
             is_renamed = "max_completion_tokens" in {*quirks, *settings.options}
@@ -77,7 +77,7 @@ class PlainModel(ChatModel):
             body["max_completion_tokens" if is_renamed else "max_tokens"] = limit
         return body | settings.options
 
-    async def _send(self, body: Json) -> AIMessage:
+    async def _send(self, body: Json, hear: OnText) -> AIMessage:
         request = self.client.build_request(
             "POST",
             route(self.settings.url, "chat/completions"),
@@ -92,24 +92,24 @@ class PlainModel(ChatModel):
                 said = (await response.aread()).decode(errors="replace")
                 wait = response.headers.get("retry-after", "")
                 raise ReportedError(said, response.status_code, wait)
-            await self._read(response.aiter_bytes(), reader)
+            await self._read(response.aiter_bytes(), reader, hear)
         reply = reader.message()
         if reply.tool_calls:
             reply.additional_kwargs["thought"] = reader.reasoning
         return reply
 
-    async def _read(self, pieces: AsyncIterator[bytes], reader: Reader) -> None:
+    async def _read(self, pieces: AsyncIterator[bytes], reader: Reader, hear: OnText) -> None:
         heard, events = time.monotonic(), 0
         async for data in pieces:
-            if (text := reader.feed(data)) and self.on_text:
-                await self.on_text(text)
-            if reader.done:
-                break
+            text = reader.feed(data)
             # Comments that keep a stream alive are no sign of a reply.
             if reader.events > events:
+                await hear(text)
                 heard, events = time.monotonic(), reader.events
-            elif time.monotonic() - heard > self.settings.timeout:
+            elif not reader.done and time.monotonic() - heard > self.settings.timeout:
                 raise TimeoutError
+            if reader.done:
+                break
         # Only a connection whose body was read to its end is used again.
         with suppress(TimeoutError, httpx2.HTTPError):
             async with asyncio.timeout(DRAIN_SECONDS):

@@ -30,6 +30,12 @@ class Reply:
     """Seconds between the pieces of a stream."""
 
 
+def uneven(sentence, times):
+    """A long reply that is not taken for a loop, since its wider gaps come ever more seldom."""
+    ends = {n * n for n in range(times)}
+    return "".join(sentence + ("  " if n in ends else " ") for n in range(times))
+
+
 def call(tool, **arguments):
     return Reply(calls=((tool, arguments),))
 

@@ -2,7 +2,7 @@ import pytest
 
 from agent.grounding.revocation import EDITED, WITHHELD
 from tests.agent.harness import ACCESS, GREEN, PAGES, SITE, running
-from tests.support.models import Reply, call, in_order
+from tests.support.models import Reply, call, in_order, uneven
 
 HIDDEN = ACCESS | {"/limits.md": ["staff"]}
 TRACES = ("forty", "limits.md#", "limits#", "Limits")
@@ -59,7 +59,7 @@ def test_lost_group_withholds_only_its_own_citations(site):
 
 
 def test_revoked_page_leaves_a_summary(start, model):
-    model.script = in_order(call("search", query="crate"), "A crate holds sprockets. " * 100)
+    model.script = in_order(call("search", query="crate"), uneven("A crate holds sprockets.", 100))
     model.summary = lambda request: "It is forty." if "crate" in request.question else "Nothing."
     site, reply = start("context_window = 4000\n"), None
     for _ in range(5):

@@ -29,6 +29,7 @@ FAULTS = {
     "dropped": (Reply(HALF, drop=True), 1),
     "no finish reason": (Reply(HALF, finish=None), 1),
     "out of tokens": (Reply(HALF, finish="length"), 1),
+    "loop": (Reply(HALF * 2000, pause=0.001), 1),
 }
 UNGUARDED = "[guardrail]\nenabled = false\n"
 
@@ -51,8 +52,8 @@ def test_next_model_answers_after(fault, streamed, start, model, spare):
     if streamed:
         assert ("restart", {"reason": "fallback", "message": REPLACED}) in site.events
     site.ask()
-    # A rejected request says nothing of the model's health.
-    assert len(model.requests) == tries + (fault == "400")
+    # A rejected request, or one that sends it round in circles, says nothing of the model's health.
+    assert len(model.requests) == tries + (fault in ("400", "loop"))
 
 
 @pytest.mark.parametrize(
@@ -170,6 +171,22 @@ def test_max_seconds_ends_a_question_however_long_its_models_would_hang(
     model.script = spare.script = model.guardrail = spare.guardrail = lambda _: hang
     site = start(f"timeout = 999\n{spare.toml}timeout = 999\n[agent]\nmax_seconds = 1\n", streamed)
     assert site.ask()["status"] == "passages"
+
+
+def test_one_long_answer_does_not_take_a_lone_model_from_everyone(start, model, streamed):
+    rambling = " ".join(f"Widget {n} is green." for n in range(3000))
+    model.script = lambda _: Reply(rambling, pause=0.02)
+    site = start(f"{UNGUARDED}[agent]\nmax_seconds = 3\n", streamed)
+    assert site.ask()["status"] == "passages"
+    model.script = lambda _: GREEN
+    assert site.ask()["model"] == "scripted"
+
+
+def test_a_lone_model_that_hangs_is_not_waited_for_again(start, model):
+    model.script = lambda _: Reply(wait=threading.Event())
+    site = start(f"{UNGUARDED}[agent]\nmax_seconds = 2\n")
+    assert [site.ask()["status"] for _ in range(2)] == ["passages"] * 2
+    assert len(model.requests) == 1
 
 
 def test_a_hung_model_leaves_time_for_the_next(start, model, spare):

@@ -1,10 +1,10 @@
 import json
 
 from tests.agent.harness import GREEN
-from tests.support.models import Reply, call, in_order
+from tests.support.models import Reply, call, in_order, uneven
 
 SMALL = "context_window = 4000\n[guardrail]\nenabled = false\n"
-LONG = f"{GREEN} " * 100
+LONG = uneven(GREEN, 100)
 
 
 def sent(request):

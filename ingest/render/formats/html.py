@@ -108,7 +108,13 @@ def _content(node: HtmlElement, reading: Reading) -> Iterator[str]:
                 yield block
                 yield from _content(child, reading)
                 yield reading.stash(Tag(name, closes=True))
-        yield _text(child.tail)
+        yield _text(child.tail) or " " * _touches_another_link(child)
+
+
+def _touches_another_link(node: HtmlElement) -> bool:
+    """Styles set such links apart, as they do a row of buttons."""
+    after = node.getnext() if node.tag == "a" else None
+    return after is not None and after.tag == "a" and after.get("href") != node.get("href")
 
 
 def _is_transparent(node: HtmlElement) -> bool:

@@ -49,7 +49,8 @@ def unknown(element: Element, reading: Reading) -> str:
     if element.get("src") and not body:
         return html.image(element.get("alt"), element.get("src"))
     if "\n" in "".join(element.parts):
-        return Block(body)
+        target = element.get("href", "to")
+        return Block(html.linked(body, target) if target and "](" not in body else body)
     words = body or element.get("text", "alt", "content", "message")
     if not words and (words := _stated(element)) and not version:
         reading.unbuilt.append(f"<{element.tag.name} />")

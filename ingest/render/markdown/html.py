@@ -101,17 +101,20 @@ def image(alt: str, source: str) -> str:
     return f"![{alt}]({destination(source)})" if alt and source and source[:5] != "data:" else alt
 
 
+def linked(body: str, target: str) -> str:
+    """A link cannot span blocks, so of several only the first line gets it."""
+    if "\n\n" not in body and body[:1] != "#" and "\0c" not in body:
+        return link(flat(body), target)
+    first, _, rest = body.partition("\n")
+    marks, words = re.findall(r"^(#+ )?(.*)", first)[0]
+    return Block(f"{marks}{words if chr(0) + 'c' in words else link(words, target)}\n{rest}")
+
+
 def _other(name: str, element: Element, reading: Reading) -> str:
     body = element.body
     match name:
         case "a" if target := element.get("href"):
-            if "\n\n" in body or body[:1] == "#" or "\0c" in body:
-                first, _, rest = body.partition("\n")
-                marks, words = re.findall(r"^(#+ )?(.*)", first)[0]
-                return Block(
-                    f"{marks}{words if chr(0) + 'c' in words else link(words, target)}\n{rest}"
-                )
-            return link(flat(body), target)
+            return linked(body, target)
         case "a" | "span" if not body and element.get("id", "name"):
             return reading.stash(Anchor(element.get("id", "name")))
         case "abbr" | "dfn" | "acronym" if element.get("title") and body:

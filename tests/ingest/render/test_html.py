@@ -10,6 +10,7 @@ TABS = "**Gas**\n\nValve\n\n**Coil**\n\nSwitch"
     [
         ("<em>class<span> </span></em>Oven(a:<b> </b>int)", "*class* Oven(a: int)"),
         ("2*3*4 [a](b) `c`", r"2\*3\*4 [a]\(b) \`c\`"),
+        ('<a href="//a">Go</a><a href="//b">See</a>', "[Go](//a) [See](//b)"),
         ('<ol start="4"><li>10<sup>-3</sup></ol>', "4. 10^-3"),
         ("<pre>a <span><div><span>b</span><div></div></div></span> c</pre>", "```\na b c\n```"),
         ('<pre><span class="boring">a\n</span>b</pre>', "```\nb\n```"),

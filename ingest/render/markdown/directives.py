@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from ingest.access import markers
 from ingest.access.unseen import is_unseen
-from ingest.render.markdown import entries, html, tables
+from ingest.render.markdown import definitions, entries, html, tables
 from ingest.render.markdown.elements import admonition, framed, labelled, link
 from ingest.render.markdown.excerpts import excerpt
 from ingest.render.markdown.roles import TITLED
@@ -29,7 +29,7 @@ CODE = word_set(
 )
 UNSEEN = word_set(
     "contents default-domain highlight ifconfig index meta rst-class sectnum "
-    "tabularcolumns testcleanup testsetup title todo todolist cssclass program sectionauthor "
+    "tabularcolumns testcleanup testsetup title todo todolist cssclass sectionauthor "
     "moduleauthor codeauthor comment"
 )
 NOTES = word_set("attention caution danger error hint important note tip warning seealso")
@@ -45,17 +45,16 @@ VERSIONS = {
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
 }
-WRAPPERS = word_set("container grid grid-item div tabs tab-set glossary hlist only")
+WRAPPERS = word_set("container grid grid-item div tabs tab-set hlist only")
 PLAIN = word_set(
-    "acks cmdoption compound confval default-role describe envvar epigraph footer header "
-    "highlights line-block object option pull-quote role"
+    "acks compound default-role epigraph footer header highlights line-block pull-quote role"
 )
-DOMAINS = word_set("c cpp http js py rst std")
-"""Like those of PLAIN, their directives show what is written in them, and no more."""
+"""These show what is written in them, and no more."""
 OBJECTS = word_set(
     "function class exception method classmethod staticmethod attribute property data decorator"
 )
 SURELY_CODE = ast.FunctionDef | ast.ClassDef | ast.Import | ast.If | ast.keyword
+MODIFIERS = ("final", "abstractmethod", "async", "classmethod", "staticmethod")
 DECLARED = {"type": ": ", "value": " = "}
 AUTODOC = frozenset(f"auto{name}" for name in (*OBJECTS, "module"))
 
@@ -126,13 +125,17 @@ def _convert(directive: Directive, reading: Reading, inner: Convert) -> str:
         return _object(directive, reading, inner)
     if handler := HANDLERS.get(name):
         return handler(directive, reading, inner)
-    if name not in WRAPPERS | PLAIN and directive.name.partition(":")[0] not in DOMAINS:
+    if definitions.DIRECTIVE.fullmatch(directive.name):
+        heads = definitions.heads(directive.name, argument, options, reading) if argument else ()
+        return "\n\n".join([*heads, *definitions.facts(options, inner), inner(body)])
+    if name not in WRAPPERS | PLAIN:
         reading.unbuilt.append(f"the directive {directive.name}")
     if name not in WRAPPERS and not argument and _is_python(body):
         return reading.stash.code(textwrap.dedent(body), "python")
     if name in WRAPPERS or not argument:
         return inner(body)
-    return f"*{name}* {reading.stash.span(argument)}\n\n{inner(body)}"
+    label = f"*{name}* {reading.stash.span(argument)}"
+    return "\n\n".join([label, *definitions.facts(options, inner), inner(body)])
 
 
 def _is_python(body: str) -> bool:
@@ -261,6 +264,11 @@ def _module(directive: Directive, reading: Reading, inner: Convert) -> str:
     return "" if "current" in directive.name else f"{label}\n\n{inner(directive.body)}"
 
 
+def _program(directive: Directive, reading: Reading, inner: Convert) -> str:
+    reading.program = "" if directive.argument == "None" else directive.argument
+    return ""
+
+
 def _object(directive: Directive, reading: Reading, inner: Convert) -> str:
     """A Python object that the page itself describes."""
     kind, options = directive.name.rpartition(":")[2], directive.options
@@ -269,7 +277,8 @@ def _object(directive: Directive, reading: Reading, inner: Convert) -> str:
     path = entries.meanings(name.removeprefix(f"{owner}."), reading)[0]
     is_class = kind in ("class", "exception")
     stated = (f"{mark}{options[key]}" for key, mark in DECLARED.items() if options.get(key))
-    signature = f"{kind} " * is_class + directive.argument + "".join(stated)
+    before = [*(word for word in MODIFIERS if word in options), *[kind] * is_class, ""]
+    signature = " ".join(before) + directive.argument + "".join(stated)
     is_indexed = options.keys().isdisjoint(("noindex", "no-index"))
     signatures = [] if signature == path and is_indexed else [signature]
     head = entries.head(path, signatures, reading, is_indexed=is_indexed)
@@ -290,6 +299,8 @@ HANDLERS: dict[str, Callable[[Directive, Reading, Convert], str]] = {
     "button-ref": _button,
     "button-link": _button,
     "autosummary": _summary,
+    "glossary": lambda directive, *rest: definitions.glossary(directive.body, *rest),
+    "program": _program,
     "module": _module,
     "currentmodule": _module,
     **dict.fromkeys(AUTODOC, _autodoc),

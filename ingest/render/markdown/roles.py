@@ -2,13 +2,13 @@
 
 import re
 
-from ingest.render.markdown import entries
+from ingest.render.markdown import definitions, entries
 from ingest.render.markdown.elements import link
 from ingest.render.reading.reading import Reading
 from ingest.render.text.placeholders import Link
 
 TITLED = re.compile(r"(.*\S)\s*<([^<>]+)>")
-WORDS = {"term", "abbr", "dfn", "sub", "sup", "subscript", "superscript", "index", "title", "t"}
+WORDS = {"abbr", "dfn", "sub", "sup", "subscript", "superscript", "index", "title", "t"}
 STRONG = {"guilabel", "menuselection", "strong"}
 CALLABLES = {"func", "meth"}
 OBJECTS = {*CALLABLES, "class", "exc", "attr", "data", "const", "obj", "mod", "deco"}
@@ -33,6 +33,8 @@ def convert(name: str, text: str, reading: Reading) -> str:
         address, caption = template
         label = label or caption.replace("%s", target)
         return link(label, address.replace("%s", target.zfill(4) if role == "pep" else target))
+    if role == "term":
+        return definitions.reference(role, target, label or target.lstrip("!"), reading)
     if role in WORDS or role == "emphasis":
         return label or target
     if role in STRONG:
@@ -47,6 +49,8 @@ def convert(name: str, text: str, reading: Reading) -> str:
         return reading.stash.span(label or target)
     shown = target.rpartition(".")[2].lstrip("~") if target[0:1] == "~" else target.lstrip("!.")
     span = reading.stash.span(label or shown + "()" * (role in CALLABLES and shown[-1:] != ")"))
+    if role in definitions.ROLES and span and not target.startswith("!"):
+        return definitions.reference(role, target.lstrip("~"), reading.stash.words(span), reading)
     if role not in OBJECTS or target.startswith("!") or " " in target or not span:
         return span
     path = target.lstrip("~").removesuffix("()")

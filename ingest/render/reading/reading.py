@@ -88,6 +88,8 @@ class Reading:
         """The entries of the page's tables of contents, as written."""
         self.module = self.owner = ""
         """The paths of the module and the class that an API reference is describing."""
+        self.program = ""
+        """The command whose options are being described."""
         self.modules: dict[str, Any] = {}
         """The Python modules that were looked for, by path."""
         self.is_abridged = False

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
 
+from agent.grounding import defaults
 from agent.grounding.evidence import Evidence, Statement
 from agent.grounding.names import ADDRESSES
 from agent.grounding.quantities import Quantity, quantities
@@ -36,6 +37,8 @@ def sources_of_numbers(
         clause = terms(f"{before[-1]} {after[0]}")
         about = clause if len(clause) > 2 else subject
         stating = [s for read, s in evidence.quantities if _states(read, s, quantity)]
+        if defaults.is_claimed(quantity) and not defaults.is_stated(stating, evidence):
+            stating = []
         stating.sort(key=partial(evidence.fit, about=about), reverse=True)
         # A bare number that a command printed is a count, which no page can contradict.
         counted = any(not statement.file and not statement.terms for statement in stating)

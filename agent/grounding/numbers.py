@@ -10,7 +10,7 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 from functools import partial
 
-from agent.grounding import defaults
+from agent.grounding import defaults, premises
 from agent.grounding.evidence import Evidence, Statement
 from agent.grounding.names import ADDRESSES
 from agent.grounding.quantities import Quantity, quantities
@@ -34,8 +34,8 @@ def sources_of_numbers(
     claimed = list(quantities(sentence))
     for quantity in claimed:
         before, after = CLAUSE_END.split(quantity.before), CLAUSE_END.split(quantity.after)
-        clause = terms(f"{before[-1]} {after[0]}")
-        about = clause if len(clause) > 2 else subject
+        clause = f"{before[-1]} {after[0]}"
+        about = own if len(own := terms(clause)) > 2 else subject
         stating = [s for read, s in evidence.quantities if _states(read, s, quantity)]
         if defaults.is_claimed(quantity) and not defaults.is_stated(stating, evidence):
             stating = []
@@ -48,8 +48,10 @@ def sources_of_numbers(
             and _is_misplaced(quantity, stating[0], about, claimed, evidence)
         ):
             stating = []
-        if (stating and not FIGURE_OF_SPEECH.search(quantity.written)) or _needs_source(
-            quantity, evidence
+        if not FIGURE_OF_SPEECH.search(quantity.written) and (
+            stating
+            or _needs_source(quantity, evidence)
+            or premises.is_confirmed(quantity, clause, about, evidence, alone=len(claimed) == 1)
         ):
             yield quantity.written, stating
 
@@ -100,7 +102,7 @@ def _is_comparable(read: Quantity, claimed: Quantity) -> bool:
 
 def _needs_source(quantity: Quantity, evidence: Evidence) -> bool:
     """False for a number from the conversation, and for a count such as "there are two ways"."""
-    if FIGURE_OF_SPEECH.search(quantity.written) or any(
+    if any(
         quantity.same_amount(given) or (not quantity.unit and quantity.same_number(given))
         for given in quantities(evidence.conversation)
     ):

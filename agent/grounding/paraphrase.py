@@ -63,7 +63,10 @@ LOOSE = re.compile(
     r"(?i)\b(?:\w{3,}ly|[a-z]+(?= (?:an?|the|me|my|it|its|that|this|them|you|your|up|out)\b))\b"
 )
 """Adverbs, and verbs, which the word after them gives away. Everyone words those differently."""
-PROPER = re.compile(r"(?<=[^.?!] )[A-Z]\w+|\b\w*(?:[a-z][A-Z]|[a-zA-Z][_\d])\w*")
+PROPER = re.compile(
+    r"(?<=[^.?!] )[A-Z]\w+|\b\w*(?:[a-z][A-Z]|[a-zA-Z][_\d])\w*"
+    r"|(?<=[\s`]--)\w+|(?<=`)\w+(?=` (?:option|flag|setting|parameter|argument|command|method))"
+)
 """Names, for which no other word can stand."""
 
 

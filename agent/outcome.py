@@ -1,6 +1,5 @@
 """How a turn ends: with what the model wrote, with a refusal, or with the passages alone."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,6 +8,7 @@ from agent.answer import Answer, Citation, Quote, Status
 from agent.docs import SearchReply
 from agent.grounding.citations import Citations, target
 from agent.grounding.evidence import Evidence, current_pages
+from agent.grounding.links import escaped
 from agent.grounding.passages import lines_of
 from agent.grounding.quotes import quotes_in
 from agent.grounding.revocation import withheld_among
@@ -114,7 +114,7 @@ async def _passages(turn: Turn, notice: str, cause: str | None) -> Answer:
     for passage, lines in zip(best, read, strict=True):
         if passage.file in evidence.read:
             citations.cite(lines)
-            title = re.sub(r"[\\\[\]*_`<|]", r"\\\g<0>", passage.title[:120])
+            title = escaped(passage.title)
             quoted = "\n".join(f"> {line}".rstrip() for _, line in passage.numbered)
             parts += [f"**[{title}]({target(lines)})**", quoted]
     if cause and turn.docs.caller.admin:

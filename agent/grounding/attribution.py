@@ -7,11 +7,13 @@ from agent.docs import LineRange
 from agent.grounding.citations import CITATION, Citations, covers, target
 from agent.grounding.claims import Support
 from agent.grounding.evidence import Evidence
-from agent.grounding.links import LINK, destination
+from agent.grounding.links import LINK, destination, escaped
 from agent.grounding.markers import is_marker
 from agent.grounding.names import ADDRESSES, CODE_SPAN
 
 LINK_OUTSIDE_CODE = re.compile(rf"{CODE_SPAN.pattern}|(?P<space> ?){LINK.pattern}")
+BEFORE_A_NAME = re.compile(r"(?i)\b(?:the|in|under|see)\Z")
+"""A path that stands after these is a word of its sentence, and a number would not read."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,10 @@ class Attribution:
             if lines := self.citations.lines_at(address, wanted):
                 self._cited.append(lines)
                 number = self.citations.cite(lines)
-                return f"{link['space']}[{number if marks else link['label']}]({target(lines)})"
+                label = number if marks else link["label"]
+                if not link["label"] and BEFORE_A_NAME.search(link.string[: link.start()][-20:]):
+                    label = escaped(self._evidence.pages[lines.file].title)
+                return f"{link['space']}[{label}]({target(lines)})"
             if CITATION.fullmatch(address) or (marks and not ADDRESSES.match(address)):
                 self.removed += 1
                 return _words_of(link, wording.markers)

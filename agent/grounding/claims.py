@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
+from agent.grounding.defaults import unstated_word
 from agent.grounding.echoes import Echo
 from agent.grounding.evidence import Evidence, Statement
 from agent.grounding.names import (
@@ -63,6 +64,7 @@ def support_of_sentence(
     ]
     numbers = list(sources_of_numbers(_without_copied_calls(sentence, evidence), subject, evidence))
     missing += [written for written, places in numbers if not places]
+    missing += filter(None, [unstated_word(sentence, evidence)])
     value = Value.of(sentence, names, numbers, evidence)
     echo = Echo(own - (terms(" ".join(names)) - terms(evidence.question)), evidence)
     if echo and not missing and not translated:

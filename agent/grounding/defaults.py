@@ -1,10 +1,12 @@
-"""A number in an example, or one that is only mentioned, is not the default. English only."""
+"""A value in an example, or one that is only mentioned, is not the default. English only."""
 
 import re
 from collections.abc import Sequence
 
 from agent.grounding.evidence import Evidence, Statement
+from agent.grounding.polarity import NOT
 from agent.grounding.quantities import Quantity
+from agent.grounding.words import terms
 
 CLAIMS_BEFORE = re.compile(
     r"(?i)\b(?:default\b(?:(?! but | and )[^,;]){0,80}?(?: is| are| of|:)|defaults? to)"
@@ -15,6 +17,9 @@ SAYS = re.compile(
     r"(?i)default|un(?:set|less|specified)|omit|initial|falls? ?back|otherwise|normally|standard"
     r"|preset|out of the box|(?:no|not|n't)\b.{0,30}\b(?:set|specif|giv|provid|defin|configur|pass)"
 )
+LAST_WORD = re.compile(r"""(?P<mark>[`"']*)(?P<word>[A-Za-z][\w-]*)[`"']*\.?\Z""")
+SWITCH = terms("true false enabled disabled off empty none null unset unlimited required optional")
+"""States that each writer words differently."""
 SIGNATURE = re.compile(
     r"(?:#+ )?`[^`=]+=[^`]+`$|\s*(?:async )?(?:def|class|function) [^=]+=|[^=:]+: [^=]+ = "
 )
@@ -24,8 +29,24 @@ def is_claimed(quantity: Quantity) -> bool:
     return bool(CLAIMS_BEFORE.search(quantity.before) or CLAIMS_AFTER.match(quantity.after))
 
 
+def unstated_word(sentence: str, evidence: Evidence) -> str | None:
+    """The value that ends "the default is ...", if it was read but not as a default.
+
+    A plain word counts only if the user offered it, since any other may be a paraphrase.
+    """
+    last = LAST_WORD.search(sentence[-100:])
+    if not last or not CLAIMS_BEFORE.search(sentence.removesuffix(last[0])[-300:]):
+        return None
+    word = terms(last["word"])
+    is_value = last["mark"] or word <= terms(evidence.question)
+    if not is_value or word <= SWITCH or NOT.search(sentence):
+        return None
+    places = [statement for statement in evidence.statements if word <= statement.terms]
+    return last["word"] if places and not is_stated(places, evidence) else None
+
+
 def is_stated(places: Sequence[Statement], evidence: Evidence) -> bool:
-    """Whether the number that stands in these places may be a default in any of them.
+    """Whether the value that stands in these places may be a default in any of them.
 
     The word may stand beside the place or above it, unless it has a number of its own there.
     """

@@ -133,3 +133,8 @@ class LinkFilter:
             text = " " + text
         self._block += text
         return text
+
+
+def escaped(title: str) -> str:
+    """A page's title as the label of a link."""
+    return re.sub(r"[\\\[\]*_`<|]", r"\\\g<0>", title[:120])

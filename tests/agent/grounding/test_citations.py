@@ -15,6 +15,12 @@ def test_answer_cites_the_public_url_with_the_headings_anchor(either):
     assert (reply["model"], reply["notice"], reply["citations_removed"]) == ("scripted", None, 0)
 
 
+def test_a_path_that_is_a_word_of_its_sentence_shows_as_the_pages_title(site):
+    site.model.script = lambda _: "Every widget is green, as said in /guide.md#L12-L12."
+    reply = site.ask("green colours")
+    assert reply["answer"] == f"Every widget is green, as said in [Guide]({SITE}/guide#colours)."
+
+
 def test_page_without_a_site_is_cited_by_its_lines_here(site):
     reply = site.ask("gaskets")
     url = "/pages/local%20%28old%29/a%20b.md#L1-L3"

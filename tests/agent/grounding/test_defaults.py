@@ -14,11 +14,11 @@ CLAIMS = [
 ]
 
 
-def is_marked(docs, answer):
+def is_marked(docs, answer, question=""):
     text = f"# Soak time\n\n{docs}"
     page = PageReply("/a.md", "Soak time", "", "d", "r", text, (PageHeading(1, 1, "", "Soak"),))
     read = [LineRange(page.file, "d", 1, text.count("\n") + 1)]
-    return Checker(Evidence([page], read)).check(answer).status != "answered"
+    return Checker(Evidence([page], read, asked=[question])).check(answer).status != "answered"
 
 
 @pytest.mark.parametrize("answer", CLAIMS)
@@ -56,3 +56,18 @@ def test_a_default_may_be_stated_in_many_ways(docs, answer):
 )
 def test_an_example_still_backs_what_is_not_called_the_default(answer):
     assert not is_marked(f"You can set or change it. Default: `0`\n\n{EXAMPLE}", answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "marked"),
+    [
+        ("Is the default soak mode slow?", "The default soak mode is slow.", True),
+        ("", "The soak mode defaults to `slow`.", True),
+        ("Is the default soak mode slow?", "The default soak mode is not slow.", False),
+        ("Is the default soak mode quick?", "The default soak mode is quick.", False),
+        ("", "The soak mode defaults to `quick`.", False),
+    ],
+)
+def test_a_word_is_no_default_either_for_being_one_of_the_choices(question, answer, marked):
+    docs = "- `quick`: the default soak mode.\n- `slow`: a soak mode for thick pots."
+    assert is_marked(docs, answer, question) == marked

@@ -25,6 +25,7 @@ PAGE_SUFFIX = "|".join(map(re.escape, suffixes(Kind.MARKUP, Kind.HTML)))
 ENDING = re.compile(rf"(?:(?:\A|/)(?:_?index|readme))?(?:{PAGE_SUFFIX})?/*\Z")
 ASSET = re.compile(rf"(?!(?:{PAGE_SUFFIX})$)\.[A-Za-z]\w{{0,4}}$")
 MADE_BY_SPHINX = ("genindex", "modindex", "py-modindex", "search")
+NOT_IN_CONTENTS = ("cmdoption-", "envvar-", "term-")
 
 
 @dataclass(slots=True)
@@ -59,7 +60,7 @@ def _contents(entry: PageRecord, depth: int) -> str:
     """The lines that a table of contents has under a page's own."""
     lines = []
     for heading in entry.sections if depth > 1 else ():
-        if heading.level <= depth:
+        if heading.level <= depth and not heading.anchor.startswith(NOT_IN_CONTENTS):
             words = re.sub(r"[][\\*`<]|\b_|_\b", r"\\\g<0>", heading.text)
             where = destination(f"{_escaped(entry.path)}#{heading.anchor}")
             lines.append(f"\n{'  ' * (heading.level - 1)}- [{words}]({where})")

@@ -65,3 +65,9 @@ def test_a_role_with_no_definition_is_its_words_and_no_broken_link():
 def test_a_comment_in_a_glossary_stays_hidden(name, written):
     shown = body(written, name, SPHINX)
     assert "Shown." in shown and "secret" not in shown
+
+
+def test_a_table_of_contents_lists_settings_but_no_options():
+    other = {"b.rst": f"B\n=\n\n.. option:: --quiet\n\n{SETTING}"}
+    shown = body(".. toctree::\n\n   b", "page.rst", SPHINX | other)
+    assert "#confval-kiln.heat_max" in shown and "quiet" not in shown

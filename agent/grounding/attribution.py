@@ -13,7 +13,6 @@ from agent.grounding.names import ADDRESSES, CODE_SPAN
 
 LINK_OUTSIDE_CODE = re.compile(rf"{CODE_SPAN.pattern}|(?P<space> ?){LINK.pattern}")
 BEFORE_A_NAME = re.compile(r"(?i)\b(?:the|in|under|see)\Z")
-"""A path that stands after these is a word of its sentence, and a number would not read."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Attribution:
                 self._cited.append(lines)
                 number = self.citations.cite(lines)
                 label = number if marks else link["label"]
-                if not link["label"] and BEFORE_A_NAME.search(link.string[: link.start()][-20:]):
+                if not link["label"] and _is_a_word(link):
                     label = escaped(self._evidence.pages[lines.file].title)
                 return f"{link['space']}[{label}]({target(lines)})"
             if CITATION.fullmatch(address) or (marks and not ADDRESSES.match(address)):
@@ -95,6 +94,13 @@ class Attribution:
         lines = self.citations.lines_at(destination(link["target"]))
         text = self._evidence.lines[lines.file][lines.first - 1 : lines.last] if lines else []
         return is_marker(link, "\n".join(text), len(self.citations.made) + 1)
+
+
+def _is_a_word(link: re.Match[str]) -> bool:
+    """Whether a bare path is part of its sentence, where a number would not read."""
+    if not link.start():
+        return bool(re.match(" [a-z]", link.string[link.end() :]))
+    return bool(BEFORE_A_NAME.search(link.string[: link.start()][-20:]))
 
 
 def _words_of(link: re.Match[str], markers: frozenset[int]) -> str:

@@ -73,7 +73,7 @@ def support_of_sentence(
     closest = echo.closest(value) if echo and missing else None
     if not missing and (closest := contradiction(claim_in(sentence), evidence.statements)):
         missing.append(OPPOSITE)
-    sources, also = _sources(value, numbers, own, subject, evidence)
+    sources, also = _sources(value, numbers, own, subject, terms(" ".join(names)), evidence)
     together = max((len(own & page) for page in evidence.terms_by_file.values()), default=0)
     known = sum(term in evidence.weights or term in evidence.conversation_terms for term in own)
     share = (together + ELSEWHERE * (known - together)) / len(own) if own else 1
@@ -97,6 +97,7 @@ def _sources(
     numbers: list[tuple[str, list[Statement]]],
     own: Set[str],
     subject: Set[str],
+    names: Set[str],
     evidence: Evidence,
 ) -> tuple[tuple[Statement, ...], tuple[tuple[str, int], ...]]:
     """`Support`'s `sources` and `also`. A number from the question is no source of a new name."""
@@ -113,8 +114,11 @@ def _sources(
         if value.named or not own.isdisjoint(statement.terms)
     ]
     best, statement = max(fits, key=lambda pair: (pair[0], bool(pair[1].file)), default=(0, None))
-    also = tuple((s.file, s.line) for fit, s in fits if fit >= NEARLY * best and not counted)
-    return (*counted, statement) if statement else (), also
+    if not statement:
+        return (), ()
+    named = names & (statement.terms | statement.around_terms)
+    alike = (s for fit, s in fits if fit >= NEARLY * best and named <= s.terms | s.around_terms)
+    return (*counted, statement), () if counted else tuple((s.file, s.line) for s in alike)
 
 
 def _without_copied_calls(sentence: str, evidence: Evidence) -> str:

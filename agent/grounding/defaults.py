@@ -20,6 +20,9 @@ SAYS = re.compile(
 LAST_WORD = re.compile(r"""(?P<mark>[`"']*)(?P<word>[A-Za-z][\w-]*)[`"']*\.?\Z""")
 SWITCH = terms("true false enabled disabled off empty none null unset unlimited required optional")
 """States that each writer words differently."""
+CHOICE = re.compile(r"[\s>*+|-]*`(?P<name>[^`]+)`(?P<chosen>\W{1,6}(?:the default\b|default\)))?")
+"""An item of a list of values."""
+LIST_LINES = 15
 SIGNATURE = re.compile(
     r"(?:#+ )?`[^`=]+=[^`]+`$|\s*(?:async )?(?:def|class|function) [^=]+=|[^=:]+: [^=]+ = "
 )
@@ -42,7 +45,19 @@ def unstated_word(sentence: str, evidence: Evidence) -> str | None:
     if not is_value or word <= SWITCH or NOT.search(sentence):
         return None
     places = [statement for statement in evidence.statements if word <= statement.terms]
-    return last["word"] if places and not is_stated(places, evidence) else None
+    is_false = places and (_is_passed_over(word, evidence) or not is_stated(places, evidence))
+    return last["word"] if is_false else None
+
+
+def _is_passed_over(word: frozenset[str], evidence: Evidence) -> bool:
+    """Whether it stands in a list of values in which another is marked as the default."""
+    items = [(s, found) for s in evidence.statements if (found := CHOICE.match(s.text))]
+    own = [s for s, found in items if terms(found["name"]) == word]
+    return not any(SAYS.search(one.text) for one in own) and any(
+        found["chosen"] and s.file == one.file and abs(s.line - one.line) <= LIST_LINES
+        for one in own
+        for s, found in items
+    )
 
 
 def is_stated(places: Sequence[Statement], evidence: Evidence) -> bool:

@@ -21,7 +21,11 @@ OWN = re.compile(r"(?i)\b(?:I|me|my|we|our|how|if|when|set|change|make)\b")
 """With these the number may be of the user's own case."""
 MAY = re.compile(r"(?i)\b(?:can|allowed|possible|valid|ok|okay|fine|safe|enough)\b")
 """What may be done stands unless a limit forbids it."""
-DOUBTS = re.compile(r"(?i)\b(?:no|rather|instead|unless|but|too|exceed\w*|over|above|below)\b")
+DOUBTS = re.compile(
+    r"(?i)\b(?:no|rather|instead|unless|but|too|exceed\w*|over|above|below|your"
+    r"|you (?:ask|mention|said|wrote|suggest)\w*)\b"
+)
+"""With these a clause does not give its number as the docs' own."""
 CAP = re.compile(
     r"(?i)\b(?:up to|at most|limited to|capped at|no more than|(?:max\w*|limit)\b.{0,40} (?:is|of))"
     r"\W*\Z"

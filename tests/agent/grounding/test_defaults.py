@@ -69,5 +69,5 @@ def test_an_example_still_backs_what_is_not_called_the_default(answer):
     ],
 )
 def test_a_word_is_no_default_either_for_being_one_of_the_choices(question, answer, marked):
-    docs = "- `quick`: the default soak mode.\n- `slow`: a soak mode for thick pots."
+    docs = "- `quick` (default): a soak mode\n  at the default heat.\n- `slow`: one for thick pots."
     assert is_marked(docs, answer, question) == marked

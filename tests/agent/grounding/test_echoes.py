@@ -158,3 +158,14 @@ def test_a_name_is_cited_where_it_stands_whatever_numbers_come_with_it(question,
     citations = check(question, answer).citations
     assert len(citations) == len(cited)
     assert all(word in citation.text for word, citation in zip(cited, citations, strict=True))
+
+
+def test_a_citation_of_lines_that_lack_the_sentences_name_is_joined_by_the_right_one():
+    text = (
+        "The kiln does not read old files, like\n`oven.conf`.\n\n## B\n\nA kiln will read an oven."
+    )
+    page = PageReply("/a.md", "A", "", "d", "r", text, (PageHeading(4, 2, "b", "B"),))
+    evidence = Evidence([page], [LineRange("/a.md", "d", 1, 6)], asked=["Is oven.conf read?"])
+    checked = Checker(evidence).check("/a.md#L4-L6 says that the kiln does not read oven.conf.")
+    assert [one.lines for one in checked.citations] == ["4:6", "1:2"]
+    assert checked.text.startswith("[A](")

@@ -36,7 +36,8 @@ ASKING = terms(
 """Words that ask for a kind of value. The docs give the value without them."""
 ASKS_WHAT = re.compile(r"(?i)\b(?:which|what)\b")
 WANTS_VALUE = re.compile(
-    r"(?i)(?:^|[.,?] )(?:which|what(?! (?:is|are|do|does|happens|if)\b)|how (?:many|much))\b"
+    r"(?i)(?:^|[.,?] )(?:which|what(?! (?:is|are|do|does|happens|if)\b)"
+    r"|how (?:many|much|often|long|large|big|soon))\b"
     r"(?!.* or (?:\S+ ){0,2}\S+\?)"
 )
 """Unless it offers a choice, which is answered in its own words."""

@@ -121,6 +121,7 @@ def test_a_wrong_value_or_none_fails_and_the_model_is_shown_the_better_line(
     ("question", "answer"),
     [
         ("Which setting signs the Kafka cookies?", "`SIGNING_KEY` signs the Kafka cookies."),
+        ("How often does a kiln cool tiles?", "A kiln does not cool tiles."),
         ("Which flag lights the fire?", "The `--stoke` flag lights the fire."),
         ("What is raised on a disk quota?", "`kiln.errors.CrackError` is raised on a disk quota."),
         ("Which setting has the disk quota?", "`signing_key` has the disk quota."),

@@ -52,7 +52,7 @@ def test_a_guess_of_the_users_is_not_confirmed_as_the_docs_word(question, answer
         ("Is the default timeout 5 seconds?", "Yes, the default timeout is 5 seconds."),
         ("Is the default timeout 10 seconds?", "No, the default timeout is 5 seconds, not 10."),
         ("Can a project have 50 members?", "A project cannot have 50 members."),
-        ("Is the timeout 10 seconds?", "You asked about 10 seconds. The timeout is 5 seconds."),
+        ("Is the timeout 10 seconds?", "Your timeout is 10 seconds. The default is 5 seconds."),
         ("Can a project have 10 members?", "Yes, a project can have 10 members."),
         ("Can I upload 900 KB?", "Yes, you can upload 900 KB."),
         ("Can a queue hold 99 jobs?", "A queue can hold 99 jobs."),

@@ -66,21 +66,20 @@ def is_stated(places: Sequence[Statement], evidence: Evidence) -> bool:
     The word may stand beside the place or above it, unless it has a number of its own there.
     """
     taken = {s.text for _, s in evidence.quantities if "default" in s.text.lower()}
+    leads = [s for s in evidence.statements if s.text.endswith(":") and s.text not in taken]
+    leads = [s for s in leads if SAYS.search(s.text)]
     return any(
         not place.file
         or SAYS.search(place.text)
         or SIGNATURE.match(place.text)
-        or any(map(SAYS.search, {*place.around.split("\n"), *_leads(place, evidence)} - taken))
+        or any(map(SAYS.search, set(place.around.split("\n")) - taken))
+        or any(_is_under(place, lead, evidence) for lead in leads)
         for place in places
     )
 
 
-def _leads(place: Statement, evidence: Evidence) -> list[str]:
-    """What announces something further up in the section, as "These are the defaults:" does."""
-    above = (one.line for one in evidence.pages[place.file].headings if one.line <= place.line)
-    top = max(above, default=0)
-    return [
-        one.text
-        for one in evidence.statements
-        if one.file == place.file and top < one.line < place.line and one.text.endswith(":")
-    ]
+def _is_under(place: Statement, lead: Statement, evidence: Evidence) -> bool:
+    """Anywhere further down in the section of a line such as "These are the defaults:"."""
+    if lead.file != place.file or lead.line >= place.line:
+        return False
+    return not any(lead.line < one.line <= place.line for one in evidence.pages[lead.file].headings)

@@ -37,7 +37,8 @@ def sources_of_numbers(
         clause = f"{before[-1]} {after[0]}"
         about = own if len(own := terms(clause)) > 2 else subject
         stating = [s for read, s in evidence.quantities if _states(read, s, quantity)]
-        if defaults.is_claimed(quantity) and not defaults.is_stated(stating, evidence):
+        is_no_default = defaults.is_claimed(quantity) and not defaults.is_stated(stating, evidence)
+        if is_no_default or premises.is_chance(quantity, stating, evidence):
             stating = []
         stating.sort(key=partial(evidence.fit, about=about), reverse=True)
         # A bare number that a command printed is a count, which no page can contradict.

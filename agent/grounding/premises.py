@@ -5,7 +5,7 @@ says yes, whatever it has read.
 """
 
 import re
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from agent.grounding import defaults
 from agent.grounding.evidence import Evidence, Statement
@@ -30,6 +30,10 @@ CAP = re.compile(
     r"(?i)\b(?:up to|at most|limited to|capped at|no more than|(?:max\w*|limit)\b.{0,40} (?:is|of))"
     r"\W*\Z"
 )
+LIMITS = re.compile(
+    r"(?i)max|limit|up to|most|\bcap|quota|exceed|than|only|between|range|[<≤]"
+    r"|\d ?(?:[-\u2013]|to) ?\d"
+)
 FLOOR = re.compile(
     r"(?i)at least|minimum|since|requires|from|>=|≥|\d\+|(?:or|and) (?:later|newer|higher|above|up)"
     r"|\d ?(?:[-\u2013]|to|through|and) ?\d"
@@ -37,6 +41,12 @@ FLOOR = re.compile(
 """Or a range. Whether a version lies in it is left to the model."""
 RELATED = 0.3
 """The share of a claim's subject that a statement about the same thing has."""
+
+
+def is_chance(quantity: Quantity, places: Sequence[Statement], evidence: Evidence) -> bool:
+    """Whether a limit that the user guessed was read only as some other number."""
+    is_guess = CAP.search(quantity.before) and _was_asked(quantity, evidence)
+    return bool(is_guess) and not any(LIMITS.search(f"{s.text}\n{s.around}") for s in places)
 
 
 def is_confirmed(
@@ -47,9 +57,9 @@ def is_confirmed(
     Unless it is `alone` in its sentence, it may be being compared with a number of the docs.
     """
     question = evidence.question
-    if not any(map(quantity.same_number, quantities(question))):
-        return False
-    if any(words.search(clause) for words in (NOT, HEDGE, DOUBTS)):
+    if not _was_asked(quantity, evidence) or any(
+        words.search(clause) for words in (NOT, HEDGE, DOUBTS)
+    ):
         return False
     asks, is_own = YES_OR_NO.search(question), OWN.search(question)
     if not is_own and (defaults.is_claimed(quantity) or CAP.search(quantity.before)):
@@ -63,6 +73,10 @@ def is_confirmed(
         return not any(fits)
     is_bounded = caps or any(FLOOR.search(s.text) for _, s in related)
     return not (is_own or is_bounded or MAY.search(question))
+
+
+def _was_asked(quantity: Quantity, evidence: Evidence) -> bool:
+    return any(map(quantity.same_number, quantities(evidence.question)))
 
 
 def _is_alike(cap: Quantity, claimed: Quantity) -> bool:

@@ -23,6 +23,10 @@ QUIRKS = {
     "max_completion_tokens": re.compile(r"(?i)use .?max_completion_tokens"),
     "no default limit": re.compile(r"max_(?:completion_|new_)?tokens|in the completion"),
     "no stream_options": re.compile(r"stream_options"),
+    "no streaming": re.compile(
+        r"(?i)\bstream(?:ing)?\b.{0,40}\b(?:not |un)(?:support|allow|avail|implement)"
+        r"|(?:not support|unsupported|verified to)\w*.{0,20}\bstream(?:ing)?\b"
+    ),
     "reasoning in every reply": re.compile(r"(?i)reasoning_content.*passed back|missing .?reason"),
 }
 
@@ -62,14 +66,15 @@ class PlainModel(ChatModel):
         quirks: set[str],
     ) -> Json:
         settings = self.settings
-        body: Json = {"model": settings.name, "stream": settings.options.get("stream", True)}
+        streams = settings.options.get("stream", "no streaming" not in quirks)
+        body: Json = {"model": settings.name, "stream": streams}
         if settings.vendor == "openrouter" and "anthropic/" in settings.name:
             messages = with_cache_mark(messages)
             body |= cache_options(messages)
         body["messages"] = [_as_sent(message, quirks) for message in messages]
         if tools:
             body |= {"tools": tools} | ({"tool_choice": tool_choice} if tool_choice else {})
-        if body["stream"] and "no stream_options" not in quirks:
+        if streams and "no stream_options" not in quirks:
             body["stream_options"] = {"include_usage": True}
         if settings.max_tokens or "no default limit" not in quirks:
             is_renamed = "max_completion_tokens" in {*quirks, *settings.options}

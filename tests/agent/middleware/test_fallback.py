@@ -189,6 +189,16 @@ def test_a_lone_model_that_hangs_is_not_waited_for_again(start, model):
     assert len(model.requests) == 1
 
 
+@pytest.mark.parametrize(
+    "refusal", ["Streaming is not supported", "Your organization must be verified to stream"]
+)
+def test_an_endpoint_that_cannot_stream_still_answers_and_is_not_asked_twice(start, model, refusal):
+    model.script = lambda asked: Reply(refusal, status=400) if asked.body["stream"] else GREEN
+    site = start(UNGUARDED)
+    assert [said(site.ask()) for _ in range(2)] == [GREEN] * 2
+    assert [request.body["stream"] for request in model.requests] == [True, False, False]
+
+
 def test_a_hung_model_leaves_time_for_the_next(start, model, spare):
     model.script = lambda _: Reply(wait=threading.Event())
     site = start(f"timeout = 999\n{spare.toml}{UNGUARDED}[agent]\nmax_seconds = 6\n")

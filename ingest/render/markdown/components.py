@@ -25,6 +25,8 @@ STATING = re.compile(
     r"|platforms?|editions?|products?|features?|roles?|keys|min|max|default|.*version"
 )
 """The attributes that say something. Others set the looks, or may never be shown."""
+NO_LABEL = re.compile(r"(?m)\]\(|^ *(?:[|>]|(?:[-*+]|\d+[.)]) )")
+"""Another link, a table, a quotation or a list, which a link around it would break."""
 WORDLESS = re.compile(r"(?i)icon|logo|toc|cardlist|spacer|divider|separator|fragment|^br$")
 
 
@@ -50,7 +52,7 @@ def unknown(element: Element, reading: Reading) -> str:
         return html.image(element.get("alt"), element.get("src"))
     if "\n" in "".join(element.parts):
         target = element.get("href", "to")
-        return Block(html.linked(body, target) if target and "](" not in body else body)
+        return Block(html.linked(body, target) if target and not NO_LABEL.search(body) else body)
     words = body or element.get("text", "alt", "content", "message")
     if not words and (words := _stated(element)) and not version:
         reading.unbuilt.append(f"<{element.tag.name} />")

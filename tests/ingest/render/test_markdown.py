@@ -166,6 +166,8 @@ def test_comment_that_never_closes_hides_the_rest_and_is_reported():
         ('<LinkButton\n  href="https://a.example"\n>\n  Read\n  on\n</LinkButton>', "[Read on](https://a.example)"),
         ('<Tile to="https://a.example">\n  ### Start\n\n  Here.\n</Tile>', "### [Start](https://a.example)\n\nHere."),
         ('<Tile to="https://a.example">\n  See [b](https://b.example).\n</Tile>', "See [b](https://b.example)."),
+        ('<Tile to="https://a.example">\n  - a\n  - b\n</Tile>', "- a\n- b"),
+        ('<Tile to="https://a.example">\n| a |\n|---|\n| 1 |\n</Tile>', "| a |\n|---|\n| 1 |"),
         ('<Card title="A > B" icon={<Icon />} href="https://a.example">c</Card>', "**[A > B](https://a.example)**\n\nc"),
         ('<ParamField query="n" type="int" default={5} required>\n  Count.\n</ParamField>', "**`n`** (int, query, required, default: 5)\n\nCount."),
         ("<Tabs values={[{label: 'Mac OS', value: 'mac'}]}>\n<TabItem value=\"mac\">a</TabItem>\n</Tabs>", "**Mac OS**\n\na"),

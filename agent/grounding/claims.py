@@ -66,14 +66,15 @@ def support_of_sentence(
     missing += [written for written, places in numbers if not places]
     missing += filter(None, [unstated_word(sentence, evidence)])
     value = Value.of(sentence, names, numbers, evidence)
-    echo = Echo(own - (terms(" ".join(names)) - terms(evidence.question)), evidence)
+    name_terms = terms(" ".join(names))
+    echo = Echo(own - (name_terms - terms(evidence.question)), evidence)
     if echo and not missing and not translated:
         # After "the option is:" the value comes in a block of its own.
         missing += echo.doubts(value, alone=alone, leads=sentence.endswith((" is:", " are:")))
     closest = echo.closest(value) if echo and missing else None
     if not missing and (closest := contradiction(claim_in(sentence), evidence.statements)):
         missing.append(OPPOSITE)
-    sources, also = _sources(value, numbers, own, subject, terms(" ".join(names)), evidence)
+    sources, also = _sources(value, numbers, own, subject, name_terms, evidence)
     together = max((len(own & page) for page in evidence.terms_by_file.values()), default=0)
     known = sum(term in evidence.weights or term in evidence.conversation_terms for term in own)
     share = (together + ELSEWHERE * (known - together)) / len(own) if own else 1

@@ -37,8 +37,10 @@ def sources_of_numbers(
         clause = f"{before[-1]} {after[0]}"
         about = own if len(own := terms(clause)) > 2 else subject
         stating = [s for read, s in evidence.quantities if _states(read, s, quantity)]
-        is_no_default = defaults.is_claimed(quantity) and not defaults.is_stated(stating, evidence)
-        if is_no_default or premises.is_chance(quantity, stating, evidence):
+        if stating and (
+            (defaults.is_claimed(quantity) and not defaults.is_stated(stating, evidence))
+            or premises.is_chance(quantity, stating, evidence)
+        ):
             stating = []
         stating.sort(key=partial(evidence.fit, about=about), reverse=True)
         # A bare number that a command printed is a count, which no page can contradict.
@@ -110,12 +112,7 @@ def _needs_source(quantity: Quantity, evidence: Evidence) -> bool:
         return False
     if not quantity.spelt or quantity.unit:
         return True
-    counted = _counted(quantity)
-    return bool(counted) and any(
-        counted == _counted(read) and _is_comparable(read, quantity)
+    return bool(quantity.counted) and any(
+        quantity.counted == read.counted and _is_comparable(read, quantity)
         for read, _ in evidence.quantities
     )
-
-
-def _counted(quantity: Quantity) -> frozenset[str]:
-    return terms("".join(quantity.after.split()[:1]))

@@ -11,7 +11,6 @@ from agent.grounding import defaults
 from agent.grounding.evidence import Evidence, Statement
 from agent.grounding.polarity import HEDGE, NOT
 from agent.grounding.quantities import Quantity, quantities
-from agent.grounding.words import terms
 
 YES_OR_NO = re.compile(
     r"(?i)(?:^|[.,?!] )(?:(?:so|and|but) )?(?:is|are|does|do|can|will|was)(?:n['’]t)? [^.?!]"
@@ -82,8 +81,7 @@ def _was_asked(quantity: Quantity, evidence: Evidence) -> bool:
 def _is_alike(cap: Quantity, claimed: Quantity) -> bool:
     if cap.unit or claimed.unit:
         return bool(cap.unit and claimed.unit and cap.unit[0] == claimed.unit[0])
-    counted = (terms(" ".join(one.after.split()[:1])) for one in (cap, claimed))
-    return bool(frozenset.intersection(*counted))
+    return bool(cap.counted & claimed.counted)
 
 
 def _admits(cap: Quantity, statement: Statement, claimed: Quantity) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from agent.grounding.words import UNSPACED, phrase
+from agent.grounding.words import UNSPACED, phrase, terms
 
 UNIT_NAMES = {
     ("time", 1e-9): "ns nanosecond",
@@ -96,6 +96,11 @@ class Quantity:
         before, after = phrase(self.before[-40:]).split()[-2:], phrase(self.after[:40]).split()[:2]
         spans = (*before, "", *after[:1]), (*before[-1:], "", *after)
         return {span for span in spans if len(span) == 4}
+
+    @cached_property
+    def counted(self) -> frozenset[str]:
+        """The terms of the word after it."""
+        return terms("".join(self.after.split()[:1]))
 
     def same_number(self, other: "Quantity") -> bool:
         """Whatever the units. Version 3.8 stands in 3.8.1."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from ingest.render.markdown import entries, html
 from ingest.render.reading.reading import Reading
 from ingest.render.text.anchors import NO_ANCHOR
-from ingest.render.text.placeholders import Anchor, Link
+from ingest.render.text.placeholders import Link
 
 DIRECTIVE = re.compile(
     r"(?:std:)?(?:confval|envvar|(?:cmd)?option|describe|object)|(?:c|cpp|http|js|py|rst):.+"
@@ -25,20 +25,20 @@ MAY_HIDE = re.compile(r"(?m)^(?:\.\.(?:\s|$)|[%<])|<!--|\{[%#/]")
 def heads(name: str, argument: str, options: Mapping[str, str], reading: Reading) -> Iterator[str]:
     """A heading for each signature, with Sphinx's id where that can be told without a build."""
     kind = name.removeprefix("std:").removeprefix("cmd")
-    is_listed = options.keys().isdisjoint(("noindex", "no-index"))
     for written in [] if SCOPE.fullmatch(name) else argument.replace("\\\n", "").split("\n"):
         span = reading.stash.span(signature := " ".join(written.split()))
-        if kind in ("describe", "object") or not is_listed:
+        if kind in ("describe", "object") or not entries.is_indexed(options):
             yield f"**{span}**"
         elif kind == "option":
             names = re.findall(r"(?:^|, )([^\s=,\[]+)", signature) or [signature]
             place = reading.program + "-arg" * (not names[0].startswith(("-", "/")))
             labels = [_label(kind, f"{reading.program} {one}") for one in names]
-            yield _heading(span, _id(f"cmdoption-{place}-{names[0]}"), labels, reading)
+            yield entries.heading(span, _id(f"cmdoption-{place}-{names[0]}"), labels, reading)
         elif kind in ROLES:
-            yield _heading(span, _id(f"{kind}-{signature}"), [_label(kind, signature)], reading)
+            labels = [_label(kind, signature)]
+            yield entries.heading(span, _id(f"{kind}-{signature}"), labels, reading)
         else:
-            yield _heading(span, NO_ANCHOR, [], reading)
+            yield entries.heading(span, NO_ANCHOR, [], reading)
 
 
 def facts(options: Mapping[str, str], inner: Callable[[str], str]) -> list[str]:
@@ -52,7 +52,7 @@ def glossary(body: str, reading: Reading, inner: Callable[[str], str]) -> str:
     for term, meaning in TERM.findall(body):
         name = term.partition(" : ")[0].strip()
         anchor, label = _id(f"term-{name}"), _label("term", name)
-        parts.append(_heading(html.flat(inner(name)), anchor, [label], reading))
+        parts.append(entries.heading(html.flat(inner(name)), anchor, [label], reading))
         parts.append(inner(textwrap.dedent(meaning).strip("\n")))
     return "\n\n".join(parts)
 
@@ -62,11 +62,6 @@ def reference(role: str, target: str, words: str, reading: Reading) -> str:
     name = target.partition("=")[0]
     names = [f"{reading.program} {name}", name] if role == "option" else [target]
     return reading.stash(Link(" ".join(_label(role, one) for one in names), "object", words))
-
-
-def _heading(words: str, anchor: str, labels: list[str], reading: Reading) -> str:
-    marks = "".join(entries.label(label, reading) for label in labels)
-    return f"\n## {words}{reading.stash(Anchor(anchor, depth=1))}{marks}"
 
 
 def _label(kind: str, name: str) -> str:

@@ -279,7 +279,7 @@ def _object(directive: Directive, reading: Reading, inner: Convert) -> str:
     stated = (f"{mark}{options[key]}" for key, mark in DECLARED.items() if options.get(key))
     before = [*(word for word in MODIFIERS if word in options), *[kind] * is_class, ""]
     signature = " ".join(before) + directive.argument + "".join(stated)
-    is_indexed = options.keys().isdisjoint(("noindex", "no-index"))
+    is_indexed = entries.is_indexed(options)
     signatures = [] if signature == path and is_indexed else [signature]
     head = entries.head(path, signatures, reading, is_indexed=is_indexed)
     with entries.inside(path, is_class, reading):

@@ -1,6 +1,6 @@
 """An entry of an API reference: its heading, its signatures and the names that lead to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from ingest.render.reading.reading import Reading
@@ -15,9 +15,18 @@ def head(
     spans = list(map(stash.span, signatures))
     if not is_indexed:
         return "\n\n".join(spans)
-    marks = stash(Anchor(path, depth=1 + bool(reading.owner)))
-    marks += "".join(label(name, reading) for name in (path, defined) if name)
-    return "\n\n".join([f"\n## {stash.span(path)}{marks}", *spans])
+    names, depth = filter(None, (path, defined)), 1 + bool(reading.owner)
+    return "\n\n".join([heading(stash.span(path), path, names, reading, depth), *spans])
+
+
+def heading(words: str, anchor: str, names: Iterable[str], reading: Reading, depth: int = 1) -> str:
+    """It stands `depth` levels below its section's, and each of the names leads to it."""
+    labels = "".join(label(name, reading) for name in names)
+    return f"\n## {words}{reading.stash(Anchor(anchor, depth=depth))}{labels}"
+
+
+def is_indexed(options: Mapping[str, str]) -> bool:
+    return options.keys().isdisjoint(("noindex", "no-index"))
 
 
 def module(name: str, reading: Reading) -> str:

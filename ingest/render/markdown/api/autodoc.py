@@ -79,7 +79,7 @@ class Autodoc:
             parts = [entries.module(path, reading), self._text(found), self.inner(body)]
             return "\n\n".join([*parts, *self._members(found, path)])
         name = entries.shown_name(path, reading)
-        is_indexed = self.options.keys().isdisjoint(("noindex", "no-index"))
+        is_indexed = entries.is_indexed(self.options)
         if found.is_class and found.name != path.rpartition(".")[2]:
             head = entries.head(path, [], reading, is_indexed=is_indexed)
             return f"{head}\n\nalias of {reading.stash.span(found.name)}\n\n{self.inner(body)}"
